@@ -1,0 +1,64 @@
+package arcus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Stats are a server's figures by name.
+type Stats map[string]string
+
+// Int returns a figure, or 0 if the server does not report it.
+func (s Stats) Int(name string) int64 {
+	value, _ := strconv.ParseInt(s[name], 10, 64)
+	return value
+}
+
+// Stats returns the general figures.
+func (c *Conn) Stats(ctx context.Context) (Stats, error) {
+	return c.stats(ctx, "stats")
+}
+
+// Settings returns the settings in effect.
+func (c *Conn) Settings(ctx context.Context) (Stats, error) {
+	return c.stats(ctx, "stats settings")
+}
+
+// OtherConnections returns how many connections are open besides this one.
+func (c *Conn) OtherConnections(ctx context.Context) (int64, error) {
+	stats, err := c.Stats(ctx)
+	return max(0, stats.Int("curr_connections")-1), err
+}
+
+// Paused reports whether the server has given up its ZooKeeper session and waits for Rejoin. It stays
+// false while the ensemble is merely unreachable.
+func (c *Conn) Paused(ctx context.Context) (bool, error) {
+	stats, err := c.stats(ctx, "stats zookeeper")
+	if _, refused := errors.AsType[*ReplyError](err); refused {
+		stats, err = c.Stats(ctx) // Before 1.13.2 the figure is among the general ones.
+	}
+	return stats["zk_connected"] == "false", err
+}
+
+func (c *Conn) stats(ctx context.Context, command string) (Stats, error) {
+	stats := Stats{}
+	err := c.exchange(ctx, command, func() error {
+		for range maxStatsLines {
+			line, err := c.readLine()
+			if err != nil || line == "END" {
+				return err
+			}
+			figure, ok := strings.CutPrefix(line, "STAT ")
+			if !ok {
+				return &ReplyError{command, line}
+			}
+			name, value, _ := strings.Cut(figure, " ")
+			stats[name] = value
+		}
+		return fmt.Errorf("the reply to %q is longer than %d lines", command, maxStatsLines)
+	})
+	return stats, err
+}

@@ -1,0 +1,102 @@
+// Package cacheclient is a small ARCUS client for the sample application and the tests: it follows the ring
+// in ZooKeeper and sends each key to its owner, over a new connection.
+package cacheclient
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/ring"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+// Client is safe for concurrent use.
+type Client struct {
+	keeper      *zookeeper.Keeper
+	serviceCode string
+	dial        zookeeper.Dialer
+	ringIsFresh atomic.Bool
+
+	mu   sync.Mutex
+	ring ring.Ring
+}
+
+// New returns a client that lasts until ctx ends. It reaches ZooKeeper and the cache nodes through dial.
+func New(ctx context.Context, ensemble zookeeper.Address, serviceCode string, dial zookeeper.Dialer) *Client {
+	c := &Client{serviceCode: serviceCode, dial: dial}
+	c.keeper = zookeeper.Keep(ctx, ensemble, dial, c.forgetRing)
+	return c
+}
+
+// Get reads a key. A miss is arcus.ErrMiss.
+func (c *Client) Get(ctx context.Context, key string) ([]byte, error) {
+	conn, err := c.connect(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close()
+	return conn.Get(ctx, key)
+}
+
+// Set stores a key. A lifetime of zero never ends.
+func (c *Client) Set(ctx context.Context, key string, value []byte, lifetime time.Duration) error {
+	conn, err := c.connect(ctx, key)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Set(ctx, key, value, lifetime)
+}
+
+// Owner returns the ip:port of the node that owns a key. While ZooKeeper is away, the last ring counts.
+func (c *Client) Owner(ctx context.Context, key string) (string, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var err error
+	if !c.ringIsFresh.Swap(true) {
+		if err = c.readRing(ctx); err != nil {
+			c.forgetRing()
+		}
+	}
+	if owner := c.ring.Owner(key); owner != "" {
+		return owner, nil
+	}
+	c.forgetRing() // A list that does not exist yet cannot be watched.
+	return "", errors.Join(errors.New("service code "+c.serviceCode+" has no nodes"), err)
+}
+
+func (c *Client) readRing(ctx context.Context) error {
+	session, err := c.keeper.Session()
+	if err != nil {
+		return err
+	}
+	entries, err := registry.Service{Session: session.Watching("client", c.forgetRing), Code: c.serviceCode}.Ring(ctx)
+	if err != nil {
+		return err
+	}
+	nodes := make([]string, len(entries))
+	for i, entry := range entries {
+		nodes[i] = entry.Address()
+	}
+	c.ring = ring.New(nodes)
+	return nil
+}
+
+func (c *Client) forgetRing() { c.ringIsFresh.Store(false) }
+
+func (c *Client) connect(ctx context.Context, key string) (*arcus.Conn, error) {
+	owner, err := c.Owner(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := c.dial(ctx, owner)
+	if err != nil {
+		return nil, err
+	}
+	return arcus.NewConn(socket), nil
+}

@@ -1,0 +1,98 @@
+package registry
+
+import (
+	"context"
+	"errors"
+	"regexp"
+
+	"github.com/go-zookeeper/zk"
+)
+
+const anyVersion = -1
+
+// Mappings of an operator's pods need no look: two resources never share a service code.
+var podMapping = regexp.MustCompile(`-arcus-mc-[0-9]+\.[^.]+-arcus-mc\.`)
+
+// Release deletes all that the owner registered. It returns the lists that it kept because clients, or
+// nodes that others run, still use them.
+func (c Claim) Release(ctx context.Context) (kept []string, err error) {
+	if err := c.Session.Sync(ctx); err != nil {
+		return nil, err
+	}
+	claim, err := c.Session.Get(ctx, c.claimPath())
+	held := parseMark(claim.Data)
+	if err != nil || held.Owner != c.Owner {
+		return nil, ignoreMissing(err)
+	}
+	for _, node := range held.Nodes {
+		if err := c.removeMapping(ctx, node); err != nil {
+			return nil, err
+		}
+	}
+	shared, err := c.sharedWithOtherNodes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range []string{c.cacheList(), c.clientList()} {
+		list, err := c.Session.Get(ctx, path)
+		switch {
+		case err != nil || parseMark(list.Data).Owner != c.Owner:
+		case shared || list.NumChildren > 0:
+			kept = append(kept, path)
+		default:
+			err = c.Session.Delete(ctx, path, list.Version)
+		}
+		if err := ignoreMissing(err); err != nil {
+			return nil, err
+		}
+	}
+	return kept, c.Session.Delete(ctx, c.claimPath(), claim.Version)
+}
+
+// sharedWithOtherNodes also counts nodes that are down, which could not start without the lists.
+func (c Claim) sharedWithOtherNodes(ctx context.Context) (bool, error) {
+	if ring, err := c.Ring(ctx); err != nil || len(ring) > 0 {
+		return len(ring) > 0, err
+	}
+	nodes, err := c.Session.Children(ctx, mappingRoot)
+	if err != nil {
+		return false, ignoreMissing(err)
+	}
+	for _, node := range nodes {
+		if podMapping.MatchString(node) {
+			continue
+		}
+		if _, err := c.Session.Get(ctx, mappingPath(node)+"/"+c.Code); !errors.Is(err, zk.ErrNoNode) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (c Claim) removeMapping(ctx context.Context, node string) error {
+	path := mappingPath(node)
+	mapping, err := c.Session.Get(ctx, path)
+	if err != nil || parseMark(mapping.Data).Owner != c.Owner {
+		return ignoreMissing(err)
+	}
+	if _, err := c.removeCodes(ctx, path, ""); err != nil {
+		return ignoreMissing(err)
+	}
+	return c.Session.Delete(ctx, path, mapping.Version)
+}
+
+// removeCodes deletes every child of one of our mappings but keep, and reports whether keep is there.
+func (c Claim) removeCodes(ctx context.Context, mapping, keep string) (found bool, err error) {
+	codes, err := c.Session.Children(ctx, mapping)
+	if err != nil {
+		return false, err
+	}
+	for _, code := range codes {
+		if code == keep {
+			found = true
+		} else if err := c.Session.Delete(ctx, mapping+"/"+code, anyVersion); err != nil {
+			return false, err
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,123 @@
+// Package registry reads and writes the znodes through which ARCUS nodes and clients find each other.
+package registry
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/go-zookeeper/zk"
+
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const (
+	cacheListRoot  = "/arcus/cache_list"
+	clientListRoot = "/arcus/client_list"
+	mappingRoot    = "/arcus/cache_server_mapping"
+	claimRoot      = "/arcus_operator"
+)
+
+// Service is one service code on one ensemble.
+type Service struct {
+	Session *zookeeper.Session
+	Code    string
+}
+
+// Entry is the name of a ring member's ephemeral znode: ip:port-hostname.
+type Entry string
+
+// Address returns the ip:port. Servers and clients end it at the first hyphen, whatever follows.
+func (e Entry) Address() string {
+	address, _, _ := strings.Cut(string(e), "-")
+	return address
+}
+
+// Host returns the host name that the member reports.
+func (e Entry) Host() string {
+	_, host, _ := strings.Cut(string(e), "-")
+	return host
+}
+
+// Ring lists the members of the service, whoever runs them.
+func (s Service) Ring(ctx context.Context) ([]Entry, error) {
+	names, err := s.Session.Children(ctx, s.cacheList())
+	if errors.Is(err, zk.ErrNoNode) {
+		return nil, nil
+	}
+	entries := make([]Entry, len(names))
+	for i, name := range names {
+		entries[i] = Entry(name)
+	}
+	return entries, err
+}
+
+// SessionOf returns the ZooKeeper session that holds an entry, or 0 if the entry is gone. It tells one
+// run of a server from the next.
+func (s Service) SessionOf(ctx context.Context, entry Entry) (int64, error) {
+	node, err := s.Session.Get(ctx, s.entryPath(entry))
+	if err != nil {
+		return 0, ignoreMissing(err)
+	}
+	return node.EphemeralOwner, nil
+}
+
+// Remove takes an entry out of the ring if the given session still holds it.
+func (s Service) Remove(ctx context.Context, entry Entry, session int64) error {
+	path := s.entryPath(entry)
+	node, err := s.Session.Get(ctx, path)
+	if err != nil || node.EphemeralOwner != session {
+		return ignoreMissing(err)
+	}
+	// A successor's entry has the same name and version. A write gives this one a version of its own.
+	stat, err := s.Session.Set(ctx, path, node.Data, node.Version)
+	if err != nil || stat.EphemeralOwner != session {
+		return ignoreMissing(err)
+	}
+	return s.Session.Delete(ctx, path, stat.Version)
+}
+
+// CheckJoin returns why the server at address (ip:port), mapped as node (hostname:port), would fail to
+// join this service or would join another.
+func (s Service) CheckJoin(ctx context.Context, address, node string) error {
+	// The server looks for its IP address first, so a leftover mapping there hides ours.
+	for _, name := range []string{address, node} {
+		codes, err := s.Session.Children(ctx, mappingPath(name))
+		if name == address && errors.Is(err, zk.ErrNoNode) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if !slices.Equal(codes, []string{s.Code}) {
+			return fmt.Errorf("znode %s maps this node to %q, not to %q: delete that znode", mappingPath(name), codes, s.Code)
+		}
+		break
+	}
+	_, err := s.Session.Get(ctx, s.cacheList())
+	return err
+}
+
+// Evicted reports whether the operator removed the given session's entry because its pod no longer exists.
+func (s Service) Evicted(ctx context.Context, node string, session int64) (bool, error) {
+	mapping, err := s.Session.Get(ctx, mappingPath(node))
+	if err != nil {
+		return false, ignoreMissing(err)
+	}
+	return session != 0 && parseMark(mapping.Data).EvictedSession == session, nil
+}
+
+func (s Service) cacheList() string            { return cacheListRoot + "/" + s.Code }
+func (s Service) clientList() string           { return clientListRoot + "/" + s.Code }
+func (s Service) claimPath() string            { return claimRoot + "/" + s.Code }
+func (s Service) entryPath(entry Entry) string { return s.cacheList() + "/" + string(entry) }
+func mappingPath(node string) string           { return mappingRoot + "/" + node }
+
+func ignoreMissing(err error) error {
+	if errors.Is(err, zk.ErrNoNode) {
+		return nil
+	}
+	return err
+}

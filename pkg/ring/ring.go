@@ -1,0 +1,60 @@
+// Package ring says which node owns a key, as ARCUS servers and clients compute it.
+package ring
+
+import (
+	"cmp"
+	"crypto/md5" //nolint:gosec // ARCUS defines its ring with MD5; nothing here is secret.
+	"encoding/binary"
+	"slices"
+	"strconv"
+)
+
+const digestsPerNode = 40
+
+// Ring is an immutable Ketama ring.
+type Ring struct {
+	points []point
+}
+
+type point struct {
+	hash uint32
+	node string
+}
+
+// New builds the ring of the given nodes, each an ip:port.
+func New(nodes []string) Ring {
+	points := make([]point, 0, len(nodes)*digestsPerNode*md5.Size/4)
+	for _, node := range nodes {
+		for i := range digestsPerNode {
+			sum := digest(node + "-" + strconv.Itoa(i))
+			for word := range slices.Chunk(sum[:], 4) {
+				points = append(points, point{binary.LittleEndian.Uint32(word), node})
+			}
+		}
+	}
+	slices.SortFunc(points, func(a, b point) int {
+		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.node, b.node))
+	})
+	return Ring{points}
+}
+
+// Hash returns the position of a key on the ring.
+func Hash(key string) uint32 {
+	sum := digest(key)
+	return binary.LittleEndian.Uint32(sum[:])
+}
+
+// Owner returns the node that owns a key, or "" if the ring is empty.
+func (r Ring) Owner(key string) string {
+	if len(r.points) == 0 {
+		return ""
+	}
+	i, _ := slices.BinarySearchFunc(r.points, Hash(key), func(p point, hash uint32) int {
+		return cmp.Compare(p.hash, hash)
+	})
+	return r.points[i%len(r.points)].node
+}
+
+func digest(text string) [md5.Size]byte {
+	return md5.Sum([]byte(text)) //nolint:gosec // See the import.
+}

@@ -1,0 +1,118 @@
+package zookeeper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"math/rand/v2"
+	"net"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+)
+
+const (
+	connectTimeout = 3 * time.Second
+	sessionTimeout = 10 * time.Second
+	maxRequestSize = 128 << 10
+	maxReplySize   = 4 << 20
+)
+
+var errNotServing = errors.New("not serving ZooKeeper clients")
+
+// Dialer opens a TCP connection to host:port.
+type Dialer func(ctx context.Context, server string) (net.Conn, error)
+
+// DialDirect is the Dialer of a process that shares a network with the ensemble.
+func DialDirect(ctx context.Context, server string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", server)
+}
+
+// Dial opens a session with any one server. The text of its error stays the same while the cause does.
+func Dial(ctx context.Context, address Address, dial Dialer) (*Session, error) {
+	failures := make([]string, len(address.Servers))
+	for _, i := range rand.Perm(len(address.Servers)) {
+		link, err := connect(ctx, address.Servers[i], dial)
+		if err == nil {
+			return &Session{link: link, chroot: address.Chroot}, nil
+		}
+		failures[i] = fmt.Sprintf("%s: %s", address.Servers[i], cause(err))
+	}
+	return nil, errors.New(strings.Join(failures, "; "))
+}
+
+func connect(ctx context.Context, server string, dial Dialer) (*link, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	socket, err := dial(ctx, server)
+	if err != nil {
+		return nil, err
+	}
+	l := newLink(socket)
+	l.conn, _, err = zk.Connect([]string{server}, sessionTimeout,
+		zk.WithHostProvider(&oneServer{name: server}),
+		zk.WithDialer(dialOnce(socket)),
+		zk.WithEventCallback(l.handle),
+		zk.WithLogger(log.New(io.Discard, "", 0)),
+		zk.WithMaxConnBufferSize(maxRequestSize),
+		zk.WithMaxBufferSize(maxReplySize))
+	if err != nil {
+		return nil, errors.Join(err, socket.Close())
+	}
+	go l.releaseWhenDone()
+	select {
+	case <-l.established:
+		return l, nil
+	case <-l.done:
+		return nil, errNotServing
+	case <-ctx.Done():
+		l.end()
+		return nil, ctx.Err()
+	}
+}
+
+// cause drops the source ports and resolver addresses that differ from one attempt to the next.
+func cause(err error) string {
+	if _, ok := errors.AsType[*net.DNSError](err); ok {
+		return "the name does not resolve"
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno.Error()
+	}
+	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
+		return "no answer"
+	}
+	return err.Error()
+}
+
+// dialOnce keeps the library from reconnecting by itself. It would present its last zxid, which an
+// ensemble that came back empty refuses for ever.
+func dialOnce(socket net.Conn) zk.Dialer {
+	var used atomic.Bool
+	return func(string, string, time.Duration) (net.Conn, error) {
+		if used.Swap(true) {
+			return nil, net.ErrClosed
+		}
+		return socket, nil
+	}
+}
+
+// oneServer replaces the library's host provider, which resolves names by itself.
+type oneServer struct {
+	name  string
+	tried bool
+}
+
+func (*oneServer) Init([]string) error { return nil }
+func (*oneServer) Connected()          {}
+func (*oneServer) Len() int            { return 1 }
+
+func (s *oneServer) Next() (server string, retryStart bool) {
+	retryStart, s.tried = s.tried, true
+	return s.name, retryStart
+}

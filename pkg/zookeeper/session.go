@@ -1,0 +1,131 @@
+package zookeeper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/go-zookeeper/zk"
+)
+
+// ARCUS servers and clients present no credentials, so what they use must be open to all.
+var openACL = zk.WorldACL(zk.PermAll)
+
+// Session is a ZooKeeper session that lasts as long as its connection. Paths are relative to the chroot.
+// Errors wrap those of go-zookeeper, such as zk.ErrNoNode.
+type Session struct {
+	link   *link
+	chroot string
+
+	watcherID string
+	notify    func()
+}
+
+// Znode is the content of a znode and its metadata.
+type Znode struct {
+	Data []byte
+	*zk.Stat
+}
+
+// Watching returns a view of the session whose reads leave a watch behind: notify, which must not block,
+// is called once when what was read changes. Views with the same id share their watches.
+func (s *Session) Watching(id string, notify func()) *Session {
+	return &Session{link: s.link, chroot: s.chroot, watcherID: id, notify: notify}
+}
+
+// Done is closed when the session is no longer usable.
+func (s *Session) Done() <-chan struct{} { return s.link.done }
+
+// Close ends the session and all its views.
+func (s *Session) Close() { s.link.end() }
+
+// Get reads a znode.
+func (s *Session) Get(ctx context.Context, name string) (Znode, error) {
+	return read(ctx, s, watch{path: s.full(name)}, func(full string, setWatch bool) (node Znode, err error) {
+		if setWatch {
+			node.Data, node.Stat, _, err = s.link.conn.GetW(full)
+		} else {
+			node.Data, node.Stat, err = s.link.conn.Get(full)
+		}
+		return node, err
+	})
+}
+
+// Children lists the children of a znode in byte order.
+func (s *Session) Children(ctx context.Context, name string) ([]string, error) {
+	return read(ctx, s, watch{path: s.full(name), children: true}, func(full string, setWatch bool) (names []string, err error) {
+		if setWatch {
+			names, _, _, err = s.link.conn.ChildrenW(full)
+		} else {
+			names, _, err = s.link.conn.Children(full)
+		}
+		slices.Sort(names)
+		return names, err
+	})
+}
+
+func read[T any](ctx context.Context, s *Session, w watch, request func(full string, setWatch bool) (T, error)) (T, error) {
+	value, err := call(ctx, s.link, func() (T, error) {
+		setWatch := s.notify != nil && s.link.subscribe(w, s.watcherID, s.notify)
+		value, err := request(w.path, setWatch)
+		if setWatch && err != nil {
+			s.link.take(w) // A failed read sets no watch.
+		}
+		return value, err
+	})
+	return value, describe("reading", w.path, err)
+}
+
+// Sync makes the server catch up with the leader, so that the next read is not stale.
+func (s *Session) Sync(ctx context.Context) error {
+	_, err := call(ctx, s.link, func() (string, error) { return s.link.conn.Sync("/") })
+	return describe("syncing", "/", err)
+}
+
+// Create makes a persistent znode, and whichever of its ancestors are missing, the chroot included.
+func (s *Session) Create(ctx context.Context, name string, data []byte) error {
+	return describe("creating", s.full(name), s.create(ctx, s.full(name), data))
+}
+
+func (s *Session) create(ctx context.Context, full string, data []byte) error {
+	request := func() (string, error) { return s.link.conn.Create(full, data, zk.FlagPersistent, openACL) }
+	if _, err := call(ctx, s.link, request); !errors.Is(err, zk.ErrNoNode) {
+		return err
+	}
+	if err := s.create(ctx, path.Dir(full), nil); err != nil && !errors.Is(err, zk.ErrNodeExists) {
+		return err
+	}
+	_, err := call(ctx, s.link, request)
+	return err
+}
+
+// Set replaces the data of a znode that is at the given version.
+func (s *Session) Set(ctx context.Context, name string, data []byte, version int32) (*zk.Stat, error) {
+	stat, err := call(ctx, s.link, func() (*zk.Stat, error) { return s.link.conn.Set(s.full(name), data, version) })
+	return stat, describe("writing", s.full(name), err)
+}
+
+// Delete removes a znode that is at the given version. One that is already gone is no error.
+func (s *Session) Delete(ctx context.Context, name string, version int32) error {
+	_, err := call(ctx, s.link, func() (any, error) { return nil, s.link.conn.Delete(s.full(name), version) })
+	if errors.Is(err, zk.ErrNoNode) {
+		return nil
+	}
+	return describe("deleting", s.full(name), err)
+}
+
+func (s *Session) full(name string) string {
+	if name == "/" && s.chroot != "" {
+		return s.chroot
+	}
+	return s.chroot + name
+}
+
+func describe(action, full string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s znode %s: %w", action, full, err)
+}
