@@ -1,0 +1,77 @@
+// Command arcus-agent is the first process of every pod that the operator makes.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"strconv"
+	"syscall"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+)
+
+const (
+	usage = `usage: arcus-agent install PATH
+       arcus-agent memcached [flags] -- COMMAND...`
+	terminationLog = "/dev/termination-log"
+	httpTimeout    = 10 * time.Second
+)
+
+func main() {
+	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	err := run(os.Args[1:], log)
+	if err == nil {
+		return
+	}
+	log.Error("Exiting", "error", err)
+	leaveTerminationMessage(err.Error())
+	if exit, ok := errors.AsType[*agent.ExitError](err); ok && exit.Status != 0 {
+		os.Exit(exit.Status)
+	}
+	os.Exit(1)
+}
+
+func run(args []string, log *slog.Logger) error {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
+	defer stop()
+	switch {
+	case len(args) == 2 && args[0] == "install":
+		return agent.Install(args[1])
+	case len(args) > 0 && args[0] == "memcached":
+		return runMemcached(ctx, args[1:], log)
+	}
+	return errors.New(usage)
+}
+
+func listenFlag(flags *flag.FlagSet) *string {
+	return flags.String("listen", ":"+strconv.Itoa(agentapi.Port), "address of the HTTP interface")
+}
+
+// serve answers HTTP until the process exits: the operator still asks while the server leaves.
+func serve(ctx context.Context, address string, log *slog.Logger) (*agent.Report, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	report := agent.NewReport(log)
+	server := &http.Server{Handler: agent.Handler(report), ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
+	go func() { log.Error("The HTTP interface failed", "error", server.Serve(listener)) }()
+	return report, nil
+}
+
+// leaveTerminationMessage puts the cause into the pod's status. Outside a pod the file does not exist.
+func leaveTerminationMessage(message string) {
+	if file, err := os.OpenFile(terminationLog, os.O_WRONLY|os.O_TRUNC, 0); err == nil {
+		_, _ = file.WriteString(message)
+		_ = file.Close()
+	}
+}

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent/cachenode"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
+	config := cachenode.Config{IPs: os.Getenv(agentapi.PodIPsVariable), Output: os.Stdout}
+	flags := flag.NewFlagSet("arcus-agent memcached", flag.ExitOnError)
+	flags.Func("zookeeper", "connect string of the ensemble", func(value string) (err error) {
+		config.Ensemble, err = zookeeper.ParseAddress(value)
+		return err
+	})
+	flags.StringVar(&config.ServiceCode, "service-code", "", "service code that the node is mapped to")
+	flags.StringVar(&config.Host, "host", "", "host name under which the node is mapped")
+	flags.IntVar(&config.Port, "port", arcus.Port, "port of the server")
+	flags.StringVar(&config.TuningFile, "tuning-file", "", "JSON file with memlimit and connections")
+	flags.DurationVar(&config.Patience, "patience", 15*time.Second, "how long a server may hang before it is restarted")
+	listen := listenFlag(flags)
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	config.Command = flags.Args()
+	if config.Ensemble.Servers == nil || config.ServiceCode == "" || config.Host == "" || config.TuningFile == "" || len(config.Command) == 0 {
+		return errors.New("--zookeeper, --service-code, --host, --tuning-file and a command are required")
+	}
+
+	report, err := serve(ctx, *listen, log)
+	if err != nil {
+		return err
+	}
+	return cachenode.Run(ctx, config, report, log)
+}

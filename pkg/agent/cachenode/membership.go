@@ -1,0 +1,80 @@
+package cachenode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+)
+
+var errEvicted = errors.New("the operator took this node out of the ring because its pod no longer exists")
+
+func (n *node) service() (registry.Service, error) {
+	session, err := n.keeper.Session()
+	if err != nil {
+		return registry.Service{}, fmt.Errorf("ZooKeeper is unreachable: %w", err)
+	}
+	return registry.Service{Session: session.Watching("agent", n.noteRingChange), Code: n.ServiceCode}, nil
+}
+
+// ownEntry finds the node in the ring, and returns session 0 if it is not there. The address alone
+// identifies it: nobody else can hold this pod's IP.
+func (n *node) ownEntry(ctx context.Context, service registry.Service) (entry registry.Entry, session int64, err error) {
+	if err := service.Session.Sync(ctx); err != nil {
+		return "", 0, err
+	}
+	ring, err := service.Ring(ctx)
+	for _, entry := range ring {
+		if entry.Address() == n.addressOf(n.ip) {
+			session, err := service.SessionOf(ctx, entry)
+			return entry, session, err
+		}
+	}
+	return "", 0, err
+}
+
+// listed reports whether ZooKeeper has the node in the ring.
+func (n *node) listed(ctx context.Context) (bool, error) {
+	service, err := n.service()
+	if err != nil {
+		return false, err
+	}
+	_, session, err := n.ownEntry(ctx, service)
+	if session != 0 {
+		n.session = session
+	}
+	return session != 0, err
+}
+
+// delist takes the node out of the ring without waiting for the server's session to expire.
+func (n *node) delist(ctx context.Context) error {
+	service, err := n.service()
+	if err != nil {
+		return err
+	}
+	entry, session, err := n.ownEntry(ctx, service)
+	if err != nil || session == 0 {
+		return err
+	}
+	return service.Remove(ctx, entry, session)
+}
+
+// prepareToJoin clears the way for a server that is dead or paused, or says what is in it.
+func (n *node) prepareToJoin(ctx context.Context) error {
+	service, err := n.service()
+	if err != nil {
+		return err
+	}
+	if err := n.delist(ctx); err != nil {
+		return err
+	}
+	evicted, err := service.Evicted(ctx, n.addressOf(n.Host), n.session)
+	if err != nil {
+		return err
+	}
+	if evicted {
+		return errEvicted
+	}
+	return service.CheckJoin(ctx, n.addressOf(n.ip), n.addressOf(n.Host))
+}

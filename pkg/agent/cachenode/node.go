@@ -1,0 +1,146 @@
+// Package cachenode is the agent of an ARCUS server: it owns the node's place in the ring.
+package cachenode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/process"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const (
+	busyInterval   = 200 * time.Millisecond
+	steadyInterval = time.Second
+	maxOpenFiles   = 1 << 20
+)
+
+// Config describes one cache node.
+type Config struct {
+	Ensemble    zookeeper.Address
+	ServiceCode string
+	// Host is the name under which the node is mapped to its service code.
+	Host string
+	// IPs are the pod's addresses, separated by commas.
+	IPs  string
+	Port int
+	// TuningFile holds an agentapi.Tuning as JSON, and may change at any time.
+	TuningFile string
+	// Command starts the server. The agent adds -z, -p, -m and -c.
+	Command []string
+	// Output receives what the server prints.
+	Output io.Writer
+	// Patience is how long a server may hang, or stay out of the ring unaware, before it is restarted.
+	Patience time.Duration
+}
+
+// node is driven by a single goroutine.
+type node struct {
+	Config
+	log    *slog.Logger
+	report *agent.Report
+	keeper *zookeeper.Keeper
+	ip     string
+
+	// ringChanged holds a token whenever the ring has to be read again.
+	ringChanged chan struct{}
+	// session is the ZooKeeper session with which the server was last seen in the ring.
+	session int64
+}
+
+// Run keeps the node in the ring until ctx ends, and then takes it out.
+func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Logger) error {
+	ip, err := firstIPv4(config.IPs)
+	if err != nil {
+		return err
+	}
+	if len(config.Host) > arcus.MaxHostName {
+		return fmt.Errorf("host name %s is longer than ARCUS's limit of %d bytes", config.Host, arcus.MaxHostName)
+	}
+	if err := raiseOpenFileLimit(); err != nil {
+		return fmt.Errorf("raising the limit on open files: %w", err)
+	}
+	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1)}
+
+	// Leaving needs ZooKeeper after ctx has ended.
+	keepCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	n.keeper = zookeeper.Keep(keepCtx, config.Ensemble, zookeeper.DialDirect, n.noteRingChange)
+	return agent.Supervise(ctx, n, report)
+}
+
+// Start waits until joining would succeed, since a server that cannot join exits.
+func (n *node) Start(ctx context.Context) (*process.Process, error) {
+	for {
+		err := n.prepareToJoin(ctx)
+		if err == nil {
+			break
+		}
+		if errors.Is(err, errEvicted) {
+			return nil, err
+		}
+		if !errors.Is(err, zookeeper.ErrConnecting) {
+			n.report.Obstruct(err)
+		}
+		select {
+		case <-n.ringChanged:
+		case <-time.After(steadyInterval):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	n.report.Obstruct(nil)
+
+	tuning, err := n.wantedTuning()
+	if err != nil {
+		return nil, err
+	}
+	argv := slices.Insert(slices.Clone(n.Command), 1,
+		"-z", n.Ensemble.String(), "-p", strconv.Itoa(n.Port),
+		"-m", strconv.Itoa(int(tuning.Memlimit)), "-c", strconv.Itoa(int(tuning.Connections)))
+	n.log.Info("Starting the server", "command", argv)
+	return process.Start(argv, []string{"ARCUS_CACHE_PUBLIC_IP=" + n.ip, "ARCUS_CACHE_HOSTNAME_OVERWRITE=" + n.Host}, n.Output)
+}
+
+func (n *node) noteRingChange() {
+	select {
+	case n.ringChanged <- struct{}{}:
+	default:
+	}
+}
+
+func (n *node) addressOf(host string) string {
+	return net.JoinHostPort(host, strconv.Itoa(n.Port))
+}
+
+func firstIPv4(ips string) (string, error) {
+	for text := range strings.SplitSeq(ips, ",") {
+		if ip, err := netip.ParseAddr(text); err == nil && ip.Is4() {
+			return text, nil
+		}
+	}
+	return "", fmt.Errorf("the pod has no IPv4 address (it has %q), and ARCUS supports no other", ips)
+}
+
+// raiseOpenFileLimit lets the connection limit grow later: the server refuses one above the soft limit
+// that it started with.
+func raiseOpenFileLimit() error {
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
+		return err
+	}
+	limit.Cur = min(limit.Max, maxOpenFiles)
+	return syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit)
+}

@@ -1,0 +1,167 @@
+package cachenode
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/process"
+)
+
+// The server exits with these when ZooKeeper, not the server, is at fault.
+var zooKeeperExitStatuses = []int{69, 75, 76}
+
+var errUnaware = errors.New("the server is out of the ring but still counts on its session")
+
+// run is one life of the server.
+type run struct {
+	*node
+	server *process.Process
+	conn   *arcus.Conn
+	// answered is whether the server has ever come up.
+	answered bool
+	// ringStale is whether the ring may have changed since it was last read.
+	ringStale bool
+}
+
+// Tend keeps the server in the ring until it dies or ctx ends.
+func (n *node) Tend(ctx context.Context, server *process.Process) (falseStart bool, err error) {
+	r := &run{node: n, server: server}
+	defer r.disconnect()
+
+	alive, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	go func() {
+		<-server.Done()
+		cancel()
+	}()
+	tending, stopTending := context.WithCancel(alive)
+	defer stopTending()
+	defer context.AfterFunc(ctx, stopTending)()
+
+	if err = r.tend(tending); ctx.Err() != nil {
+		r.leave(alive)
+	}
+	server.Kill()
+	if n.report.Status().Phase != agentapi.Leaving {
+		n.report.Enter(agentapi.Starting)
+	}
+	if err := n.delist(context.WithoutCancel(ctx)); err != nil {
+		n.log.Warn("The stopped server may stay in the ring until its session expires", "error", err)
+	}
+	return !r.answered && !slices.Contains(zooKeeperExitStatuses, server.ExitStatus()), err
+}
+
+// tend returns when ctx ends or the server has to be killed.
+func (r *run) tend(ctx context.Context) error {
+	for lastWell := time.Now(); ; {
+		err := r.check(ctx)
+		switch {
+		case errors.Is(err, errEvicted):
+			return err
+		case err == nil || ctx.Err() != nil:
+			lastWell = time.Now()
+		case !r.answered:
+			// It answers nothing until it has joined, and exits by itself if it cannot.
+		case time.Since(lastWell) > r.Patience:
+			r.log.Error("Restarting the server", "cause", err)
+			return nil
+		}
+
+		interval := busyInterval
+		if r.report.Status().Phase == agentapi.Joined {
+			interval = steadyInterval
+		}
+		select {
+		case <-r.ringChanged:
+			r.ringStale = true
+		case <-time.After(interval):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// check takes one step towards being in the ring. It fails only for faults of the server: while
+// ZooKeeper is away, the node stays as it is.
+func (r *run) check(ctx context.Context) error {
+	paused, err := r.inspect(ctx)
+	if err != nil {
+		r.disconnect()
+		return err
+	}
+	if paused {
+		r.report.Enter(agentapi.FallenOut)
+		return r.rejoin(ctx)
+	}
+	if r.report.Status().Phase == agentapi.Joined && !r.ringStale {
+		return nil
+	}
+	listed, err := r.listed(ctx)
+	switch {
+	case err != nil:
+		if r.report.Status().Phase != agentapi.Joined {
+			r.report.Obstruct(err)
+		}
+		return nil
+	case !listed:
+		// It pauses within moments, unless the ensemble came back empty and now refuses it.
+		r.report.Enter(agentapi.FallenOut)
+		return errUnaware
+	}
+	r.ringStale = false
+	r.report.Enter(agentapi.Joined)
+	return nil
+}
+
+func (r *run) inspect(ctx context.Context) (paused bool, err error) {
+	if err := r.connect(ctx); err != nil {
+		return false, err
+	}
+	if err := r.retune(ctx); err != nil {
+		return false, err
+	}
+	return r.conn.Paused(ctx)
+}
+
+func (r *run) rejoin(ctx context.Context) error {
+	err := r.prepareToJoin(ctx)
+	if errors.Is(err, errEvicted) {
+		return err
+	}
+	if r.report.Obstruct(err); err != nil {
+		return nil
+	}
+	// While it was out, clients changed its keys on other nodes.
+	if err := r.conn.Flush(ctx); err != nil {
+		return err
+	}
+	return r.conn.Rejoin(ctx)
+}
+
+func (r *run) connect(ctx context.Context) error {
+	if r.conn != nil {
+		return nil
+	}
+	// Only this address is let in when the connection limit is used up.
+	conn, err := arcus.Dial(ctx, r.addressOf("127.0.0.1"))
+	if err != nil {
+		return err
+	}
+	if err := conn.PauseOnExpiry(ctx); err != nil {
+		conn.Close()
+		return err
+	}
+	r.conn, r.answered = conn, true
+	return nil
+}
+
+func (r *run) disconnect() {
+	if r.conn != nil {
+		r.conn.Close()
+		r.conn = nil
+	}
+}

@@ -1,0 +1,57 @@
+// Package agent holds what the first process of every pod does, whichever server it runs.
+package agent
+
+import (
+	"log/slog"
+	"sync"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+)
+
+// Report is an agent's status, shared between its state machine and its HTTP server.
+type Report struct {
+	log *slog.Logger
+
+	mu     sync.Mutex
+	status agentapi.Status
+}
+
+// NewReport returns the report of a server that has yet to start. It logs each change.
+func NewReport(log *slog.Logger) *Report {
+	return &Report{log: log, status: agentapi.Status{Version: agentapi.Version, Phase: agentapi.Starting}}
+}
+
+// Status returns the current status.
+func (r *Report) Status() agentapi.Status {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.status
+}
+
+// Update changes the status.
+func (r *Report) Update(change func(*agentapi.Status)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	before := r.status
+	if change(&r.status); r.status != before {
+		r.log.Info("Status changed", "status", r.status)
+	}
+}
+
+// Enter moves to a phase. Joining clears what stood in the way.
+func (r *Report) Enter(phase agentapi.Phase) {
+	r.Update(func(s *agentapi.Status) {
+		if s.Phase = phase; phase == agentapi.Joined {
+			s.Obstacle, s.Crash = "", ""
+		}
+	})
+}
+
+// Obstruct records what keeps the server from joining; nil clears it.
+func (r *Report) Obstruct(err error) {
+	r.Update(func(s *agentapi.Status) {
+		if s.Obstacle = ""; err != nil {
+			s.Obstacle = err.Error()
+		}
+	})
+}

@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/process"
+)
+
+const (
+	firstRestartDelay = 250 * time.Millisecond
+	maxRestartDelay   = 30 * time.Second
+	// A server that lived this long starts again without delay.
+	stableLifetime = 30 * time.Second
+	maxFalseStarts = 3
+)
+
+// Server is one kind of server under an agent.
+type Server interface {
+	// Start waits until the server can start and starts it. An error ends the agent.
+	Start(ctx context.Context) (*process.Process, error)
+	// Tend looks after the process until it has ended, and ends it in good order once ctx is done. It reports
+	// whether the server failed by itself before it ever worked. An error ends the agent.
+	Tend(ctx context.Context, server *process.Process) (falseStart bool, err error)
+}
+
+// ExitError carries the status with which the server ended, for the agent to pass on.
+type ExitError struct {
+	Status  int
+	Epitaph string
+}
+
+func (e *ExitError) Error() string {
+	return fmt.Sprintf("the server ended with %s", e.Epitaph)
+}
+
+// Supervise runs a server until ctx ends, and restarts it in place when it dies. It gives up on one that
+// never comes up, so that Kubernetes shows the crash loop.
+func Supervise(ctx context.Context, server Server, report *Report) error {
+	var delay time.Duration
+	for falseStarts := 0; ; {
+		running, err := server.Start(ctx)
+		if err != nil {
+			if ctx.Err() != nil {
+				return nil
+			}
+			return err
+		}
+		started := time.Now()
+		falseStart, err := server.Tend(ctx, running)
+		if err != nil {
+			return err
+		}
+		exit := &ExitError{running.ExitStatus(), running.Epitaph()}
+		if falseStarts++; !falseStart {
+			falseStarts = 0
+		}
+		switch {
+		case ctx.Err() != nil && exit.Status == 0:
+			return nil
+		case ctx.Err() != nil || falseStarts == maxFalseStarts:
+			return exit
+		}
+
+		report.Update(func(s *agentapi.Status) {
+			s.Phase, s.Crash = agentapi.Starting, exit.Error()
+			s.Restarts++
+		})
+		if time.Since(started) > stableLifetime {
+			delay = 0
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return nil
+		}
+		delay = min(max(2*delay, firstRestartDelay), maxRestartDelay)
+	}
+}

@@ -1,0 +1,95 @@
+// Package agentapi is what the operator and the agent exchange. An old agent keeps running under a new
+// operator, so names here never change and readers ignore what they do not know.
+package agentapi
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+// Version goes up when something is added that an older agent would silently ignore.
+const Version = 1
+
+// The agent's read-only HTTP interface.
+const (
+	Port          = 9150
+	LivenessPath  = "/healthz"
+	ReadinessPath = "/readyz"
+	StatusPath    = "/status"
+	MetricsPath   = "/metrics"
+)
+
+// PodIPsVariable holds the pod's addresses, separated by commas.
+const PodIPsVariable = "ARCUS_AGENT_POD_IPS"
+
+const (
+	requestTimeout = 2 * time.Second
+	maxStatusSize  = 64 << 10
+)
+
+// Tuning is the part of a cache node's settings that changes while it runs.
+type Tuning struct {
+	Memlimit    int32 `json:"memlimit"`
+	Connections int32 `json:"connections"`
+}
+
+// Phase is a server's place in its cluster.
+type Phase string
+
+// The phases of a server.
+const (
+	Starting  Phase = "Starting"
+	Joined    Phase = "Joined"
+	FallenOut Phase = "FallenOut"
+	Leaving   Phase = "Leaving"
+)
+
+// Status is an agent's report on its server.
+type Status struct {
+	Version int   `json:"version"`
+	Phase   Phase `json:"phase"`
+	// Obstacle is what keeps the server from joining.
+	Obstacle string `json:"obstacle,omitempty"`
+	// Crash is how the server last ended, until it joins again.
+	Crash string `json:"crash,omitempty"`
+	// Restarts counts how often the agent has started the server again.
+	Restarts int `json:"restarts"`
+	// Tuning is what a cache server runs with.
+	Tuning Tuning `json:"tuning,omitzero"`
+	// Refused is the wanted tuning, if the server will not take it while it runs.
+	Refused Tuning `json:"refused,omitzero"`
+}
+
+// FetchStatus asks the agent at the other end of the connection that dial opens.
+func FetchStatus(ctx context.Context, dial func(context.Context) (net.Conn, error)) (*Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://agent"+StatusPath, http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	// A bare transport follows no redirect, so a pod cannot send the operator elsewhere.
+	transport := &http.Transport{
+		DisableKeepAlives:      true,
+		MaxResponseHeaderBytes: maxStatusSize,
+		DialContext:            func(context.Context, string, string) (net.Conn, error) { return dial(ctx) },
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the agent answered %s", response.Status)
+	}
+	var status Status
+	if err := json.NewDecoder(io.LimitReader(response.Body, maxStatusSize)).Decode(&status); err != nil {
+		return nil, fmt.Errorf("reading the agent's status: %w", err)
+	}
+	return &status, nil
+}
