@@ -1,0 +1,215 @@
+package v1
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ArcusMemcached is an ARCUS cache cluster, whose nodes and clients find each other through ZooKeeper.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:path=memcacheds,singular=memcached,shortName=mc,categories=arcus
+// +kubebuilder:metadata:labels="servicebinding.io/provisioned-service=true"
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.selector
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=".status.ready"
+// +kubebuilder:printcolumn:name="Container",type=string,JSONPath=".status.container"
+// +kubebuilder:printcolumn:name="Image",type=string,JSONPath=".status.image"
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=".status.message"
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 43",message="metadata.name must be at most 43 characters, to leave room in the names derived from it"
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
+// +kubebuilder:validation:XValidation:rule="(has(self.spec.serviceCode) ? self.spec.serviceCode : self.metadata.name) == (has(oldSelf.spec.serviceCode) ? oldSelf.spec.serviceCode : self.metadata.name)",message="cannot be changed, because clients find the cluster by it: create another ArcusMemcached",fieldPath=".spec.serviceCode"
+type ArcusMemcached struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec ArcusMemcachedSpec `json:"spec,omitzero"`
+	// +optional
+	Status ArcusMemcachedStatus `json:"status,omitzero"`
+}
+
+// ArcusMemcachedSpec is the wanted state of a cache cluster.
+type ArcusMemcachedSpec struct {
+	// Replicas is the number of cache nodes.
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=500
+	// +optional
+	Replicas *int32 `json:"replicas,omitempty"`
+
+	// ServiceCode is the name under which clients find the cluster in ZooKeeper. It defaults to the name of
+	// this resource and cannot be changed.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:XValidation:rule="size(bytes(self)) <= 128",message="must be at most 128 bytes"
+	// +kubebuilder:validation:XValidation:rule=`!self.matches(r'[/^\p{Z}\p{C}\x{FFF0}-\x{10FFFF}]|^\.\.?$')`,message="must be a znode name: remove any '/', '^', white space, control character or emoji"
+	// +optional
+	ServiceCode string `json:"serviceCode,omitempty"`
+
+	// ZookeeperServers lists the servers of an ensemble that runs elsewhere, each as host[:port][/chroot].
+	// The port defaults to 2181, and an entry may be a comma-separated list.
+	// +kubebuilder:validation:MinItems=1
+	// +kubebuilder:validation:MaxItems=16
+	// +kubebuilder:validation:items:MaxLength=1024
+	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^[\s,]*((((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])|(\w[-\w]*\.)*(\w[-\w]*)?[A-Za-z][-\w]*\.?)(\s*:\s*(6553[0-5]|655[0-2][0-9]|65[0-4][0-9]{2}|6[0-4][0-9]{3}|[1-5][0-9]{4}|[1-9][0-9]{0,3}))?\s*(/\w[-.\w]*)*/?\s*(,[\s,]*|$))+$')`,message="must be host[:port][/chroot], or several separated by commas, with a DNS name or an IPv4 address and a port from 1 to 65535"
+	// +listType=atomic
+	// +optional
+	ZookeeperServers []string `json:"zookeeperServers,omitempty"`
+
+	// Configuration holds the settings of each ARCUS server.
+	// +kubebuilder:default={}
+	// +optional
+	Configuration MemcachedConfiguration `json:"configuration,omitzero"`
+
+	// Image is the ARCUS server image.
+	// +optional
+	Image Image `json:"image,omitzero"`
+
+	// Resources are the requests and limits of each pod. Memory that is not given here is derived from the
+	// configuration, with room for a full cache.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+
+	// Pod adjusts the pods.
+	// +kubebuilder:validation:XValidation:rule="!has(self.env) || !self.env.exists(e, e.name in ['ARCUS_CACHE_PUBLIC_IP', 'ARCUS_CACHE_HOSTNAME_OVERWRITE', 'ARCUS_ENABLE_SHARD_KEY'])",message="ARCUS_CACHE_PUBLIC_IP, ARCUS_CACHE_HOSTNAME_OVERWRITE and ARCUS_ENABLE_SHARD_KEY change which node owns a key: remove them",fieldPath=".env"
+	// +optional
+	Pod PodSettings `json:"pod,omitzero"`
+
+	// NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
+	// flush them and shut them down.
+	// +optional
+	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+
+	// Paused stops the operator from changing anything but the status. The cache keeps serving.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+}
+
+// MemcachedConfiguration holds the settings of an ARCUS server.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.stickyLimit) || self.stickyLimit <= self.memlimit",message="must not exceed memlimit, of which it is a part",fieldPath=".stickyLimit"
+type MemcachedConfiguration struct {
+	// Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
+	// server and the container's memory limit allow.
+	// +kubebuilder:default=100
+	// +kubebuilder:validation:Minimum=16
+	// +kubebuilder:validation:Maximum=1048576
+	// +optional
+	Memlimit int32 `json:"memlimit,omitempty"`
+
+	// Connections is the most connections that each node accepts. It changes without a restart where the
+	// server and the container's memory limit allow.
+	// +kubebuilder:default=1000
+	// +kubebuilder:validation:Minimum=10
+	// +kubebuilder:validation:Maximum=500000
+	// +optional
+	Connections int32 `json:"connections,omitempty"`
+
+	// Threads is the number of worker threads on each node.
+	// +kubebuilder:default=4
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=256
+	// +optional
+	Threads int32 `json:"threads,omitempty"`
+
+	// MaxItemSize is the size of the largest item, from 20Ki to 128Mi. ARCUS's default is 1Mi.
+	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('20Ki')) >= 0 && quantity(string(self)).compareTo(quantity('128Mi')) <= 0",message="must be from 20Ki to 128Mi"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	MaxItemSize *resource.Quantity `json:"maxItemSize,omitempty"`
+
+	// StickyLimit is the part of memlimit, in MB, for items that are never evicted. With 0 there are none.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	StickyLimit int32 `json:"stickyLimit,omitempty"`
+
+	// SessionTimeoutSeconds is how long a node that is cut off from ZooKeeper stays in the ring. The ensemble
+	// may cap it.
+	// +kubebuilder:default=30
+	// +kubebuilder:validation:Minimum=10
+	// +kubebuilder:validation:Maximum=2000
+	// +optional
+	SessionTimeoutSeconds int32 `json:"sessionTimeoutSeconds,omitempty"`
+
+	// ExtraArgs are added to the server's command line, such as ["-v", "-R", "5"]. Flags that the operator
+	// sets or depends on are refused.
+	// +kubebuilder:validation:MaxItems=32
+	// +kubebuilder:validation:items:MaxLength=256
+	// +kubebuilder:validation:items:XValidation:rule="!self.matches('^-[vMCLkqr]*[mctIgoz]')",message="overrides the spec: use memlimit (-m), connections (-c), threads (-t), maxItemSize (-I), stickyLimit (-g), sessionTimeoutSeconds (-o) or zookeeperServers (-z)"
+	// +kubebuilder:validation:items:XValidation:rule="!self.matches('^-[vMCLkqr]*[adhilpsuxBDEPSU]')",message="the operator decides how the server listens and runs: remove -a, -d, -h, -i, -l, -p, -s, -u, -x, -B, -D, -E, -P, -S and -U"
+	// +kubebuilder:validation:items:XValidation:rule=`!self.matches(r'(cache_size|num_threads|item_size_max|sticky_limit|prefix_delimiter|config_file)\s*=')`,message="overrides an engine option that the operator sets: use memlimit, threads, maxItemSize or stickyLimit"
+	// +listType=atomic
+	// +optional
+	ExtraArgs []string `json:"extraArgs,omitempty"`
+}
+
+// ArcusMemcachedStatus is the observed state of a cache cluster.
+type ArcusMemcachedStatus struct {
+	// Ready counts the nodes in the ring and the nodes wanted, such as 3/3.
+	// +optional
+	Ready string `json:"ready,omitempty"`
+
+	// Container is the name of the container that runs the server.
+	// +optional
+	Container string `json:"container,omitempty"`
+
+	// Image is the image that new pods run.
+	// +optional
+	Image string `json:"image,omitempty"`
+
+	// Message is empty when all is well. Otherwise it says what is going on, or what is wrong and how to mend it.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Replicas is the number of pods.
+	// +optional
+	Replicas int32 `json:"replicas"`
+
+	// ReadyReplicas is the number of nodes in the ring.
+	// +optional
+	ReadyReplicas int32 `json:"readyReplicas"`
+
+	// Selector is the label selector of the pods.
+	// +optional
+	Selector string `json:"selector,omitempty"`
+
+	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications.
+	// +optional
+	Binding *corev1.LocalObjectReference `json:"binding,omitempty"`
+
+	// ObservedGeneration is the generation of the spec that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions are Ready, Available, Progressing and Degraded.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
+// ArcusMemcachedList is a list of ArcusMemcached.
+//
+// +kubebuilder:object:root=true
+type ArcusMemcachedList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ArcusMemcached `json:"items"`
+}
+
+// ServiceCode returns the name under which clients find the cluster.
+func (m *ArcusMemcached) ServiceCode() string {
+	return cmp.Or(m.Spec.ServiceCode, m.Name)
+}
+
+// GetConditions returns the conditions of the status.
+func (m *ArcusMemcached) GetConditions() []metav1.Condition {
+	return m.Status.Conditions
+}

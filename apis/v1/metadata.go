@@ -1,0 +1,14 @@
+package v1
+
+const (
+	// AdoptAnnotation, set to "true" on a resource, lets it take over the znodes and Kubernetes objects
+	// that already have the names it needs, unless another resource owns them.
+	AdoptAnnotation = "jam2in.com/adopt"
+
+	// RegisteredAnnotation is where the operator lists the ensembles that may hold znodes of an
+	// ArcusMemcached, separated by spaces.
+	RegisteredAnnotation = "jam2in.com/registered-on"
+
+	// UnregisterFinalizer holds an ArcusMemcached until its znodes are removed.
+	UnregisterFinalizer = "jam2in.com/unregister"
+)

@@ -1,0 +1,2 @@
+resources:
+- bases/jam2in.com_memcacheds.yaml

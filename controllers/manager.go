@@ -1,0 +1,102 @@
+// Package controllers assembles the manager that runs the controller of each kind.
+package controllers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/options"
+	"github.com/arcus-operator/arcus-operator/pkg/platform"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const (
+	// A pass can wait seconds for a silent agent; the other clusters must not.
+	workers     = 16
+	passTimeout = time.Minute
+)
+
+// NewScheme returns the types that the operator works with.
+func NewScheme() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	return scheme, errors.Join(clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme))
+}
+
+// ManagerOptions configures a manager. Without a namespace of its own it holds no election.
+func ManagerOptions(o *options.Options, ownNamespace string) (ctrl.Options, error) {
+	scheme, err := NewScheme()
+	return ctrl.Options{
+		Scheme: scheme,
+		Cache:  cacheOptions(o.Namespaces),
+		Metrics: metricsserver.Options{
+			BindAddress:    o.MetricsAddress,
+			SecureServing:  true,
+			CertDir:        o.MetricsCertDir,
+			FilterProvider: filters.WithAuthenticationAndAuthorization,
+		},
+		HealthProbeBindAddress:        o.ProbeAddress,
+		LeaderElection:                o.LeaderElect && ownNamespace != "",
+		LeaderElectionID:              o.OperatorName + "-lock",
+		LeaderElectionNamespace:       ownNamespace,
+		LeaderElectionReleaseOnCancel: true,
+		Controller:                    config.Controller{MaxConcurrentReconciles: workers, ReconciliationTimeout: passTimeout},
+	}, err
+}
+
+// cacheOptions admits the operator's own kinds, and of all others only what the operator made.
+func cacheOptions(namespaces []string) cache.Options {
+	options := cache.Options{
+		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{resources.ManagedByLabel: resources.ManagedBy}),
+		DefaultTransform:     cache.TransformStripManagedFields(),
+		ByObject: map[client.Object]cache.ByObject{
+			&arcusv1.ArcusMemcached{}: {Label: labels.Everything()},
+		},
+	}
+	if len(namespaces) > 0 {
+		options.DefaultNamespaces = map[string]cache.Config{}
+		for _, namespace := range namespaces {
+			options.DefaultNamespaces[namespace] = cache.Config{}
+		}
+	}
+	return options
+}
+
+// Setup adds the controllers and health checks to a manager that runs until ctx ends.
+func Setup(ctx context.Context, manager ctrl.Manager, o *options.Options, cluster platform.Cluster) error {
+	sessions := &zookeeper.Pool{}
+	context.AfterFunc(ctx, sessions.Close)
+	caches := &memcached.Reconciler{
+		Client:         manager.GetClient(),
+		Fresh:          manager.GetAPIReader(),
+		Recorder:       manager.GetEventRecorder(resources.ManagedBy),
+		Network:        cluster.Network,
+		Sessions:       sessions,
+		Platform:       cluster.Platform,
+		DefaultImage:   o.MemcachedImage,
+		AllowedServers: o.AllowedServers,
+		CleanupTimeout: o.CleanupTimeout,
+	}
+	return errors.Join(
+		fleet.IndexPods(ctx, manager.GetFieldIndexer()),
+		caches.SetupWithManager(ctx, manager),
+		// A replica that waits to lead is as ready as the leader.
+		manager.AddReadyzCheck("ping", healthz.Ping),
+		manager.AddHealthzCheck("ping", healthz.Ping),
+	)
+}

@@ -1,0 +1,125 @@
+// Package memcached is the controller of ArcusMemcached.
+package memcached
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/tools/events"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const serviceCodeIndex = "serviceCode"
+
+// Reconciler runs cache clusters.
+type Reconciler struct {
+	// Client reads from the cache, Fresh from the API server.
+	Client   client.Client
+	Fresh    client.Reader
+	Recorder events.EventRecorder
+	Network  clusternet.Network
+	Sessions *zookeeper.Pool
+
+	Platform       resources.Platform
+	DefaultImage   string
+	AllowedServers zookeeper.Allowlist
+	CleanupTimeout time.Duration
+
+	waker fleet.Waker
+}
+
+// +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds/status;memcacheds/finalizers,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;patch;delete
+// +kubebuilder:rbac:groups="",resources=events,verbs=list
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+
+// SetupWithManager registers the controller.
+func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager) error {
+	err := manager.GetFieldIndexer().IndexField(ctx, &arcusv1.ArcusMemcached{}, serviceCodeIndex, func(object client.Object) []string {
+		return []string{object.(*arcusv1.ArcusMemcached).ServiceCode()} //nolint:forcetypeassert // The index is on this type.
+	})
+	if err != nil {
+		return err
+	}
+	return ctrl.NewControllerManagedBy(manager).
+		For(&arcusv1.ArcusMemcached{}).
+		Owns(&appsv1.StatefulSet{}).
+		Owns(&corev1.Service{}).
+		Owns(&corev1.Secret{}).
+		Owns(&policyv1.PodDisruptionBudget{}).
+		Owns(&networkingv1.NetworkPolicy{}).
+		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.MemcachedApp)).
+		WatchesRawSource(&r.waker).
+		Complete(r)
+}
+
+// Reconcile takes the next step towards the spec, judging only by what it observes.
+func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	cache := &arcusv1.ArcusMemcached{}
+	if err := r.Client.Get(ctx, request.NamespacedName, cache); err != nil {
+		if apierrors.IsNotFound(err) {
+			r.Sessions.Release(ownerName(request.NamespacedName))
+		}
+		return ctrl.Result{}, client.IgnoreNotFound(err)
+	}
+	p, err := r.observe(ctx, cache)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
+	defer func() { r.Sessions.Release(p.owner, p.ensemblesUsed...) }()
+
+	for _, step := range p.steps() {
+		if err = step(ctx); err != nil {
+			break
+		}
+	}
+	if errors.Is(err, errFinalized) || errors.Is(err, zookeeper.ErrConnecting) || errors.Is(err, zookeeper.ErrDisconnected) {
+		return ctrl.Result{}, nil // The pool wakes us when it knows more.
+	}
+	return status.Conclude(ctx, r.Client, r.Recorder, cache, err, p.summarize)
+}
+
+// steps lists what a pass does, in order. The first error ends it, so nothing after connect happens to a
+// cluster whose ensemble is unreachable.
+func (p *pass) steps() []func(context.Context) error {
+	type steps = []func(context.Context) error
+	switch {
+	case p.cache.DeletionTimestamp != nil:
+		return steps{p.abandonLostPods, p.finalize}
+	case p.cache.Spec.Paused:
+		return steps{p.checkSpec, p.connect, p.readRing}
+	}
+	return steps{
+		p.abandonLostPods,
+		p.checkSpec,
+		p.applySurroundings,
+		p.connect,
+		p.readRing,
+		p.register,
+		p.applyBinding,
+		p.evictDeadNodes,
+		p.applyStatefulSet,
+		p.retune,
+		p.restartNext,
+		p.leaveFormerEnsembles,
+	}
+}

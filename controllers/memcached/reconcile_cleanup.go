@@ -1,0 +1,132 @@
+package memcached
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const reasonZnodesLeft = "ZnodesLeft"
+
+// errFinalized ends a pass over a resource that is no longer ours to report on.
+var errFinalized = errors.New("finalized")
+
+// finalize stops the nodes, then removes their znodes, then lets the resource go.
+func (p *pass) finalize(ctx context.Context) error {
+	if !controllerutil.ContainsFinalizer(p.cache, arcusv1.UnregisterFinalizer) {
+		return errFinalized
+	}
+	orphaned := controllerutil.ContainsFinalizer(p.cache, metav1.FinalizerOrphanDependents) ||
+		p.fleet.Set != nil && !metav1.IsControlledBy(p.fleet.Set, p.cache)
+	if orphaned {
+		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "The nodes keep running, so their znodes stay")
+	} else {
+		if err := p.applier.Remove(ctx, &appsv1.StatefulSet{ObjectMeta: p.build.Meta()}); err != nil {
+			return err
+		}
+		if p.fleet.Set != nil || p.fleet.Count() > 0 {
+			return nil
+		}
+		for _, ensemble := range registeredOn(p.cache) {
+			if err := p.leave(ctx, ensemble, p.cache.DeletionTimestamp.Time); err != nil {
+				return err
+			}
+		}
+	}
+	if err := p.recordEnsembles(ctx, nil); err != nil {
+		return err
+	}
+	return errFinalized
+}
+
+// leaveFormerEnsembles cleans up after a change of spec.zookeeperServers, once no pod uses the old value.
+func (p *pass) leaveFormerEnsembles(ctx context.Context) error {
+	current := p.build.EnsembleValue()
+	onFormer := func(pod *fleet.Pod) bool { return pod.Annotation(resources.EnsembleAnnotation) != current }
+	if len(registeredOn(p.cache)) == 1 || slices.ContainsFunc(p.fleet.Pods, onFormer) {
+		return nil
+	}
+	var movedAt time.Time
+	for _, pod := range p.fleet.Pods {
+		if created := pod.Object.CreationTimestamp.Time; created.After(movedAt) {
+			movedAt = created
+		}
+	}
+	for _, ensemble := range registeredOn(p.cache) {
+		if ensemble != current {
+			if err := p.leave(ctx, ensemble, movedAt); err != nil {
+				return err
+			}
+		}
+	}
+	return p.recordEnsembles(ctx, []string{current})
+}
+
+// leave removes the resource's znodes from an ensemble, and gives up CleanupTimeout after since.
+func (p *pass) leave(ctx context.Context, ensemble string, since time.Time) error {
+	err := p.release(ctx, ensemble)
+	if err == nil || errors.Is(err, zookeeper.ErrConnecting) {
+		return err
+	}
+	if p.now.Sub(since) < p.CleanupTimeout {
+		return status.Because(arcusv1.ReasonZooKeeperUnreachable,
+			"cannot remove the znodes from %s (%v): giving up after %s", ensemble, err, p.CleanupTimeout)
+	}
+	p.event(corev1.EventTypeWarning, reasonZnodesLeft,
+		"Gave up removing the znodes of service code %s from %s (%v): remove them by hand", p.cache.ServiceCode(), ensemble, err)
+	return nil
+}
+
+func (p *pass) release(ctx context.Context, ensemble string) error {
+	address, err := zookeeper.ParseAddress(ensemble)
+	if err != nil {
+		return err
+	}
+	// Whoever can edit the spec can edit the annotation that this came from.
+	if err := p.AllowedServers.Check(address); err != nil {
+		return err
+	}
+	claim, err := p.claimOn(address)
+	if err != nil {
+		return err
+	}
+	if p.claim.Session != nil {
+		if same, err := p.claim.SameAs(ctx, claim); same || err != nil {
+			return err
+		}
+	}
+	// A node that was killed with its pod is still listed, and would pass for somebody else's.
+	ring, err := claim.Ring(ctx)
+	if err != nil {
+		return err
+	}
+	for _, entry := range ring {
+		if _, ours := p.ordinalOf(entry); ours {
+			session, err := claim.SessionOf(ctx, entry)
+			if err == nil {
+				err = claim.Remove(ctx, entry, session)
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	kept, err := claim.Release(ctx)
+	if len(kept) > 0 {
+		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "Kept %s, which clients or other nodes still use", strings.Join(kept, " and "))
+	}
+	return err
+}

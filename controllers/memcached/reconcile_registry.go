@@ -1,0 +1,138 @@
+package memcached
+
+import (
+	"context"
+	"errors"
+	"net"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/apply"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+func (p *pass) connect(context.Context) (err error) {
+	if p.claim, err = p.claimOn(p.build.Ensemble); err == nil || errors.Is(err, zookeeper.ErrConnecting) {
+		return err
+	}
+	return status.Because(arcusv1.ReasonZooKeeperUnreachable,
+		"ZooKeeper is unreachable (%v): check the ensemble and spec.zookeeperServers", err)
+}
+
+// claimOn never waits for an ensemble, so one that is away delays nobody.
+func (p *pass) claimOn(address zookeeper.Address) (registry.Claim, error) {
+	network, namespace := p.Network, p.cache.Namespace
+	target := zookeeper.Target{
+		Address: address,
+		Scope:   scopeOf(address, namespace),
+		Dial: func(ctx context.Context, server string) (net.Conn, error) {
+			return network.Dial(ctx, namespace, server)
+		},
+	}
+	p.ensemblesUsed = append(p.ensemblesUsed, target)
+	session, err := p.Sessions.Session(target, p.owner, p.waker.For(p.cache))
+	return registry.Claim{
+		Service: registry.Service{Session: session, Code: p.cache.ServiceCode()},
+		Owner:   p.owner,
+		Adopt:   apply.Adopts(p.cache),
+	}, err
+}
+
+func scopeOf(address zookeeper.Address, namespace string) string {
+	if slices.ContainsFunc(address.Servers, clusternet.DependsOnNamespace) {
+		return namespace
+	}
+	return ""
+}
+
+func (p *pass) readRing(ctx context.Context) (err error) {
+	p.ring, err = p.claim.Ring(ctx)
+	p.ringIsKnown = err == nil
+	return err
+}
+
+// register maps every pod that exists or is about to, and no other.
+func (p *pass) register(ctx context.Context) error {
+	if ensemble := p.build.EnsembleValue(); !slices.Contains(registeredOn(p.cache), ensemble) ||
+		!controllerutil.ContainsFinalizer(p.cache, arcusv1.UnregisterFinalizer) {
+		if err := p.yieldToHolder(ctx); err != nil {
+			return err
+		}
+		if err := p.recordEnsembles(ctx, append(registeredOn(p.cache), ensemble)); err != nil {
+			return err
+		}
+	}
+
+	var nodes []string
+	for ordinal := range *p.cache.Spec.Replicas {
+		nodes = append(nodes, p.build.NodeName(ordinal))
+	}
+	for _, pod := range p.fleet.Pods {
+		if pod.Ordinal >= *p.cache.Spec.Replicas {
+			nodes = append(nodes, p.build.NodeName(pod.Ordinal))
+		}
+	}
+	restored, err := p.claim.Register(ctx, nodes)
+	if conflict, ok := errors.AsType[*registry.ConflictError](err); ok {
+		return p.refusal(conflict)
+	}
+	if len(restored) > 0 {
+		p.event(corev1.EventTypeWarning, "ZnodesRestored", "Restored %s", strings.Join(restored, ", "))
+	}
+	return err
+}
+
+// yieldToHolder keeps a waiting resource from winning the service code in the moment after its claim was
+// deleted from ZooKeeper.
+func (p *pass) yieldToHolder(ctx context.Context) error {
+	var rivals arcusv1.ArcusMemcachedList
+	if err := p.Client.List(ctx, &rivals, client.MatchingFields{serviceCodeIndex: p.cache.ServiceCode()}); err != nil {
+		return err
+	}
+	for i := range rivals.Items {
+		rival := &rivals.Items[i]
+		if rival.UID != p.cache.UID && slices.Contains(registeredOn(rival), p.build.EnsembleValue()) &&
+			scopeOf(p.build.Ensemble, rival.Namespace) == scopeOf(p.build.Ensemble, p.cache.Namespace) {
+			return p.refusal(&registry.ConflictError{Owner: ownerName(client.ObjectKeyFromObject(rival))})
+		}
+	}
+	return nil
+}
+
+func (p *pass) refusal(conflict *registry.ConflictError) error {
+	if conflict.Owner == "" {
+		return status.Because(arcusv1.ReasonNotOwned, "%v: delete it, or take it over with the annotation %s=true",
+			conflict, arcusv1.AdoptAnnotation)
+	}
+	return status.Because(arcusv1.ReasonServiceCodeTaken,
+		"service code %s is taken on this ensemble by %s: delete that resource, or create this one with another spec.serviceCode",
+		p.cache.ServiceCode(), conflict.Owner)
+}
+
+// registeredOn lists the ensembles that may hold the resource's znodes.
+func registeredOn(cache *arcusv1.ArcusMemcached) []string {
+	return strings.Fields(cache.Annotations[arcusv1.RegisteredAnnotation])
+}
+
+// recordEnsembles stores that list. The finalizer is there exactly as long as the list is not empty.
+func (p *pass) recordEnsembles(ctx context.Context, ensembles []string) error {
+	patch := client.MergeFromWithOptions(p.cache.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	if len(ensembles) == 0 {
+		delete(p.cache.Annotations, arcusv1.RegisteredAnnotation)
+		controllerutil.RemoveFinalizer(p.cache, arcusv1.UnregisterFinalizer)
+	} else {
+		slices.Sort(ensembles)
+		metav1.SetMetaDataAnnotation(&p.cache.ObjectMeta, arcusv1.RegisteredAnnotation, strings.Join(slices.Compact(ensembles), " "))
+		controllerutil.AddFinalizer(p.cache, arcusv1.UnregisterFinalizer)
+	}
+	return client.IgnoreNotFound(p.Client.Patch(ctx, p.cache, patch))
+}

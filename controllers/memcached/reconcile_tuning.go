@@ -1,0 +1,93 @@
+package memcached
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+)
+
+const (
+	// retunedAnnotation holds when a pod was given new tuning, until its agent confirms it.
+	retunedAnnotation = "jam2in.com/retuned-at"
+	tuningPatience    = 3 * time.Minute
+)
+
+// tuningState is how far a pod is from the wanted memlimit and connections.
+type tuningState int
+
+const (
+	tuningInEffect tuningState = iota
+	tuningToSend
+	tuningAwaited
+	tuningConfirmed
+	tuningNeedsRestart
+)
+
+func awaitsTuning(pod *fleet.Pod) bool {
+	return pod.Annotation(retunedAnnotation) != ""
+}
+
+func (p *pass) tuningOf(pod *fleet.Pod) tuningState {
+	if !pod.Exists() {
+		return tuningInEffect
+	}
+	if pod.Annotation(resources.TuningAnnotation) != p.build.TuningValue() {
+		if !p.hasRoomForTuning(pod.Object) {
+			return tuningNeedsRestart
+		}
+		return tuningToSend
+	}
+	sent, _ := time.Parse(time.RFC3339, pod.Annotation(retunedAnnotation))
+	switch {
+	case !awaitsTuning(pod):
+		return tuningInEffect
+	case pod.Agent != nil && pod.Agent.Tuning == p.build.Tuning():
+		return tuningConfirmed
+	case pod.Agent != nil && pod.Agent.Refused == p.build.Tuning(), p.now.Sub(sent) > tuningPatience:
+		return tuningNeedsRestart
+	}
+	return tuningAwaited
+}
+
+// hasRoomForTuning reports whether a restart would not give the pod more memory.
+func (p *pass) hasRoomForTuning(pod *corev1.Pod) bool {
+	needed := p.build.Resources().Limits[corev1.ResourceMemory]
+	for i := range pod.Spec.Containers {
+		if container := &pod.Spec.Containers[i]; container.Name == resources.MemcachedContainer {
+			return container.Resources.Limits.Memory().Cmp(needed) >= 0
+		}
+	}
+	return false
+}
+
+// retune hands new tuning to the agents that can apply it to their running servers.
+func (p *pass) retune(ctx context.Context) error {
+	for _, pod := range p.fleet.Pods {
+		state := p.tuningOf(pod)
+		if state != tuningToSend && state != tuningConfirmed || pod.Terminating() || p.outdated(pod) {
+			continue
+		}
+		patch := client.MergeFromWithOptions(pod.Object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		if state == tuningToSend {
+			metav1.SetMetaDataAnnotation(&pod.Object.ObjectMeta, resources.TuningAnnotation, p.build.TuningValue())
+			metav1.SetMetaDataAnnotation(&pod.Object.ObjectMeta, retunedAnnotation, p.now.UTC().Format(time.RFC3339))
+			pod.Agent = nil // It spoke of the tuning before.
+		} else {
+			delete(pod.Object.Annotations, retunedAnnotation)
+		}
+		if err := p.Client.Patch(ctx, pod.Object, patch); client.IgnoreNotFound(err) != nil {
+			return err
+		}
+		if state == tuningConfirmed {
+			p.event(corev1.EventTypeNormal, arcusv1.ReasonUpdating, "Pod %s took %s without a restart", pod.Name, p.build.TuningValue())
+		}
+	}
+	return nil
+}

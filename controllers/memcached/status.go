@@ -1,0 +1,69 @@
+package memcached
+
+import (
+	"cmp"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+// summarize fills in the status from what the pass saw, however far it got.
+func (p *pass) summarize(fault *status.Cause) status.Summary {
+	wanted := *p.cache.Spec.Replicas
+	summary := status.Summary{Fault: fault, Progress: p.progress(), Paused: p.cache.Spec.Paused && p.cache.DeletionTimestamp == nil}
+	var serving int32
+	for _, pod := range p.fleet.Pods {
+		if p.serves(pod) {
+			serving++
+		}
+		summary.Fault = cmp.Or(summary.Fault, p.fault(pod))
+	}
+	switch {
+	case serving == 0 && wanted == 0:
+		summary.Unavailable = status.Because(arcusv1.ReasonScaledToZero, "spec.replicas is 0")
+	case serving == 0:
+		summary.Unavailable = status.Because(arcusv1.ReasonNotServing, "no node is in the ring")
+	}
+
+	s := &p.cache.Status
+	s.Ready = fmt.Sprintf("%d/%d", serving, wanted)
+	s.Replicas, s.ReadyReplicas = p.fleet.Count(), serving
+	s.Container, s.Image = resources.MemcachedContainer, p.build.Image()
+	s.Selector = labels.Set(p.build.Labels()).String()
+	if p.bindingName != "" {
+		s.Binding = &corev1.LocalObjectReference{Name: p.bindingName}
+	}
+	s.ObservedGeneration = p.cache.Generation
+	s.Message = summary.Write(&s.Conditions, p.cache.Generation)
+	return summary
+}
+
+// progress returns the work that remains, or nil.
+func (p *pass) progress() *status.Cause {
+	if p.cache.DeletionTimestamp != nil {
+		return status.Because(arcusv1.ReasonDeleting, "stopping the nodes and removing their znodes")
+	}
+	wanted := *p.cache.Spec.Replicas
+	if p.fleet.Set == nil || p.fleet.Size() != wanted || len(p.fleet.Pods) != int(wanted) {
+		return status.Because(arcusv1.ReasonScaling, "scaling to %d nodes", wanted)
+	}
+	var behind int
+	var waiting *status.Cause
+	for _, pod := range p.fleet.Pods {
+		if p.outdated(pod) || p.tuningOf(pod) != tuningInEffect {
+			behind++
+		}
+		if !p.serves(pod) && waiting == nil {
+			waiting = status.Because(arcusv1.ReasonStarting, "waiting for pod %s to join the ring", pod.Name)
+		}
+	}
+	if behind > 0 {
+		return status.Because(arcusv1.ReasonUpdating, "updating: %d of %d nodes to go", behind, wanted)
+	}
+	return waiting
+}

@@ -1,0 +1,62 @@
+// Command arcus-operator runs ARCUS cache clusters on Kubernetes.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth" // Kubeconfigs with an auth provider work with "make run".
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/log/zap"
+
+	"github.com/arcus-operator/arcus-operator/controllers"
+	"github.com/arcus-operator/arcus-operator/pkg/options"
+	"github.com/arcus-operator/arcus-operator/pkg/platform"
+)
+
+// version is set by the build.
+var version = "dev"
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "arcus-operator:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var logging zap.Options
+	logging.BindFlags(flag.CommandLine)
+	o, err := options.Parse(flag.CommandLine, os.Args[1:], os.Getenv)
+	if err != nil {
+		return err
+	}
+	log := zap.New(zap.UseFlagOptions(&logging))
+	ctrl.SetLogger(log)
+	klog.SetLogger(log)
+
+	ctx := ctrl.SetupSignalHandler()
+	config, err := ctrl.GetConfig()
+	if err != nil {
+		return err
+	}
+	cluster, err := platform.Detect(ctx, config, o)
+	if err != nil {
+		return err
+	}
+	managerOptions, err := controllers.ManagerOptions(o, cluster.OwnNamespace)
+	if err != nil {
+		return err
+	}
+	manager, err := ctrl.NewManager(config, managerOptions)
+	if err != nil {
+		return err
+	}
+	if err := controllers.Setup(ctx, manager, o, cluster); err != nil {
+		return err
+	}
+	log.Info("Starting", "version", version, "namespaces", o.Namespaces, "platform", cluster.Platform)
+	return manager.Start(ctx)
+}

@@ -1,0 +1,53 @@
+package apply
+
+import (
+	"fmt"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// overwrite copies into live the fields that the operator decides. Both are of one type.
+//
+//nolint:forcetypeassert // See above.
+func overwrite(live, wanted client.Object) {
+	switch live := live.(type) {
+	case *appsv1.StatefulSet:
+		overwriteStatefulSet(live, wanted.(*appsv1.StatefulSet))
+	case *corev1.Service:
+		spec := wanted.(*corev1.Service).Spec
+		live.Spec.Ports, live.Spec.Selector = spec.Ports, spec.Selector
+		live.Spec.PublishNotReadyAddresses = spec.PublishNotReadyAddresses
+	case *corev1.Secret:
+		live.Data = wanted.(*corev1.Secret).Data
+	case *policyv1.PodDisruptionBudget:
+		live.Spec = wanted.(*policyv1.PodDisruptionBudget).Spec
+	case *networkingv1.NetworkPolicy:
+		live.Spec = wanted.(*networkingv1.NetworkPolicy).Spec
+	default:
+		panic(fmt.Sprintf("apply does not know %T", live))
+	}
+}
+
+// canBecome reports whether an update is enough, or the object has to be made anew.
+//
+//nolint:forcetypeassert // Both are of one type.
+func canBecome(live, wanted client.Object) bool {
+	switch live := live.(type) {
+	case *appsv1.StatefulSet:
+		spec := wanted.(*appsv1.StatefulSet).Spec
+		return equality.Semantic.DeepEqual(live.Spec.Selector, spec.Selector) &&
+			live.Spec.ServiceName == spec.ServiceName && live.Spec.PodManagementPolicy == spec.PodManagementPolicy &&
+			len(live.Spec.VolumeClaimTemplates) == len(spec.VolumeClaimTemplates)
+	case *corev1.Service:
+		spec := wanted.(*corev1.Service).Spec
+		return live.Spec.Type == spec.Type && (live.Spec.ClusterIP == corev1.ClusterIPNone) == (spec.ClusterIP == corev1.ClusterIPNone)
+	case *corev1.Secret:
+		return live.Type == wanted.(*corev1.Secret).Type && (live.Immutable == nil || !*live.Immutable)
+	}
+	return true
+}

@@ -1,0 +1,97 @@
+package clusternet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/portforward"
+	"k8s.io/client-go/transport/spdy"
+	"k8s.io/streaming/pkg/httpstream"
+)
+
+// PortForward is the Network of a process outside the cluster: it goes through the API server.
+type PortForward struct {
+	config        *rest.Config
+	clientset     kubernetes.Interface
+	clusterDomain string
+}
+
+// NewPortForward returns a Network that uses the rights of config.
+func NewPortForward(config *rest.Config, clusterDomain string) (*PortForward, error) {
+	clientset, err := kubernetes.NewForConfig(config)
+	return &PortForward{config, clientset, clusterDomain}, err
+}
+
+// DialPod implements Network.
+func (f *PortForward) DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error) {
+	return f.forward(ctx, destination{pod.Namespace, pod.Name, port})
+}
+
+// Dial implements Network. An address that the cluster does not know is dialled directly.
+func (f *PortForward) Dial(ctx context.Context, namespace, address string) (net.Conn, error) {
+	to, err := f.resolve(ctx, namespace, address)
+	if errors.Is(err, errOutside) {
+		return new(net.Dialer).DialContext(ctx, "tcp", address)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return f.forward(ctx, to)
+}
+
+func (f *PortForward) forward(ctx context.Context, to destination) (net.Conn, error) {
+	transport, upgrader, err := spdy.RoundTripperFor(f.config)
+	if err != nil {
+		return nil, err
+	}
+	url := f.clientset.CoreV1().RESTClient().Post().Namespace(to.namespace).Resource("pods").Name(to.pod).SubResource("portforward").URL()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url.String(), http.NoBody)
+	if err != nil {
+		return nil, err
+	}
+	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
+	if err != nil {
+		return nil, fmt.Errorf("forwarding to pod %s: %w", to.pod, err)
+	}
+	defer context.AfterFunc(ctx, func() { _ = tunnel.Close() })()
+	data, err := openStreams(tunnel, to.port)
+	if err != nil {
+		return nil, errors.Join(err, tunnel.Close())
+	}
+
+	// Streams have no deadlines; a pipe in front of them does.
+	near, far := net.Pipe()
+	relay := func(to io.Writer, from io.Reader) {
+		_, _ = io.Copy(to, from) // However it ends, the caller sees a closed connection.
+		_ = far.Close()
+		_ = tunnel.Close()
+	}
+	go relay(data, far)
+	go relay(far, data)
+	return near, nil
+}
+
+// openStreams opens the pair that the kubelet expects and returns the one that carries data.
+func openStreams(tunnel httpstream.Connection, port int) (httpstream.Stream, error) {
+	open := func(streamType string) (httpstream.Stream, error) {
+		headers := http.Header{}
+		headers.Set(corev1.StreamType, streamType)
+		headers.Set(corev1.PortHeader, strconv.Itoa(port))
+		headers.Set(corev1.PortForwardRequestIDHeader, "0")
+		return tunnel.CreateStream(headers)
+	}
+	failures, err := open(corev1.StreamTypeError)
+	if err != nil {
+		return nil, err
+	}
+	go func() { _, _ = io.Copy(io.Discard, failures) }() // Unread, it would block the data behind it.
+	return open(corev1.StreamTypeData)
+}

@@ -1,0 +1,96 @@
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+// A pod that shows no fault gets this long to start.
+const startupPatience = 2 * time.Minute
+
+// Diagnose returns why an existing pod does not serve, or nil if it may just need time.
+func (p *Pod) Diagnose(now time.Time) *status.Cause {
+	if !p.Exists() || p.Terminating() {
+		return nil
+	}
+	if scheduled := p.condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+		return status.Because(arcusv1.ReasonUnschedulable,
+			"pod %s cannot be scheduled: ask for less, relax spec.pod or add capacity (%s)", p.Name, scheduled.Message)
+	}
+	if len(p.Object.Status.PodIPs) > 0 && p.IPv4() == "" {
+		return status.Because(arcusv1.ReasonNoIPv4Address,
+			"pod %s has only the IPv6 address %s: ARCUS needs an IPv4 or dual-stack pod network", p.Name, p.Object.Status.PodIP)
+	}
+	for _, container := range slices.Concat(p.Object.Status.InitContainerStatuses, p.Object.Status.ContainerStatuses) {
+		if cause := p.diagnoseContainer(container); cause != nil {
+			return cause
+		}
+	}
+	if p.Agent != nil && p.Agent.Obstacle != "" {
+		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, p.Agent.Obstacle)
+	}
+	if p.Agent != nil && p.Agent.Crash != "" {
+		return p.crashing(p.Agent.Crash)
+	}
+	since := cmp.Or(p.condition(corev1.PodReady).LastTransitionTime, p.Object.CreationTimestamp)
+	if now.Sub(since.Time) > startupPatience {
+		return status.Because(arcusv1.ReasonNotServing, "pod %s does not serve: see its events and log", p.Name)
+	}
+	return nil
+}
+
+func (p *Pod) diagnoseContainer(container corev1.ContainerStatus) *status.Cause {
+	if waiting := container.State.Waiting; waiting != nil {
+		switch waiting.Reason {
+		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName":
+			return status.Because(arcusv1.ReasonImagePullFailed,
+				"pod %s cannot pull image %s: check its name and spec.image.pullSecrets (%s)", p.Name, container.Image, waiting.Message)
+		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
+			return status.Because(arcusv1.ReasonContainerFailed, "pod %s cannot start container %s: %s", p.Name, container.Name, waiting.Message)
+		}
+	}
+	last := cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+	// An agent that answers knows better than the record of the container before it.
+	if last == nil || last.ExitCode == 0 || container.Ready || p.Agent != nil {
+		return nil
+	}
+	if last.Reason == "OOMKilled" {
+		return status.Because(arcusv1.ReasonServerCrashing, "pod %s ran out of memory: raise spec.resources.limits.memory", p.Name)
+	}
+	return p.crashing(cmp.Or(last.Message, fmt.Sprintf("container %s exited with status %d", container.Name, last.ExitCode)))
+}
+
+func (p *Pod) crashing(how string) *status.Cause {
+	return status.Because(arcusv1.ReasonServerCrashing, "pod %s crashed: check spec.configuration, spec.image and its log (%s)", p.Name, how)
+}
+
+// Rejection returns why the StatefulSet could not create a missing pod, which only its Events record.
+func (f *Fleet) Rejection(ctx context.Context, fresh client.Reader) (*status.Cause, error) {
+	missing := func(p *Pod) bool { return !p.Exists() }
+	if f.Set == nil || f.Set.Status.Replicas >= f.Size() || !slices.ContainsFunc(f.Pods, missing) {
+		return nil, nil
+	}
+	var events corev1.EventList
+	err := fresh.List(ctx, &events, client.InNamespace(f.Namespace), client.MatchingFields{"involvedObject.uid": string(f.Set.UID)})
+	if err != nil || len(events.Items) == 0 {
+		return nil, err
+	}
+	// Timestamps have whole seconds; names end in the nanosecond of the first occurrence.
+	latest := slices.MaxFunc(events.Items, func(a, b corev1.Event) int {
+		return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), strings.Compare(a.Name, b.Name))
+	})
+	if latest.Reason != "FailedCreate" {
+		return nil, nil
+	}
+	return status.Because(arcusv1.ReasonPodRejected, "%s", latest.Message), nil
+}

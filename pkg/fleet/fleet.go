@@ -1,0 +1,172 @@
+// Package fleet observes a StatefulSet with its pods and agents, and removes pods from it safely.
+package fleet
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+)
+
+const instanceIndex = "instance"
+
+// Fleet is what one pass sees of a workload.
+type Fleet struct {
+	resources.Workload
+	// Set is nil if the StatefulSet does not exist.
+	Set *appsv1.StatefulSet
+	// Pods holds every pod that exists or should, by rising ordinal.
+	Pods []*Pod
+}
+
+// IndexPods lets Observe find a workload's pods without a scan of its namespace.
+func IndexPods(ctx context.Context, indexer client.FieldIndexer) error {
+	return indexer.IndexField(ctx, &corev1.Pod{}, instanceIndex, func(pod client.Object) []string {
+		return []string{pod.GetLabels()[resources.InstanceLabel]}
+	})
+}
+
+// Observe reads a workload from the cache. A StatefulSet that is not there is looked for with fresh, since
+// the cache holds none that somebody else made.
+func Observe(ctx context.Context, cache, fresh client.Reader, workload resources.Workload) (*Fleet, error) {
+	f := &Fleet{Workload: workload}
+	for _, reader := range []client.Reader{cache, fresh} {
+		set := &appsv1.StatefulSet{}
+		err := reader.Get(ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name}, set)
+		if err == nil {
+			f.Set = set
+			break
+		}
+		if !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+	}
+	pods, err := f.list(ctx, cache, client.MatchingFields{instanceIndex: f.Instance})
+	if err != nil {
+		return nil, err
+	}
+	for ordinal, pod := range pods {
+		f.Pods = append(f.Pods, &Pod{Name: pod.Name, Ordinal: ordinal, Object: pod})
+	}
+	f.Expect(f.Size())
+	return f, nil
+}
+
+func (f *Fleet) list(ctx context.Context, reader client.Reader, options ...client.ListOption) (map[int32]*corev1.Pod, error) {
+	var list corev1.PodList
+	options = append(options, client.InNamespace(f.Namespace), client.MatchingLabels(f.Labels()))
+	if err := reader.List(ctx, &list, options...); err != nil {
+		return nil, err
+	}
+	pods := map[int32]*corev1.Pod{}
+	for i := range list.Items {
+		if ordinal, ok := f.Ordinal(list.Items[i].Name); ok {
+			pods[ordinal] = &list.Items[i]
+		}
+	}
+	return pods, nil
+}
+
+// Expect adds a placeholder for each missing pod below size.
+func (f *Fleet) Expect(size int32) {
+	for ordinal := range size {
+		if f.Pod(ordinal) == nil {
+			f.Pods = append(f.Pods, &Pod{Name: f.PodName(ordinal), Ordinal: ordinal})
+		}
+	}
+	slices.SortFunc(f.Pods, func(a, b *Pod) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
+}
+
+// Pod returns the pod or placeholder with an ordinal, or nil.
+func (f *Fleet) Pod(ordinal int32) *Pod {
+	if i := slices.IndexFunc(f.Pods, func(p *Pod) bool { return p.Ordinal == ordinal }); i >= 0 {
+		return f.Pods[i]
+	}
+	return nil
+}
+
+// Size returns the replicas of the StatefulSet or, without one, how many would keep its orphaned pods.
+func (f *Fleet) Size() (size int32) {
+	if f.Set != nil {
+		return *f.Set.Spec.Replicas
+	}
+	for _, pod := range f.Pods {
+		if pod.Exists() && !pod.Terminating() {
+			size = max(size, pod.Ordinal+1)
+		}
+	}
+	return size
+}
+
+// Count returns how many pods exist.
+func (f *Fleet) Count() (count int32) {
+	for _, pod := range f.Pods {
+		if pod.Exists() {
+			count++
+		}
+	}
+	return count
+}
+
+// DefaultImage returns the default image that the workload started with, or current for a new one.
+func (f *Fleet) DefaultImage(current string) string {
+	var remembered []string
+	if f.Set != nil {
+		remembered = append(remembered, f.Set.Spec.Template.Annotations[resources.DefaultImageAnnotation])
+	}
+	for _, pod := range f.Pods {
+		remembered = append(remembered, pod.Annotation(resources.DefaultImageAnnotation))
+	}
+	return cmp.Or(append(remembered, current)...)
+}
+
+// Outdated reports whether a pod has to be replaced to match the template.
+func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec) bool {
+	differs := func(annotation string) bool { return pod.Annotation(annotation) != template.Annotations[annotation] }
+	switch {
+	case !pod.Exists():
+		return false
+	case differs(resources.RestartHashAnnotation):
+		return true
+	case differs(resources.TemplateHashAnnotation):
+		// No reason to restart, but perhaps the reason why this pod cannot start.
+		return !pod.Running()
+	}
+	// The same rendering under another revision: the pod was made while the StatefulSet had been edited.
+	return f.setRenders(template) && pod.Object.Labels[appsv1.StatefulSetRevisionLabel] != f.Set.Status.UpdateRevision
+}
+
+// setRenders reports whether the StatefulSet controller would make a pod from the template right now.
+func (f *Fleet) setRenders(template *corev1.PodTemplateSpec) bool {
+	const key = resources.TemplateHashAnnotation
+	return f.Set != nil && f.Set.Status.ObservedGeneration == f.Set.Generation &&
+		f.Set.Spec.Template.Annotations[key] == template.Annotations[key]
+}
+
+// IsCurrent reports whether the API server still holds the owner's spec and the pods as they were observed.
+// Nothing is destroyed on the word of the cache alone.
+func (f *Fleet) IsCurrent(ctx context.Context, fresh client.Reader, owner client.Object) (bool, error) {
+	current, _ := owner.DeepCopyObject().(client.Object)
+	if err := fresh.Get(ctx, client.ObjectKeyFromObject(owner), current); err != nil {
+		return false, client.IgnoreNotFound(err)
+	}
+	pods, err := f.list(ctx, fresh)
+	if err != nil {
+		return false, err
+	}
+	observed := map[int32]*corev1.Pod{}
+	for _, pod := range f.Pods {
+		if pod.Exists() {
+			observed[pod.Ordinal] = pod.Object
+		}
+	}
+	samePods := maps.EqualFunc(pods, observed, func(a, b *corev1.Pod) bool { return a.ResourceVersion == b.ResourceVersion })
+	return samePods && current.GetUID() == owner.GetUID() && current.GetGeneration() == owner.GetGeneration(), nil
+}

@@ -1,0 +1,105 @@
+package fleet
+
+import (
+	"context"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+)
+
+// Pod is a pod, or the gap where one should be.
+type Pod struct {
+	Name    string
+	Ordinal int32
+	// Object is nil if the pod does not exist.
+	Object *corev1.Pod
+	// Agent is nil if the agent was not asked or did not answer.
+	Agent *agentapi.Status
+}
+
+// Exists reports whether there is a pod.
+func (p *Pod) Exists() bool { return p.Object != nil }
+
+// Terminating reports whether the pod is being deleted.
+func (p *Pod) Terminating() bool { return p.Exists() && p.Object.DeletionTimestamp != nil }
+
+// Ready reports whether the pod passes its readiness probe and is here to stay.
+func (p *Pod) Ready() bool {
+	return p.condition(corev1.PodReady).Status == corev1.ConditionTrue && !p.Terminating()
+}
+
+// Running reports whether all of the pod's containers run.
+func (p *Pod) Running() bool {
+	return p.Exists() && len(p.Object.Status.ContainerStatuses) > 0 &&
+		!slices.ContainsFunc(p.Object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running == nil })
+}
+
+// Died reports whether a container of the pod has run and now does not.
+func (p *Pod) Died() bool {
+	return p.Exists() && slices.ContainsFunc(p.Object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+		return c.State.Terminated != nil || c.State.Waiting != nil && c.LastTerminationState.Terminated != nil
+	})
+}
+
+// Annotation returns the value of an annotation, or "".
+func (p *Pod) Annotation(key string) string {
+	if !p.Exists() {
+		return ""
+	}
+	return p.Object.Annotations[key]
+}
+
+// IPv4 returns the pod's IPv4 address, or "".
+func (p *Pod) IPv4() string {
+	if p.Exists() {
+		for _, address := range p.Object.Status.PodIPs {
+			if ip, err := netip.ParseAddr(address.IP); err == nil && ip.Is4() {
+				return address.IP
+			}
+		}
+	}
+	return ""
+}
+
+func (p *Pod) condition(conditionType corev1.PodConditionType) corev1.PodCondition {
+	if p.Exists() {
+		for _, condition := range p.Object.Status.Conditions {
+			if condition.Type == conditionType {
+				return condition
+			}
+		}
+	}
+	return corev1.PodCondition{}
+}
+
+// AskAgent fills in Agent.
+func (p *Pod) AskAgent(ctx context.Context, network clusternet.Network) {
+	if p.Agent = nil; !p.Exists() || p.Object.Status.PodIP == "" {
+		return
+	}
+	var err error
+	p.Agent, err = agentapi.FetchStatus(ctx, func(ctx context.Context) (net.Conn, error) {
+		return network.DialPod(ctx, p.Object, agentapi.Port)
+	})
+	if err != nil {
+		log.FromContext(ctx).V(1).Info("The agent did not answer", "pod", p.Name, "error", err.Error())
+	}
+}
+
+// AskAgents asks the agents of the running pods that are of interest, all at once.
+func (f *Fleet) AskAgents(ctx context.Context, network clusternet.Network, ofInterest func(*Pod) bool) {
+	var requests sync.WaitGroup
+	for _, pod := range f.Pods {
+		if pod.Running() && ofInterest(pod) {
+			requests.Go(func() { pod.AskAgent(ctx, network) })
+		}
+	}
+	requests.Wait()
+}

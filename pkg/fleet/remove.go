@@ -1,0 +1,44 @@
+package fleet
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+// LostAfter is how long a pod may be terminating, with its agent silent, before it counts as lost.
+const LostAfter = 30 * time.Second
+
+// Restart deletes a pod so that it comes back from the template. It does nothing until the StatefulSet
+// controller has seen that template.
+func (f *Fleet) Restart(ctx context.Context, c client.Writer, pod *Pod, template *corev1.PodTemplateSpec) (done bool, err error) {
+	if !f.setRenders(template) {
+		return false, nil
+	}
+	return true, pod.delete(ctx, c)
+}
+
+// Lost reports whether a pod is stuck terminating, as it is when its Kubernetes node is gone. Its agent
+// must have been asked.
+func (p *Pod) Lost(now time.Time) bool {
+	if !p.Terminating() || p.Agent != nil && now.Before(p.Object.DeletionTimestamp.Time) {
+		return false
+	}
+	grace := p.Object.DeletionGracePeriodSeconds
+	return grace != nil && *grace > 0 &&
+		now.Sub(p.Object.DeletionTimestamp.Add(-time.Duration(*grace)*time.Second)) > LostAfter
+}
+
+// Abandon removes a pod without the kubelet's confirmation that it has stopped.
+func (p *Pod) Abandon(ctx context.Context, c client.Writer) error {
+	return p.delete(ctx, c, client.GracePeriodSeconds(0))
+}
+
+func (p *Pod) delete(ctx context.Context, c client.Writer, options ...client.DeleteOption) error {
+	log.FromContext(ctx).Info("Deleting", "kind", "Pod", "object", p.Name)
+	options = append(options, client.Preconditions{UID: &p.Object.UID, ResourceVersion: &p.Object.ResourceVersion})
+	return client.IgnoreNotFound(c.Delete(ctx, p.Object, options...))
+}

@@ -1,0 +1,81 @@
+package resources
+
+import (
+	"cmp"
+	"net"
+	"strconv"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const (
+	// MemcachedApp is the AppLabel of a cache cluster's objects.
+	MemcachedApp = "arcus-memcached"
+	// MemcachedContainer is the name of the container that runs ARCUS.
+	MemcachedContainer = "memcached"
+)
+
+// Memcached builds the objects of an ArcusMemcached.
+type Memcached struct {
+	Workload
+	Platform
+	Cache    *arcusv1.ArcusMemcached
+	Ensemble zookeeper.Address
+	// DefaultImage is used when the spec names none.
+	DefaultImage string
+}
+
+// MemcachedWorkload names the objects of an ArcusMemcached.
+func MemcachedWorkload(cache *arcusv1.ArcusMemcached) Workload {
+	return Workload{App: MemcachedApp, Instance: cache.Name, Namespace: cache.Namespace, Name: cache.Name + "-arcus-mc"}
+}
+
+// Image returns the server's image.
+func (m Memcached) Image() string {
+	return cmp.Or(m.Cache.Spec.Image.Name, m.DefaultImage)
+}
+
+// NodeHost returns the host name of a cache node.
+func (m Memcached) NodeHost(ordinal int32) string {
+	return m.Host(m.PodName(ordinal), m.ClusterDomain)
+}
+
+// NodeName returns the name under which a cache node is mapped to its service code.
+func (m Memcached) NodeName(ordinal int32) string {
+	return net.JoinHostPort(m.NodeHost(ordinal), strconv.Itoa(arcus.Port))
+}
+
+// StatefulSet runs the cache nodes.
+func (m Memcached) StatefulSet(replicas int32) *appsv1.StatefulSet {
+	return m.statefulSet(replicas, m.PodTemplate())
+}
+
+// Service gives the pods their host names. It is headless: balancing over shards would only cause misses.
+func (m Memcached) Service() *corev1.Service {
+	return m.headlessService(servicePort(MemcachedContainer, arcus.Port))
+}
+
+// NetworkPolicy is for a spec that asks for one.
+func (m Memcached) NetworkPolicy() *networkingv1.NetworkPolicy {
+	return m.networkPolicy(m.Cache.Spec.NetworkPolicy, arcus.Port, arcus.Port)
+}
+
+// Binding is the Secret that applications take, through envFrom or as a Service Binding.
+func (m Memcached) Binding() *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: m.Meta(),
+		Type:       "servicebinding.io/arcus",
+		Data: map[string][]byte{
+			"type":               []byte("arcus"),
+			"provider":           []byte(ManagedBy),
+			"ARCUS_ADDRESS":      []byte(m.Ensemble.String()),
+			"ARCUS_SERVICE_CODE": []byte(m.Cache.ServiceCode()),
+		},
+	}
+}

@@ -1,0 +1,75 @@
+package resources
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+)
+
+const (
+	kibibyte = int64(1) << 10
+	mebibyte = int64(1) << 20
+
+	// The hash table and the allocator's slack come on top of memlimit.
+	itemOverheadPercent = 15
+	// Each connection has buffers in the server and in the kernel.
+	bytesPerConnection = 96 * kibibyte
+	// Each slab class gets its first page, as large as the largest item, even past memlimit.
+	slabClasses        = 32
+	defaultMaxItemSize = mebibyte
+	// The server's own code and threads, and the agent.
+	fixedOverhead = 80 * mebibyte
+)
+
+// Resources returns the server's requests and limits: what the spec gives, and derived memory otherwise.
+func (m Memcached) Resources() corev1.ResourceRequirements {
+	configuration := m.Cache.Spec.Configuration
+	maxItemSize := defaultMaxItemSize
+	if configuration.MaxItemSize != nil {
+		maxItemSize = configuration.MaxItemSize.Value()
+	}
+	needed := int64(configuration.Memlimit)*mebibyte*(100+itemOverheadPercent)/100 +
+		int64(configuration.Connections)*bytesPerConnection + slabClasses*maxItemSize + fixedOverhead
+	return withDefaults(m.Cache.Spec.Resources, needed)
+}
+
+// checkMemory refuses only a limit under which a full cache is certain to be killed.
+func (m Memcached) checkMemory() error {
+	memlimit := m.Cache.Spec.Configuration.Memlimit
+	if limit := m.Resources().Limits[corev1.ResourceMemory]; limit.Value() <= int64(memlimit)*mebibyte {
+		return fmt.Errorf("spec.resources.limits.memory is %s, too little for a memlimit of %d MB: raise it, or remove it to have it derived",
+			&limit, memlimit)
+	}
+	return nil
+}
+
+// withDefaults requests all the memory that it allows, since a server does grow into it. It sets no CPU
+// limit, which would add latency.
+func withDefaults(given corev1.ResourceRequirements, memoryBytes int64) corev1.ResourceRequirements {
+	result := *given.DeepCopy()
+	if result.Requests == nil {
+		result.Requests = corev1.ResourceList{}
+	}
+	if result.Limits == nil {
+		result.Limits = corev1.ResourceList{}
+	}
+
+	derived := *resource.NewQuantity((memoryBytes+mebibyte-1)/mebibyte*mebibyte, resource.BinarySI)
+	request, hasRequest := result.Requests[corev1.ResourceMemory]
+	if _, hasLimit := result.Limits[corev1.ResourceMemory]; !hasLimit {
+		result.Limits[corev1.ResourceMemory] = derived
+		if request.Cmp(derived) > 0 {
+			result.Limits[corev1.ResourceMemory] = request
+		}
+	}
+	if !hasRequest {
+		result.Requests[corev1.ResourceMemory] = result.Limits[corev1.ResourceMemory]
+	}
+
+	_, hasRequest = result.Requests[corev1.ResourceCPU]
+	if _, hasLimit := result.Limits[corev1.ResourceCPU]; !hasRequest && !hasLimit {
+		result.Requests[corev1.ResourceCPU] = resource.MustParse("50m")
+	}
+	return result
+}

@@ -1,0 +1,149 @@
+package resources
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+)
+
+// Annotations on pods.
+const (
+	// RestartHashAnnotation digests the settings that only a restart can change.
+	RestartHashAnnotation = "jam2in.com/restart-hash"
+	// TemplateHashAnnotation digests the whole template as the operator rendered it.
+	TemplateHashAnnotation = "jam2in.com/template-hash"
+	// DefaultImageAnnotation remembers the server image of a cluster that names none.
+	DefaultImageAnnotation = "jam2in.com/default-image"
+)
+
+const (
+	agentVolume   = "agent"
+	agentDir      = "/arcus-agent/bin"
+	agentProgram  = agentDir + "/arcus-agent"
+	agentPortName = "agent"
+	settingsDir   = "/arcus-agent/settings"
+
+	// The grace period cannot change without a restart, so it is long enough for any way of leaving.
+	gracePeriodSeconds = 600
+)
+
+// podParts is what a kind contributes to its pod template.
+type podParts struct {
+	image       arcusv1.Image
+	settings    arcusv1.PodSettings
+	annotations map[string]string
+	// The agent reads liveAnnotation, while it runs, from liveFile.
+	liveFile, liveAnnotation string
+	// server lacks its command, probes, security context and the agent's mounts.
+	server      corev1.Container
+	volumes     []corev1.Volume
+	tolerations []corev1.Toleration
+}
+
+func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTemplateSpec {
+	settings := parts.settings.DeepCopy()
+	server := parts.server
+	server.ImagePullPolicy = parts.image.PullPolicy
+	server.Command = []string{agentProgram}
+	server.Env = slices.Concat(server.Env, []corev1.EnvVar{fieldVariable(agentapi.PodIPsVariable, "status.podIPs")}, settings.Env)
+	server.Ports = append(server.Ports, corev1.ContainerPort{Name: agentPortName, ContainerPort: agentapi.Port})
+	server.ReadinessProbe = agentProbe(agentapi.ReadinessPath, 1, 2)
+	server.LivenessProbe = agentProbe(agentapi.LivenessPath, 10, 6)
+	server.SecurityContext = containerSecurityContext()
+	server.VolumeMounts = append(server.VolumeMounts,
+		corev1.VolumeMount{Name: agentVolume, MountPath: agentDir, ReadOnly: true},
+		corev1.VolumeMount{Name: "settings", MountPath: settingsDir, ReadOnly: true})
+
+	template := corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{
+			Labels:      merged(settings.Labels, w.Labels()),
+			Annotations: merged(settings.Annotations, parts.annotations),
+		},
+		Spec: corev1.PodSpec{
+			InitContainers: []corev1.Container{agentInstaller(platform.AgentImage, server.Resources)},
+			Containers:     []corev1.Container{server},
+			Volumes: append(parts.volumes, emptyDir(agentVolume),
+				annotationVolume("settings", parts.liveFile, parts.liveAnnotation)),
+			ImagePullSecrets:              parts.image.PullSecrets,
+			NodeSelector:                  settings.NodeSelector,
+			Affinity:                      settings.Affinity,
+			Tolerations:                   append(settings.Tolerations, parts.tolerations...),
+			TopologySpreadConstraints:     w.spread(settings.TopologySpreadConstraints),
+			PriorityClassName:             settings.PriorityClassName,
+			ServiceAccountName:            settings.ServiceAccountName,
+			SecurityContext:               podSecurityContext(settings.SecurityContext, platform),
+			AutomountServiceAccountToken:  new(false),
+			EnableServiceLinks:            new(false),
+			TerminationGracePeriodSeconds: new(int64(gracePeriodSeconds)),
+		},
+	}
+	template.Annotations[TemplateHashAnnotation] = Hash(template)
+	return template
+}
+
+// agentInstaller takes the server's resources, which keeps the pod's total and its QoS class as they are.
+func agentInstaller(image string, resources corev1.ResourceRequirements) corev1.Container {
+	return corev1.Container{
+		Name:                     "install-agent",
+		Image:                    image,
+		ImagePullPolicy:          corev1.PullIfNotPresent,
+		Command:                  []string{"arcus-agent", "install", agentProgram},
+		Resources:                resources,
+		SecurityContext:          containerSecurityContext(),
+		VolumeMounts:             []corev1.VolumeMount{{Name: agentVolume, MountPath: agentDir}},
+		TerminationMessagePolicy: corev1.TerminationMessageFallbackToLogsOnError,
+	}
+}
+
+func agentProbe(path string, periodSeconds, failures int32) *corev1.Probe {
+	return &corev1.Probe{
+		ProbeHandler:     corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromString(agentPortName)}},
+		PeriodSeconds:    periodSeconds,
+		TimeoutSeconds:   3,
+		FailureThreshold: failures,
+	}
+}
+
+func (w Workload) spread(constraints []corev1.TopologySpreadConstraint) []corev1.TopologySpreadConstraint {
+	if len(constraints) == 0 {
+		for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
+			constraints = append(constraints,
+				corev1.TopologySpreadConstraint{MaxSkew: 1, TopologyKey: key, WhenUnsatisfiable: corev1.ScheduleAnyway})
+		}
+	}
+	for i := range constraints {
+		if constraints[i].LabelSelector == nil {
+			constraints[i].LabelSelector = w.selector()
+		}
+	}
+	return constraints
+}
+
+func emptyDir(name string) corev1.Volume {
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}}
+}
+
+// annotationVolume shows one of the pod's annotations as a file, which follows changes within a second or so.
+func annotationVolume(name, file, annotation string) corev1.Volume {
+	return corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{DownwardAPI: &corev1.DownwardAPIVolumeSource{
+		Items: []corev1.DownwardAPIVolumeFile{{
+			Path:     file,
+			FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['" + annotation + "']"},
+		}},
+	}}}
+}
+
+func fieldVariable(name, fieldPath string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: fieldPath}}}
+}
+
+// literal keeps the kubelet from expanding $(NAME) in what a user typed.
+func literal(argument string) string {
+	return strings.ReplaceAll(argument, "$", "$$")
+}

@@ -1,0 +1,31 @@
+package resources
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// The stock images default to root, so a user has to be named.
+const defaultUID = int64(1000)
+
+// podSecurityContext fills in what the restricted Pod Security level needs and the user left out.
+func podSecurityContext(given *corev1.PodSecurityContext, platform Platform) *corev1.PodSecurityContext {
+	context := cmp.Or(given, &corev1.PodSecurityContext{})
+	if !platform.AssignsUIDs {
+		context.RunAsUser = cmp.Or(context.RunAsUser, new(defaultUID))
+		context.RunAsGroup = cmp.Or(context.RunAsGroup, new(defaultUID))
+	}
+	asRoot := context.RunAsUser != nil && *context.RunAsUser == 0
+	context.RunAsNonRoot = cmp.Or(context.RunAsNonRoot, new(!asRoot))
+	context.SeccompProfile = cmp.Or(context.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+	return context
+}
+
+func containerSecurityContext() *corev1.SecurityContext {
+	return &corev1.SecurityContext{
+		AllowPrivilegeEscalation: new(false),
+		ReadOnlyRootFilesystem:   new(true),
+		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+	}
+}

@@ -1,0 +1,93 @@
+// Package resources builds the Kubernetes objects of a cluster from its spec. It reads and writes nothing.
+package resources
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// The labels of everything that the operator makes.
+const (
+	AppLabel       = "app.kubernetes.io/name"
+	InstanceLabel  = "app.kubernetes.io/instance"
+	ManagedByLabel = "app.kubernetes.io/managed-by"
+	ManagedBy      = "arcus-operator"
+)
+
+// Platform is what the objects depend on besides a spec.
+type Platform struct {
+	// AgentImage is the operator's own image, from which pods copy the agent.
+	AgentImage    string
+	ClusterDomain string
+	// AssignsUIDs is true on OpenShift, which refuses pods that choose their own.
+	AssignsUIDs bool
+}
+
+// Workload names the StatefulSet of a resource, and what belongs to it.
+type Workload struct {
+	App       string
+	Instance  string
+	Namespace string
+	// Name is shared by the StatefulSet, its headless Service, and most objects beside them.
+	Name string
+}
+
+// Labels select the workload's pods and mark its other objects.
+func (w Workload) Labels() map[string]string {
+	return map[string]string{AppLabel: w.App, InstanceLabel: w.Instance, ManagedByLabel: ManagedBy}
+}
+
+// Meta returns the metadata of an object that has the workload's name.
+func (w Workload) Meta() metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: w.Name, Namespace: w.Namespace, Labels: w.Labels()}
+}
+
+// PodName returns the name of the pod with an ordinal.
+func (w Workload) PodName(ordinal int32) string {
+	return fmt.Sprintf("%s-%d", w.Name, ordinal)
+}
+
+// Ordinal is the inverse of PodName.
+func (w Workload) Ordinal(podName string) (ordinal int32, ok bool) {
+	number, err := strconv.ParseInt(strings.TrimPrefix(podName, w.Name+"-"), 10, 32)
+	return int32(number), err == nil && number >= 0 && w.PodName(int32(number)) == podName
+}
+
+// Host returns the full DNS name of a pod.
+func (w Workload) Host(podName, clusterDomain string) string {
+	return fmt.Sprintf("%s.%s.%s.svc.%s", podName, w.Name, w.Namespace, clusterDomain)
+}
+
+func (w Workload) selector() *metav1.LabelSelector {
+	return &metav1.LabelSelector{MatchLabels: w.Labels()}
+}
+
+// Hash returns a short digest of a value's JSON form.
+func Hash(value any) string {
+	sum := sha256.Sum256([]byte(toJSON(value)))
+	return hex.EncodeToString(sum[:8])
+}
+
+func toJSON(value any) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // Only API types and plain structs come here.
+	}
+	return string(data)
+}
+
+// merged returns a new map in which later layers win.
+func merged(layers ...map[string]string) map[string]string {
+	result := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(result, layer)
+	}
+	return result
+}

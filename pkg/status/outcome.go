@@ -1,0 +1,86 @@
+package status
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/events"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+)
+
+// Agents and clocks cannot be watched, so passes recur.
+const (
+	retryInterval    = 200 * time.Millisecond
+	progressInterval = time.Second
+	faultInterval    = 5 * time.Second
+	settledInterval  = 2 * time.Minute
+)
+
+// ErrRetry ends a pass that has learned nothing to report, because what it read is about to change.
+var ErrRetry = errors.New("the observed state is changing")
+
+// Subject is a resource whose status has conditions.
+type Subject interface {
+	client.Object
+	GetConditions() []metav1.Condition
+}
+
+// Conclude ends a pass. It has summarize fill in the status of subject, given the fault that stopped the
+// pass, writes the status if it differs from what was read, and says when to look again.
+func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.EventRecorder,
+	subject S, passErr error, summarize func(fault *Cause) Summary,
+) (reconcile.Result, error) {
+	if errors.Is(passErr, ErrRetry) || apierrors.IsConflict(passErr) {
+		return reconcile.Result{RequeueAfter: retryInterval}, nil
+	}
+	fault, expected := errors.AsType[*Cause](passErr)
+	if expected {
+		passErr = nil
+	} else if passErr != nil {
+		fault = Because(arcusv1.ReasonReconcileFailed, "%v", passErr)
+	}
+
+	before, _ := subject.DeepCopyObject().(S)
+	summary := summarize(fault)
+	if !equality.Semantic.DeepEqual(before, subject) {
+		switch err := c.Status().Update(ctx, subject); {
+		case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+			return reconcile.Result{RequeueAfter: retryInterval}, nil
+		case err != nil:
+			return reconcile.Result{}, errors.Join(passErr, err)
+		}
+		announce(recorder, before, subject)
+	}
+
+	switch {
+	case passErr != nil:
+		return reconcile.Result{}, passErr
+	case summary.Fault != nil:
+		return reconcile.Result{RequeueAfter: faultInterval}, nil
+	case summary.Progress != nil && !summary.Paused:
+		return reconcile.Result{RequeueAfter: progressInterval}, nil
+	}
+	return reconcile.Result{RequeueAfter: settledInterval}, nil
+}
+
+// announce records an Event for a new kind of fault, and for becoming Ready.
+func announce(recorder events.EventRecorder, before, after Subject) {
+	was := meta.FindStatusCondition(before.GetConditions(), arcusv1.ConditionDegraded)
+	is := meta.FindStatusCondition(after.GetConditions(), arcusv1.ConditionDegraded)
+	if is.Status == metav1.ConditionTrue && (was == nil || was.Reason != is.Reason) {
+		recorder.Eventf(after, nil, corev1.EventTypeWarning, is.Reason, "Reconcile", "%s", is.Message)
+	}
+	if meta.IsStatusConditionTrue(after.GetConditions(), arcusv1.ConditionReady) &&
+		!meta.IsStatusConditionTrue(before.GetConditions(), arcusv1.ConditionReady) {
+		recorder.Eventf(after, nil, corev1.EventTypeNormal, arcusv1.ConditionReady, "Reconcile", "The spec is fully in effect")
+	}
+}

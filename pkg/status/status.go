@@ -1,0 +1,74 @@
+// Package status turns what a pass observed into conditions and a message.
+package status
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+)
+
+// An Event's note may not be longer.
+const maxMessageBytes = 1000
+
+// Cause says why a cluster is not as its spec says. As an error it ends a pass and shows in the status.
+type Cause struct {
+	Reason  string
+	Message string
+}
+
+// Because returns a Cause. The message names what is wrong and, where there is one, the cure.
+func Because(reason, format string, args ...any) *Cause {
+	message := strings.Join(strings.Fields(fmt.Sprintf(format, args...)), " ")
+	if len(message) > maxMessageBytes {
+		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "..."
+	}
+	return &Cause{reason, message}
+}
+
+func (c *Cause) Error() string { return c.Message }
+
+// Summary is the outcome of one pass. Each nil field is good news.
+type Summary struct {
+	// Unavailable is why clients are not served.
+	Unavailable *Cause
+	// Progress is the work that remains.
+	Progress *Cause
+	// Fault is what is wrong.
+	Fault  *Cause
+	Paused bool
+}
+
+// Write sets the four conditions and returns the status message.
+func (s Summary) Write(conditions *[]metav1.Condition, generation int64) (message string) {
+	set := func(conditionType string, holds bool, cause *Cause) {
+		cause = cmp.Or(cause, &Cause{Reason: arcusv1.ReasonAsExpected})
+		condition := metav1.Condition{
+			Type: conditionType, Status: metav1.ConditionFalse,
+			Reason: cause.Reason, Message: cause.Message, ObservedGeneration: generation,
+		}
+		if holds {
+			condition.Status = metav1.ConditionTrue
+		}
+		meta.SetStatusCondition(conditions, condition)
+	}
+
+	var pause *Cause
+	if s.Paused {
+		pause = Because(arcusv1.ReasonPaused, "paused: set spec.paused to false to resume")
+	}
+	unready := cmp.Or(s.Fault, s.Progress)
+	set(arcusv1.ConditionReady, unready == nil, unready)
+	set(arcusv1.ConditionAvailable, s.Unavailable == nil, s.Unavailable)
+	set(arcusv1.ConditionProgressing, s.Progress != nil && s.Fault == nil && !s.Paused, cmp.Or(pause, unready))
+	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
+
+	if headline := cmp.Or(s.Fault, pause, s.Progress); headline != nil {
+		return headline.Message
+	}
+	return ""
+}
