@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it. Tools are cached outside the checkout.
+set -euo pipefail
+
+ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+ARCUS_CACHE=${ARCUS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/arcus-operator}
+export ROOT ARCUS_CACHE CGO_ENABLED=0 PATH=$ARCUS_CACHE/bin:$PATH:/usr/sbin:/sbin
+
+say() { echo "==> $*" >&2; }
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 1
+}

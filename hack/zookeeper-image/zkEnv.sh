@@ -1,0 +1,6 @@
+# shellcheck shell=bash disable=SC2034
+# Read by ZooKeeper's own scripts. Debian's version ignores the variables that the official image honours.
+JAVA=java
+ZOOCFG=$ZOOCFGDIR/zoo.cfg
+CLASSPATH=$ZOOCFGDIR:/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar
+SERVER_JVMFLAGS="-Xmx${ZK_SERVER_HEAP:-1000}m ${SERVER_JVMFLAGS:-}"

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Descriptors that the real server reserves beside its connections.
+const spareFiles = 13
+
+func (s *server) stats(group string) string {
+	limit, used, items, evictions := s.store.figures()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var figures []any
+	switch {
+	case group == "":
+		figures = []any{
+			"pid", os.Getpid(), "version", "1.15.0-stand-in", "curr_connections", s.connections, "threads", s.threads,
+			"limit_maxbytes", limit, "bytes", used, "curr_items", items, "evictions", evictions,
+		}
+	case group == "settings":
+		figures = []any{
+			"maxbytes", limit, "maxconns", s.maxConnections, "num_threads", s.threads,
+			"item_size_max", s.maxItemSize, "sticky_limit", s.stickyLimit,
+		}
+	case group == "scrub":
+		figures = []any{"scrubber:status", "stopped"}
+	case group == "zookeeper" && s.membership != nil:
+		member := !s.membership.paused()
+		figures = []any{"zk_connected", member, "zk_ready", member}
+	default:
+		return "ERROR no matching stat"
+	}
+	var reply strings.Builder
+	for figure := range slices.Chunk(figures, 2) {
+		fmt.Fprintf(&reply, "STAT %v %v\r\n", figure...)
+	}
+	return reply.String() + "END"
+}
+
+func (s *server) config(name, value string) string {
+	number, err := strconv.Atoi(value)
+	switch {
+	case name == "zkfailstop" && s.membership != nil && (value == "on" || value == "off"):
+		s.membership.survivesExpiry.Store(value == "off")
+		return "END"
+	case name == "memlimit" && err == nil:
+		return either(s.store.resize(number<<20), "END", "CLIENT_ERROR bad value")
+	case name == "maxconns" && err == nil:
+		return s.setMaxConnections(number)
+	}
+	return badFormat
+}
+
+func (s *server) setMaxConnections(limit int) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if limit+spareFiles < s.connections+s.connections/10 || limit+spareFiles > 1_000_000 {
+		return "CLIENT_ERROR the value is out of range"
+	}
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) != nil || float64(limit+spareFiles) > float64(files.Cur) {
+		return "SERVER_ERROR cannot change to the maxconns over the soft limit"
+	}
+	s.maxConnections = limit
+	return "END"
+}
+
+func (s *server) shutdown(args []string) string {
+	seconds, err := strconv.Atoi(append(args, "0")[0])
+	if err != nil || seconds < 0 || seconds > 600 {
+		return badFormat
+	}
+	// The real server looks at its shutdown flag now and then, which lets the reply out first.
+	time.AfterFunc(100*time.Millisecond, func() { s.stop <- time.Duration(seconds) * time.Second })
+	return "OK"
+}
+
+func (s *server) executeClusterCommand(command string) string {
+	switch {
+	case command == "ready":
+		return either(s.membership.paused(), "NOT_READY", "READY")
+	case command == "zkensemble rejoin":
+		return either(s.membership.rejoin() == nil, "Successfully rejoined", "ERROR failed to rejoin ensemble")
+	case command == "scrub stale" && s.canScrub:
+		s.membership.scrub()
+		return "OK"
+	}
+	return unknownCommand
+}

@@ -1,0 +1,106 @@
+// Command standin takes the place of arcus-memcached where that is not installed. It is as strict as the
+// real server in all that the operator depends on; test/conformance holds it to that.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// The real server's exit statuses, from sysexits.h.
+const (
+	exitUsage       = 64
+	exitDataError   = 65
+	exitUnavailable = 69
+	exitOSError     = 71
+	exitTempFail    = 75
+	exitProtocol    = 76
+)
+
+const adminConnections = 10
+
+type server struct {
+	settings
+	store      *store
+	membership *membership
+	// stop receives how long open connections are still served.
+	stop chan time.Duration
+
+	mu          sync.Mutex
+	connections int
+}
+
+func main() {
+	log.SetFlags(0)
+	s := &server{settings: parseFlags(os.Args[1:]), stop: make(chan time.Duration, 1)}
+	s.store = newStore(s.memlimit)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
+
+	// The port opens before the join, but nothing is answered until after it.
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{Port: s.port})
+	if err != nil {
+		exit(exitOSError, "failed to listen on TCP port %d: %v", s.port, err)
+	}
+	if s.ensemble != "" {
+		s.membership = join(s.settings, s.store)
+	}
+	go s.accept(listener)
+
+	var linger time.Duration
+	select {
+	case linger = <-s.stop:
+	case <-signals:
+	}
+	if s.membership != nil {
+		s.membership.pause()
+	}
+	_ = listener.Close()
+	select {
+	case <-time.After(linger):
+	case <-signals:
+	}
+}
+
+func (s *server) accept(listener *net.TCPListener) {
+	for {
+		conn, err := listener.AcceptTCP()
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err == nil {
+			go s.serve(conn)
+		}
+	}
+}
+
+// admit counts a connection in. The loopback address may exceed the limit a little.
+func (s *server) admit(conn net.Conn) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	limit := s.maxConnections
+	if host, _, _ := net.SplitHostPort(conn.RemoteAddr().String()); host == "127.0.0.1" {
+		limit += adminConnections
+	}
+	s.connections++
+	return s.connections <= limit
+}
+
+func (s *server) dismiss(conn net.Conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.connections--
+	_ = conn.Close()
+}
+
+func exit(status int, format string, args ...any) {
+	fmt.Fprintf(os.Stderr, format+"\n", args...)
+	os.Exit(status)
+}
