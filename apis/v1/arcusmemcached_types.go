@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -58,6 +57,8 @@ type ArcusMemcachedSpec struct {
 	// +kubebuilder:validation:MaxItems=16
 	// +kubebuilder:validation:items:MaxLength=1024
 	// +kubebuilder:validation:items:XValidation:rule=`self.matches(r'^[\s,]*((((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])|(\w[-\w]*\.)*(\w[-\w]*)?[A-Za-z][-\w]*\.?)(\s*:\s*(6553[0-5]|655[0-2][0-9]|65[0-4][0-9]{2}|6[0-4][0-9]{3}|[1-5][0-9]{4}|[1-9][0-9]{0,3}))?\s*(/\w[-.\w]*)*/?\s*(,[\s,]*|$))+$')`,message="must be host[:port][/chroot], or several separated by commas, with a DNS name or an IPv4 address and a port from 1 to 65535"
+	// +kubebuilder:validation:items:XValidation:rule=`sets.contains([self.find(r'(/[-.\w]+)+')], self.findAll(r'(/[-.\w]+)+'))`,message="names more than one chroot: keep one"
+	// +kubebuilder:validation:XValidation:rule=`self.all(a, self.all(b, a.find(r'(/[-.\w]+)+') == '' || b.find(r'(/[-.\w]+)+') == '' || a.find(r'(/[-.\w]+)+') == b.find(r'(/[-.\w]+)+')))`,message="names more than one chroot: keep one"
 	// +listType=atomic
 	// +optional
 	ZookeeperServers []string `json:"zookeeperServers,omitempty"`
@@ -94,6 +95,7 @@ type ArcusMemcachedSpec struct {
 // MemcachedConfiguration holds the settings of an ARCUS server.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.stickyLimit) || self.stickyLimit <= self.memlimit",message="must not exceed memlimit, of which it is a part",fieldPath=".stickyLimit"
+// +kubebuilder:validation:XValidation:rule="!has(self.maxItemSizeKB) || self.maxItemSizeKB <= self.memlimit * 256",message="must be at most a quarter of memlimit, because ARCUS takes memory in pages of this size",fieldPath=".maxItemSizeKB"
 type MemcachedConfiguration struct {
 	// Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
 	// server and the container's memory limit allow.
@@ -118,12 +120,12 @@ type MemcachedConfiguration struct {
 	// +optional
 	Threads int32 `json:"threads,omitempty"`
 
-	// MaxItemSize is the size of the largest item, from 20Ki to 128Mi. ARCUS's default is 1Mi.
-	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('20Ki')) >= 0 && quantity(string(self)).compareTo(quantity('128Mi')) <= 0",message="must be from 20Ki to 128Mi"
-	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=32
+	// MaxItemSizeKB is the size of the largest item, in KB (2^10 bytes), and at most a quarter of memlimit.
+	// ARCUS's default is 1024. It accepts less than 256, but then crashes.
+	// +kubebuilder:validation:Minimum=256
+	// +kubebuilder:validation:Maximum=131072
 	// +optional
-	MaxItemSize *resource.Quantity `json:"maxItemSize,omitempty"`
+	MaxItemSizeKB int32 `json:"maxItemSizeKB,omitempty"`
 
 	// StickyLimit is the part of memlimit, in MB, for items that are never evicted. With 0 there are none.
 	// +kubebuilder:validation:Minimum=0
@@ -142,9 +144,9 @@ type MemcachedConfiguration struct {
 	// sets or depends on are refused.
 	// +kubebuilder:validation:MaxItems=32
 	// +kubebuilder:validation:items:MaxLength=256
-	// +kubebuilder:validation:items:XValidation:rule="!self.matches('^-[vMCLkqr]*[mctIgoz]')",message="overrides the spec: use memlimit (-m), connections (-c), threads (-t), maxItemSize (-I), stickyLimit (-g), sessionTimeoutSeconds (-o) or zookeeperServers (-z)"
+	// +kubebuilder:validation:items:XValidation:rule="!self.matches('^-[vMCLkqr]*[mctIgoz]')",message="overrides the spec: use memlimit (-m), connections (-c), threads (-t), maxItemSizeKB (-I), stickyLimit (-g), sessionTimeoutSeconds (-o) or zookeeperServers (-z)"
 	// +kubebuilder:validation:items:XValidation:rule="!self.matches('^-[vMCLkqr]*[adhilpsuxBDEPSU]')",message="the operator decides how the server listens and runs: remove -a, -d, -h, -i, -l, -p, -s, -u, -x, -B, -D, -E, -P, -S and -U"
-	// +kubebuilder:validation:items:XValidation:rule=`!self.matches(r'(cache_size|num_threads|item_size_max|sticky_limit|prefix_delimiter|config_file)\s*=')`,message="overrides an engine option that the operator sets: use memlimit, threads, maxItemSize or stickyLimit"
+	// +kubebuilder:validation:items:XValidation:rule=`!self.matches(r'(cache_size|num_threads|item_size_max|sticky_limit|prefix_delimiter|config_file)\s*=')`,message="overrides an engine option that the operator sets: use memlimit, threads, maxItemSizeKB or stickyLimit"
 	// +listType=atomic
 	// +optional
 	ExtraArgs []string `json:"extraArgs,omitempty"`

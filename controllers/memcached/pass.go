@@ -133,5 +133,5 @@ func (p *pass) members() []rollout.Member {
 }
 
 func (p *pass) event(eventType, reason, format string, args ...any) {
-	p.Recorder.Eventf(p.cache, nil, eventType, reason, reason, "%s", status.Because(reason, format, args...))
+	status.Record(p.Recorder, p.cache, eventType, status.Because(reason, format, args...))
 }

@@ -121,7 +121,7 @@ func (f *PortForward) pickEndpoint(ctx context.Context, service *corev1.Service,
 	if len(candidates) == 0 {
 		return destination{}, fmt.Errorf("no ready pod is behind port %d of Service %s/%s", port, service.Namespace, service.Name)
 	}
-	return candidates[rand.IntN(len(candidates))], nil //nolint:gosec // This only spreads load.
+	return candidates[rand.IntN(len(candidates))], nil
 }
 
 func targetPort(service *corev1.Service, targets []discoveryv1.EndpointPort, port int) (target int, ok bool) {

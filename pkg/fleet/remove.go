@@ -7,9 +7,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
 
-// LostAfter is how long a pod may be terminating, with its agent silent, before it counts as lost.
+// LostAfter is how long a pod may be terminating, with no agent at work on leaving, before it counts as lost.
 const LostAfter = 30 * time.Second
 
 // Restart deletes a pod so that it comes back from the template. It does nothing until the StatefulSet
@@ -24,7 +26,8 @@ func (f *Fleet) Restart(ctx context.Context, c client.Writer, pod *Pod, template
 // Lost reports whether a pod is stuck terminating, as it is when its Kubernetes node is gone. Its agent
 // must have been asked.
 func (p *Pod) Lost(now time.Time) bool {
-	if !p.Terminating() || p.Agent != nil && now.Before(p.Object.DeletionTimestamp.Time) {
+	leaving := p.Agent != nil && p.Agent.Phase == agentapi.Leaving
+	if !p.Terminating() || leaving && now.Before(p.Object.DeletionTimestamp.Time) {
 		return false
 	}
 	grace := p.Object.DeletionGracePeriodSeconds

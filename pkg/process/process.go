@@ -26,7 +26,7 @@ type Process struct {
 // SIGUSR1 and SIGUSR2 that this process receives.
 func Start(argv, env []string, log io.Writer) (*Process, error) {
 	// The child outlives every context: only Stop and Kill end it.
-	command := exec.CommandContext(context.Background(), argv[0], argv[1:]...) //nolint:gosec // Running it is the job.
+	command := exec.CommandContext(context.Background(), argv[0], argv[1:]...)
 	p := &Process{command: command, done: make(chan struct{}), output: &tail{}}
 	command.Env = append(os.Environ(), env...)
 	command.Stdout = io.MultiWriter(p.output, log)

@@ -1,6 +1,7 @@
 package resources
 
 import (
+	"cmp"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -25,10 +26,7 @@ const (
 // Resources returns the server's requests and limits: what the spec gives, and derived memory otherwise.
 func (m Memcached) Resources() corev1.ResourceRequirements {
 	configuration := m.Cache.Spec.Configuration
-	maxItemSize := defaultMaxItemSize
-	if configuration.MaxItemSize != nil {
-		maxItemSize = configuration.MaxItemSize.Value()
-	}
+	maxItemSize := cmp.Or(int64(configuration.MaxItemSizeKB)*kibibyte, defaultMaxItemSize)
 	needed := int64(configuration.Memlimit)*mebibyte*(100+itemOverheadPercent)/100 +
 		int64(configuration.Connections)*bytesPerConnection + slabClasses*maxItemSize + fixedOverhead
 	return withDefaults(m.Cache.Spec.Resources, needed)

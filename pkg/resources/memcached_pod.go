@@ -84,8 +84,8 @@ func (m Memcached) serverCommand() []string {
 		"memcached", "-E", libraryDir + "/default_engine.so", "-X", libraryDir + "/ascii_scrub.so", "-u", "root", "-D", ":",
 		"-t", strconv.Itoa(int(configuration.Threads)), "-o", strconv.Itoa(int(configuration.SessionTimeoutSeconds)),
 	}
-	if configuration.MaxItemSize != nil {
-		command = append(command, "-I", strconv.FormatInt(configuration.MaxItemSize.Value(), 10))
+	if configuration.MaxItemSizeKB > 0 {
+		command = append(command, "-I", strconv.FormatInt(int64(configuration.MaxItemSizeKB)*kibibyte, 10))
 	}
 	if configuration.StickyLimit > 0 {
 		command = append(command, "-g", strconv.Itoa(int(configuration.StickyLimit)))

@@ -77,10 +77,10 @@ func announce(recorder events.EventRecorder, before, after Subject) {
 	was := meta.FindStatusCondition(before.GetConditions(), arcusv1.ConditionDegraded)
 	is := meta.FindStatusCondition(after.GetConditions(), arcusv1.ConditionDegraded)
 	if is.Status == metav1.ConditionTrue && (was == nil || was.Reason != is.Reason) {
-		recorder.Eventf(after, nil, corev1.EventTypeWarning, is.Reason, "Reconcile", "%s", is.Message)
+		Record(recorder, after, corev1.EventTypeWarning, &Cause{is.Reason, is.Message})
 	}
 	if meta.IsStatusConditionTrue(after.GetConditions(), arcusv1.ConditionReady) &&
 		!meta.IsStatusConditionTrue(before.GetConditions(), arcusv1.ConditionReady) {
-		recorder.Eventf(after, nil, corev1.EventTypeNormal, arcusv1.ConditionReady, "Reconcile", "The spec is fully in effect")
+		Record(recorder, after, corev1.EventTypeNormal, &Cause{arcusv1.ConditionReady, "The spec is fully in effect"})
 	}
 }

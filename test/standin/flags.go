@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net"
 	"os"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 )
 
 type settings struct {
+	listenIP       net.IP
 	port           int
 	memlimit       int
 	maxConnections int
@@ -48,7 +50,7 @@ func parseFlags(args []string) settings {
 		}
 	}
 	if s.stickyLimit > s.memlimit {
-		exit(exitUsage, "the sticky limit exceeds the memory limit")
+		exit(1, "the sticky limit exceeds the memory limit")
 	}
 	return s
 }
@@ -59,6 +61,8 @@ func (s *settings) set(letter byte, value string) {
 		exit(1, "-%c must be greater than 0", letter)
 	}
 	switch letter {
+	case 'l':
+		s.listenIP = net.ParseIP(value)
 	case 'p':
 		s.port = number
 	case 'm':

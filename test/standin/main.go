@@ -45,7 +45,7 @@ func main() {
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 
 	// The port opens before the join, but nothing is answered until after it.
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{Port: s.port})
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: s.listenIP, Port: s.port})
 	if err != nil {
 		exit(exitOSError, "failed to listen on TCP port %d: %v", s.port, err)
 	}

@@ -85,7 +85,7 @@ spec:
                       type: string
                       x-kubernetes-validations:
                       - message: 'overrides the spec: use memlimit (-m), connections
-                          (-c), threads (-t), maxItemSize (-I), stickyLimit (-g),
+                          (-c), threads (-t), maxItemSizeKB (-I), stickyLimit (-g),
                           sessionTimeoutSeconds (-o) or zookeeperServers (-z)'
                         rule: '!self.matches(''^-[vMCLkqr]*[mctIgoz]'')'
                       - message: 'the operator decides how the server listens and
@@ -93,25 +93,19 @@ spec:
                           -E, -P, -S and -U'
                         rule: '!self.matches(''^-[vMCLkqr]*[adhilpsuxBDEPSU]'')'
                       - message: 'overrides an engine option that the operator sets:
-                          use memlimit, threads, maxItemSize or stickyLimit'
+                          use memlimit, threads, maxItemSizeKB or stickyLimit'
                         rule: '!self.matches(r''(cache_size|num_threads|item_size_max|sticky_limit|prefix_delimiter|config_file)\s*='')'
                     maxItems: 32
                     type: array
                     x-kubernetes-list-type: atomic
-                  maxItemSize:
-                    anyOf:
-                    - type: integer
-                    - type: string
-                    description: MaxItemSize is the size of the largest item, from
-                      20Ki to 128Mi. ARCUS's default is 1Mi.
-                    maxLength: 32
-                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
-                    x-kubernetes-int-or-string: true
-                    x-kubernetes-validations:
-                    - message: must be from 20Ki to 128Mi
-                      rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('20Ki'))
-                        >= 0 && quantity(string(self)).compareTo(quantity('128Mi'))
-                        <= 0
+                  maxItemSizeKB:
+                    description: |-
+                      MaxItemSizeKB is the size of the largest item, in KB (2^10 bytes), and at most a quarter of memlimit.
+                      ARCUS's default is 1024. It accepts less than 256, but then crashes.
+                    format: int32
+                    maximum: 131072
+                    minimum: 256
+                    type: integer
                   memlimit:
                     default: 100
                     description: |-
@@ -148,6 +142,11 @@ spec:
                 - fieldPath: .stickyLimit
                   message: must not exceed memlimit, of which it is a part
                   rule: '!has(self.stickyLimit) || self.stickyLimit <= self.memlimit'
+                - fieldPath: .maxItemSizeKB
+                  message: must be at most a quarter of memlimit, because ARCUS takes
+                    memory in pages of this size
+                  rule: '!has(self.maxItemSizeKB) || self.maxItemSizeKB <= self.memlimit
+                    * 256'
               image:
                 description: Image is the ARCUS server image.
                 properties:
@@ -2019,10 +2018,16 @@ spec:
                       commas, with a DNS name or an IPv4 address and a port from 1
                       to 65535
                     rule: self.matches(r'^[\s,]*((((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])|(\w[-\w]*\.)*(\w[-\w]*)?[A-Za-z][-\w]*\.?)(\s*:\s*(6553[0-5]|655[0-2][0-9]|65[0-4][0-9]{2}|6[0-4][0-9]{3}|[1-5][0-9]{4}|[1-9][0-9]{0,3}))?\s*(/\w[-.\w]*)*/?\s*(,[\s,]*|$))+$')
+                  - message: 'names more than one chroot: keep one'
+                    rule: sets.contains([self.find(r'(/[-.\w]+)+')], self.findAll(r'(/[-.\w]+)+'))
                 maxItems: 16
                 minItems: 1
                 type: array
                 x-kubernetes-list-type: atomic
+                x-kubernetes-validations:
+                - message: 'names more than one chroot: keep one'
+                  rule: self.all(a, self.all(b, a.find(r'(/[-.\w]+)+') == '' || b.find(r'(/[-.\w]+)+')
+                    == '' || a.find(r'(/[-.\w]+)+') == b.find(r'(/[-.\w]+)+')))
             type: object
           status:
             description: ArcusMemcachedStatus is the observed state of a cache cluster.

@@ -1,0 +1,282 @@
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc
+  namespace: shop
+spec:
+  podManagementPolicy: Parallel
+  replicas: 3
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: test
+      app.kubernetes.io/managed-by: arcus-operator
+      app.kubernetes.io/name: arcus-memcached
+  serviceName: test-arcus-mc
+  template:
+    metadata:
+      annotations:
+        jam2in.com/default-image: arcus:1
+        jam2in.com/restart-hash: 016a7048983d52fe
+        jam2in.com/template-hash: 2b843dd371d39795
+        jam2in.com/tuning: '{"memlimit":1024,"connections":5000}'
+        jam2in.com/zookeeper: a:2181,b:2181/shop
+        note: hello
+      labels:
+        app.kubernetes.io/instance: test
+        app.kubernetes.io/managed-by: arcus-operator
+        app.kubernetes.io/name: arcus-memcached
+        team: shop
+    spec:
+      automountServiceAccountToken: false
+      containers:
+      - args:
+        - memcached
+        - --zookeeper=a:2181,b:2181/shop
+        - --service-code=$$(HOME)
+        - --host=$(ARCUS_AGENT_POD_NAME).test-arcus-mc.shop.svc.cluster.local
+        - --tuning-file=/arcus-agent/settings/tuning.json
+        - --
+        - memcached
+        - -E
+        - /arcus-memcached/.libs/default_engine.so
+        - -X
+        - /arcus-memcached/.libs/ascii_scrub.so
+        - -u
+        - root
+        - -D
+        - ':'
+        - -t
+        - "8"
+        - -o
+        - "15"
+        - -I
+        - "2097152"
+        - -g
+        - "10"
+        - -v
+        - -e
+        - max_list_size=$$(HOME)
+        command:
+        - /arcus-agent/bin/arcus-agent
+        env:
+        - name: ARCUS_AGENT_POD_NAME
+          valueFrom:
+            fieldRef:
+              fieldPath: metadata.name
+        - name: ARCUS_AGENT_POD_IPS
+          valueFrom:
+            fieldRef:
+              fieldPath: status.podIPs
+        - name: ARCUS_MAX_SET_SIZE
+          value: "60000"
+        image: mirror/arcus:1
+        imagePullPolicy: Always
+        livenessProbe:
+          failureThreshold: 6
+          httpGet:
+            path: /healthz
+            port: agent
+          periodSeconds: 10
+          timeoutSeconds: 3
+        name: memcached
+        ports:
+        - containerPort: 11211
+          name: memcached
+        - containerPort: 9150
+          name: agent
+        readinessProbe:
+          failureThreshold: 2
+          httpGet:
+            path: /readyz
+            port: agent
+          periodSeconds: 1
+          timeoutSeconds: 3
+        resources:
+          limits:
+            cpu: "2"
+            memory: 1791Mi
+          requests:
+            memory: 1791Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        volumeMounts:
+        - mountPath: /arcus-agent/bin
+          name: agent
+          readOnly: true
+        - mountPath: /arcus-agent/settings
+          name: settings
+          readOnly: true
+      enableServiceLinks: false
+      imagePullSecrets:
+      - name: mirror
+      initContainers:
+      - command:
+        - arcus-agent
+        - install
+        - /arcus-agent/bin/arcus-agent
+        image: operator:1
+        imagePullPolicy: IfNotPresent
+        name: install-agent
+        resources:
+          limits:
+            cpu: "2"
+            memory: 1791Mi
+          requests:
+            memory: 1791Mi
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - mountPath: /arcus-agent/bin
+          name: agent
+      nodeSelector:
+        pool: cache
+      priorityClassName: high
+      securityContext:
+        runAsGroup: 1000
+        runAsNonRoot: true
+        runAsUser: 4242
+        seccompProfile:
+          type: RuntimeDefault
+      serviceAccountName: cache
+      terminationGracePeriodSeconds: 600
+      tolerations:
+      - effect: NoExecute
+        key: node.kubernetes.io/unreachable
+        operator: Exists
+        tolerationSeconds: 600
+      - effect: NoExecute
+        key: node.kubernetes.io/not-ready
+        operator: Exists
+        tolerationSeconds: 30
+      topologySpreadConstraints:
+      - labelSelector:
+          matchLabels:
+            app.kubernetes.io/instance: test
+            app.kubernetes.io/managed-by: arcus-operator
+            app.kubernetes.io/name: arcus-memcached
+        maxSkew: 1
+        topologyKey: rack
+        whenUnsatisfiable: DoNotSchedule
+      volumes:
+      - emptyDir: {}
+        name: agent
+      - downwardAPI:
+          items:
+          - fieldRef:
+              fieldPath: metadata.annotations['jam2in.com/tuning']
+            path: tuning.json
+        name: settings
+  updateStrategy:
+    type: OnDelete
+status:
+  availableReplicas: 0
+  replicas: 0
+---
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc
+  namespace: shop
+spec:
+  clusterIP: None
+  ports:
+  - name: memcached
+    port: 11211
+    protocol: TCP
+    targetPort: 11211
+  - name: agent
+    port: 9150
+    protocol: TCP
+    targetPort: 9150
+  publishNotReadyAddresses: true
+  selector:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  type: ClusterIP
+status:
+  loadBalancer: {}
+---
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc
+  namespace: shop
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: test
+      app.kubernetes.io/managed-by: arcus-operator
+      app.kubernetes.io/name: arcus-memcached
+  unhealthyPodEvictionPolicy: AlwaysAllow
+status:
+  currentHealthy: 0
+  desiredHealthy: 0
+  disruptionsAllowed: 0
+  expectedPods: 0
+---
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc
+  namespace: shop
+spec:
+  ingress:
+  - from:
+    - namespaceSelector:
+        matchLabels:
+          team: shop
+    ports:
+    - port: 11211
+      protocol: TCP
+  - from:
+    - podSelector:
+        matchLabels:
+          app.kubernetes.io/instance: test
+          app.kubernetes.io/managed-by: arcus-operator
+          app.kubernetes.io/name: arcus-memcached
+    ports:
+    - port: 11211
+      protocol: TCP
+  - ports:
+    - port: 9150
+      protocol: TCP
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/instance: test
+      app.kubernetes.io/managed-by: arcus-operator
+      app.kubernetes.io/name: arcus-memcached
+  policyTypes:
+  - Ingress
+---
+data:
+  ARCUS_ADDRESS: YjoyMTgxLGE6MjE4MS9zaG9w
+  ARCUS_SERVICE_CODE: JChIT01FKQ==
+  provider: YXJjdXMtb3BlcmF0b3I=
+  type: YXJjdXM=
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc
+  namespace: shop
+type: servicebinding.io/arcus

@@ -1,0 +1,84 @@
+//go:build e2e && javaclient
+
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/cacheclient"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// startJavaClient runs the real client on this machine, which must be in the cluster's network.
+func (s *scene) startJavaClient() (ask func(words ...string) string) {
+	classPath := os.Getenv("ARCUS_JAVA_CLASSPATH")
+	require.NotEmpty(s, classPath, "ARCUS_JAVA_CLASSPATH must hold arcus-java-client and its libraries")
+	java := exec.CommandContext(s.Context(), "java", "-cp", classPath, "testdata/Driver.java")
+	java.Env = os.Environ()
+	for name, value := range kube.Get(s, s.Namespace, "test-arcus-mc", &corev1.Secret{}).Data {
+		java.Env = append(java.Env, name+"="+string(value))
+	}
+	in, err := java.StdinPipe()
+	require.NoError(s, err)
+	out, err := java.StdoutPipe()
+	require.NoError(s, err)
+	require.NoError(s, java.Start())
+	s.Cleanup(func() { _ = java.Wait() })
+
+	lines := bufio.NewScanner(out)
+	return func(words ...string) string {
+		_, _ = fmt.Fprintln(in, strings.Join(words, " "))
+		for lines.Scan() {
+			if answer, ok := strings.CutPrefix(lines.Text(), "= "); ok {
+				return answer
+			}
+		}
+		return "the Java client has exited"
+	}
+}
+
+func TestTheJavaClientAgreesWithOurRing(t *testing.T) {
+	t.Parallel()
+	s := withStandaloneZooKeeper(t)
+	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.createCache(3)
+	java, ours := s.startJavaClient(), cacheclient.New(t.Context(), s.ensemble, "test", zookeeper.DialDirect)
+
+	for _, replicas := range []int{3, 5, 2} {
+		s.Kubectl("scale", "mc/test", fmt.Sprint("--replicas=", replicas))
+		s.cache.AwaitReady()
+		keys := make([]string, 2000)
+		rig.Await(t, func(c *assert.CollectT) {
+			for i := range keys {
+				keys[i] = fmt.Sprintf("user:%d-%d", replicas, i)
+				owner, err := ours.Owner(t.Context(), keys[i])
+				require.NoError(c, err)
+				require.Equal(c, owner, java("owner", keys[i]))
+			}
+		})
+		for _, key := range keys {
+			require.Equal(t, "true", java("set", key, "of-"+key))
+		}
+		// The servers must agree too, or their scrub destroys live keys.
+		for ordinal := range replicas {
+			s.use(s.pod(t, ordinal), func(conn *arcus.Conn) { require.NoError(t, conn.ScrubStale(t.Context())) })
+		}
+		for _, key := range keys {
+			value, err := ours.Get(t.Context(), key)
+			require.NoError(t, err)
+			require.Equal(t, []string{"of-" + key, "of-" + key}, []string{string(value), java("get", key)})
+		}
+	}
+}

@@ -1,0 +1,141 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"crypto/tls"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// The tests that disturb the operator do not run in parallel with any other.
+
+func leader(t testing.TB) (pod *corev1.Pod) {
+	home := operatorHome(t)
+	rig.Await(t, func(c *assert.CollectT) {
+		holder := kube.Get(c, home, "arcus-operator-lock", &coordinationv1.Lease{}).Spec.HolderIdentity
+		name, _, _ := strings.Cut(*holder, "_")
+		require.NotEmpty(c, name)
+		pod = kube.Get(c, home, name, &corev1.Pod{})
+		assert.Nil(c, pod.DeletionTimestamp)
+	})
+	return pod
+}
+
+func awaitOperatorReplicas(t testing.TB, replicas int32) {
+	rig.Await(t, func(c *assert.CollectT) {
+		status := kube.Get(c, operatorHome(t), "arcus-operator", &appsv1.Deployment{}).Status
+		assert.Equal(c, []int32{replicas, replicas}, []int32{status.Replicas, status.ReadyReplicas})
+	})
+}
+
+// stopOperator scales the operator to zero, until the test ends or the result is called.
+func stopOperator(t testing.TB) (resume func()) {
+	home := operatorHome(t)
+	home.Kubectl("scale", "deployment/arcus-operator", "--replicas=0")
+	resume = func() { home.Kubectl("scale", "deployment/arcus-operator", "--replicas=3") }
+	t.Cleanup(resume)
+	rig.Await(t, func(c *assert.CollectT) {
+		pods, _ := home.TryKubectl("", "get", "pods", "-o", "name", "--selector", "app.kubernetes.io/name=arcus-operator")
+		assert.Empty(c, pods)
+	})
+	return resume
+}
+
+func TestLosingTheLeaderInAScaleUpLosesNothing(t *testing.T) {
+	awaitOperatorReplicas(t, 3)
+	s := withStandaloneZooKeeper(t)
+	s.createCache(2)
+	lives, survivors, first := s.cache.Lives(t), s.mark(), leader(t)
+
+	_, _, registering, err := s.znodes.ChildrenW(mappings)
+	require.NoError(t, err)
+	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas = new(int32(6)) })
+	<-registering
+	require.NoError(t, admin.Delete(t.Context(), first))
+
+	assert.Equal(t, "6/6", s.cache.AwaitReady().Status.Ready)
+	s.awaitExactZnodes(6)
+	assert.Equal(t, lives, s.cache.Lives(t)[:2])
+	assert.Equal(t, 2, survivors())
+	assert.NotEqual(t, first.Name, leader(t).Name)
+	awaitOperatorReplicas(t, 3)
+}
+
+func TestNodesRestartWithoutTheOperatorAndOneOutsideTakesOver(t *testing.T) {
+	s := withStandaloneZooKeeper(t)
+	s.createCache(2)
+	image, program := leader(t).Spec.Containers[0].Image, os.Getenv("E2E_OPERATOR_BINARY")
+	if program == "" {
+		program = rig.Build(t, "")
+	}
+	stopOperator(t)
+
+	s.Kubectl("delete", "pod", "test-arcus-mc-1")
+	s.awaitExactZnodes(2)
+	lives := s.cache.Lives(t)
+
+	outside := exec.CommandContext(t.Context(), program, "--agent-image", image, "--metrics-bind-address=0", "--health-probe-bind-address=0")
+	outside.Env = append(os.Environ(), "WATCH_NAMESPACE="+s.ID)
+	require.NoError(t, outside.Start())
+	t.Cleanup(func() { _ = outside.Wait() })
+
+	// Scaling needs ZooKeeper, and live tuning needs the agents' answers.
+	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas, c.Spec.Configuration.Memlimit = new(int32(3)), 50 })
+	s.cache.AwaitReady()
+	s.awaitExactZnodes(3)
+	assert.Equal(t, lives, s.cache.Lives(t)[:2])
+}
+
+func TestMetricsNeedAuthorization(t *testing.T) {
+	t.Parallel()
+	namespace := kube.NewNamespace(t, admin)
+	pod := leader(t)
+	scrape := func(token string) (code int, body string) {
+		transport := &http.Transport{
+			DisableKeepAlives: true,
+			TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // The certificate is self-signed.
+			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+				return cluster.Network.DialPod(ctx, pod, 8443)
+			},
+		}
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://operator/metrics", http.NoBody)
+		require.NoError(t, err)
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
+		response, err := transport.RoundTrip(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		text, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		return response.StatusCode, string(text)
+	}
+
+	namespace.Kubectl("create", "serviceaccount", "stranger")
+	namespace.Kubectl("create", "serviceaccount", "scraper")
+	namespace.Kubectl("create", "clusterrolebinding", namespace.ID,
+		"--clusterrole=arcus-operator-metrics-reader", "--serviceaccount="+namespace.ID+":scraper")
+	t.Cleanup(func() { namespace.Kubectl("delete", "clusterrolebinding", namespace.ID) })
+
+	code, _ := scrape("")
+	assert.Equal(t, http.StatusUnauthorized, code)
+	code, _ = scrape(namespace.Kubectl("create", "token", "stranger"))
+	assert.Equal(t, http.StatusForbidden, code)
+	_, body := scrape(namespace.Kubectl("create", "token", "scraper"))
+	assert.Contains(t, body, `controller_runtime_reconcile_total{controller="arcusmemcached"`)
+}

@@ -1,0 +1,172 @@
+//go:build integration
+
+package integration
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+// kubelet runs a namespace's pods in make-believe, one step a tick, and is the operator's network.
+// An image's name says how its pod fares.
+type kubelet struct {
+	scene *scene
+
+	mu    sync.Mutex
+	nodes map[types.UID]*playedNode
+	// history has "+name" for each join and "-name" for each planned leave.
+	history []string
+	// unregistered names the pods that existed at some point without their mapping.
+	unregistered []string
+	// refuseTuning makes servers keep the tuning that they started with.
+	refuseTuning bool
+	// frozen pods are not looked after, and their agents do not answer.
+	frozen []string
+}
+
+type playedNode struct {
+	ip, entry, mapping string
+	joined             bool
+	status             agentapi.Status
+}
+
+func startKubelet(s *scene) *kubelet {
+	k := &kubelet{scene: s, nodes: map[types.UID]*playedNode{}}
+	var running sync.WaitGroup
+	running.Go(func() { wait.UntilWithContext(s.Context(), k.tick, 50*time.Millisecond) })
+	s.Cleanup(running.Wait)
+	return k
+}
+
+// with gives a test the kubelet's state between two ticks.
+func (k *kubelet) with(use func()) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	use()
+}
+
+func (k *kubelet) takeHistory() (history string) {
+	k.with(func() { history, k.history = strings.Join(k.history, " "), nil })
+	return strings.ReplaceAll(history, "test-arcus-mc-", "")
+}
+
+// tick ignores errors: the next one tries again.
+func (k *kubelet) tick(ctx context.Context) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	var pods corev1.PodList
+	_ = admin.List(ctx, &pods, client.InNamespace(k.scene.ID))
+	for i := range pods.Items {
+		if pod := &pods.Items[i]; !slices.Contains(k.frozen, pod.Name) {
+			k.advance(ctx, pod, k.nodeOf(pod))
+		}
+	}
+}
+
+func (k *kubelet) nodeOf(pod *corev1.Pod) *playedNode {
+	if k.nodes[pod.UID] == nil {
+		chroot := k.scene.ensemble.Chroot
+		if ensemble, err := zookeeper.ParseAddress(pod.Annotations[resources.EnsembleAnnotation]); err == nil {
+			chroot = ensemble.Chroot
+		}
+		ip := fmt.Sprintf("127.1.0.%d", len(k.nodes)+1)
+		host := fmt.Sprintf("%s.%s.%s.svc.%s", pod.Spec.Hostname, pod.Spec.Subdomain, pod.Namespace, domain)
+		k.nodes[pod.UID] = &playedNode{
+			ip: ip, entry: chroot + cacheList + "/" + ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/test",
+		}
+	}
+	return k.nodes[pod.UID]
+}
+
+func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode) {
+	znodes := k.scene.znodes
+	if mapped, _, err := znodes.Exists(node.mapping); err == nil && !mapped {
+		k.unregistered = append(k.unregistered, pod.Name)
+	}
+	if node.status.Tuning == (agentapi.Tuning{}) || !k.refuseTuning {
+		_ = json.Unmarshal([]byte(pod.Annotations[resources.TuningAnnotation]), &node.status.Tuning)
+	} else {
+		_ = json.Unmarshal([]byte(pod.Annotations[resources.TuningAnnotation]), &node.status.Refused)
+	}
+
+	switch {
+	case pod.DeletionTimestamp != nil && node.joined:
+		_ = znodes.Delete(node.entry, -1)
+		node.joined, k.history = false, append(k.history, "-"+pod.Name)
+	case pod.DeletionTimestamp != nil:
+		_ = admin.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
+	case pod.Spec.NodeName == "" && pod.Spec.Containers[0].Resources.Requests.Memory().Value() > 1<<36:
+		pod.Status.Conditions = []corev1.PodCondition{
+			{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: "Insufficient memory"},
+		}
+		_ = admin.Status().Update(ctx, pod)
+	case pod.Spec.NodeName == "":
+		_ = admin.SubResource("binding").Create(ctx, pod, &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}})
+	case pod.Status.PodIP == "":
+		k.start(pod, node)
+		_ = admin.Status().Update(ctx, pod)
+	}
+}
+
+func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
+	server := pod.Spec.Containers[0]
+	ip, container := node.ip, corev1.ContainerStatus{Name: server.Name, Image: server.Image}
+	switch {
+	case slices.ContainsFunc(append(pod.Spec.InitContainers, server), func(c corev1.Container) bool { return c.Image == "unpullable" }):
+		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}
+	case server.Image == "ipv6-only":
+		ip = "::1"
+	default:
+		if _, err := k.scene.znodes.Create(node.entry, nil, zk.FlagEphemeral, zk.WorldACL(zk.PermAll)); err == nil {
+			node.joined, k.history = true, append(k.history, "+"+pod.Name)
+		}
+		if !node.joined {
+			return
+		}
+		container.Ready, container.State.Running = true, &corev1.ContainerStateRunning{}
+		pod.Status.Phase = corev1.PodRunning
+		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}
+	}
+	pod.Status.PodIP, pod.Status.PodIPs = ip, []corev1.PodIP{{IP: ip}}
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{container}
+}
+
+func (*kubelet) Dial(ctx context.Context, _, address string) (net.Conn, error) {
+	return zookeeper.DialDirect(ctx, address)
+}
+
+func (k *kubelet) DialPod(_ context.Context, pod *corev1.Pod, _ int) (net.Conn, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	node := k.nodes[pod.UID]
+	if node == nil || !node.joined || slices.Contains(k.frozen, pod.Name) {
+		return nil, syscall.ECONNREFUSED
+	}
+	body, err := json.Marshal(node.status)
+	near, far := net.Pipe()
+	go func() {
+		_, _ = far.Read(make([]byte, 4096))
+		_, _ = io.WriteString(far, "HTTP/1.0 200 OK\r\n\r\n"+string(body))
+		_ = far.Close()
+	}()
+	return near, err
+}

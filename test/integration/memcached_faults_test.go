@@ -1,0 +1,138 @@
+//go:build integration
+
+package integration
+
+import (
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+func showsWhyItCannotProceed(s *scene) {
+	cache := s.ready(1)
+	good, lives := cache.Get(s).Spec, cache.Lives(s)
+	cache.Edit(func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("64Mi")}
+	})
+	cache.AwaitFault(arcusv1.ReasonInvalidSpec, "spec.resources.limits.memory")
+	cache.Edit(func(c *arcusv1.ArcusMemcached) {
+		c.Spec, c.Spec.Pod.Labels = good, map[string]string{"team": "not a label value"}
+	})
+	cache.AwaitFault(arcusv1.ReasonReconcileFailed, "not a label value")
+	assert.Equal(s, lives, cache.Lives(s))
+
+	s.create(strings.Repeat("n", 43), 1).AwaitFault(arcusv1.ReasonInvalidSpec, "ARCUS allows 128")
+}
+
+func evictsOnlyDeadNodes(s *scene) {
+	cache := s.ready(2)
+	entries := s.znodes.List(s, cacheList)
+	outsider := "127.2.0.1:11211-outside"
+	s.znodes.AddEphemeral(s, cacheList+"/"+outsider)
+	s.znodes.AddEphemeral(s, cacheList+"/127.2.0.2:11211-"+s.host(0))
+	s.znodes.AddEphemeral(s, cacheList+"/127.2.0.3:11211-"+s.host(7))
+	rig.Await(s, func(c *assert.CollectT) {
+		assert.ElementsMatch(c, append([]string{outsider}, entries...), s.znodes.List(c, cacheList))
+	})
+
+	// The status of a container that has already restarted still says that it died.
+	pod := cache.Pods(s)[1]
+	pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137}}
+	pod.Status.ContainerStatuses[0].Ready, pod.Status.Conditions = false, nil
+	require.NoError(s, admin.Status().Update(s.Context(), &pod))
+	cache.AwaitFault(arcusv1.ReasonServerCrashing, "137")
+	assert.Len(s, s.znodes.List(s, cacheList), 3, "its agent answers")
+
+	s.kubelet.with(func() { s.kubelet.frozen = []string{pod.Name} })
+	s.AwaitEvent("NodeEvicted", pod.Status.PodIP)
+	assert.NotContains(s, strings.Join(s.znodes.List(s, cacheList), " "), pod.Name)
+}
+
+func replacesLostPod(s *scene) {
+	cache := s.ready(3)
+	lost := cache.Pods(s)[1]
+	s.kubelet.with(func() { s.kubelet.frozen = []string{lost.Name} })
+	require.NoError(s, admin.Delete(s.Context(), &lost))
+
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas = new(int32(4)) })
+	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, "3/4", cache.Get(c).Status.Ready) })
+	s.AwaitEvent(arcusv1.ReasonPodLost, lost.Name)
+	s.kubelet.with(func() { s.kubelet.frozen = nil })
+	cache.AwaitReady()
+	rig.Await(s, func(c *assert.CollectT) { assert.Len(c, s.znodes.List(c, cacheList), 4) })
+}
+
+// behindProxy makes the ensemble's address one that the test can cut.
+func (s *scene) behindProxy() *rig.Proxy {
+	proxy := rig.StartProxy(s, s.ensemble.Servers[0])
+	s.ensemble.Servers = []string{proxy.Address}
+	return proxy
+}
+
+func leavesNodesAloneWithoutZooKeeper(s *scene) {
+	direct := s.ensemble
+	proxy := s.behindProxy()
+	cache := s.ready(2)
+	lives := cache.Lives(s)
+
+	proxy.Cut(true)
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Configuration.Threads, c.Spec.Replicas = 2, new(int32(1)) })
+	status := cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, proxy.Address).Status
+	assert.True(s, meta.IsStatusConditionTrue(status.Conditions, arcusv1.ConditionAvailable))
+
+	s.ensemble = direct
+	s.create("neighbour", 0).AwaitReady()
+	assert.Equal(s, lives, cache.Lives(s))
+	proxy.Cut(false)
+	assert.Equal(s, "1/1", cache.AwaitReady().Status.Ready)
+
+	// A mistyped address reaches neither the pods nor the applications, and does not hold up a deletion.
+	closed := rig.Loopback(rig.Port(s))
+	template := kube.Get(s, s.Namespace, workload, &appsv1.StatefulSet{}).Spec.Template
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.ZookeeperServers = []string{closed} })
+	cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, closed+": connection refused")
+	assert.Equal(s, template, kube.Get(s, s.Namespace, workload, &appsv1.StatefulSet{}).Spec.Template)
+	assert.Contains(s, string(kube.Get(s, s.Namespace, workload, &corev1.Secret{}).Data["ARCUS_ADDRESS"]), proxy.Address)
+	cache.Delete()
+	cache.AwaitGone()
+	assert.Nil(s, s.znodes.Stat(s, cacheList))
+}
+
+func givesUpOnGoneEnsemble(s *scene) {
+	proxy := s.behindProxy()
+	cache := s.ready(1)
+	proxy.Cut(true)
+	cache.Delete()
+	cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, "giving up after 1h")
+	cache.Await(arcusv1.ConditionAvailable, metav1.ConditionFalse, arcusv1.ReasonNotServing, "")
+
+	s.options.CleanupTimeout = time.Millisecond
+	s.restartOperator()
+	cache.AwaitGone()
+	s.AwaitEvent("ZnodesLeft", "by hand")
+}
+
+func keepsToItsLimits(s *scene) {
+	second, unwatched := kube.NewNamespace(s, admin), kube.NewNamespace(s, admin)
+	s.options.Namespaces = append(s.options.Namespaces, second.ID)
+	require.NoError(s, s.options.AllowedServers.Set(s.ensemble.Servers[0]))
+	s.restartOperator()
+
+	closed := rig.Loopback(rig.Port(s))
+	elsewhere := func(c *arcusv1.ArcusMemcached) { c.Spec.ZookeeperServers = []string{closed} }
+	ignored := unwatched.CreateCache("test", elsewhere)
+	second.CreateCache("test", elsewhere).AwaitFault(arcusv1.ReasonEnsembleNotAllowed, closed)
+	s.ready(1)
+	assert.Empty(s, ignored.Get(s).Status)
+}

@@ -1,0 +1,40 @@
+//go:build integration
+
+package integration
+
+import (
+	"testing"
+
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+func TestMemcached(t *testing.T) {
+	t.Parallel()
+	zk := rig.StartZooKeeper(t)
+	for name, run := range map[string]func(*scene){
+		"registers, scales and cleans up":           registersScalesAndCleansUp,
+		"rolls one node at a time":                  rollsOneAtATime,
+		"heals when a mistake is reverted":          healsWhenReverted,
+		"retunes live where it can":                 retunesLive,
+		"writes nothing once settled":               writesNothingWhenSettled,
+		"restarts nothing after an upgrade":         restartsNothingAfterUpgrade,
+		"repairs drift":                             repairsDrift,
+		"changes nothing while paused":              changesNothingWhilePaused,
+		"shows why it cannot proceed":               showsWhyItCannotProceed,
+		"restores znodes":                           restoresZnodes,
+		"refuses a second claim":                    refusesSecondClaim,
+		"evicts only dead nodes":                    evictsOnlyDeadNodes,
+		"replaces a lost pod":                       replacesLostPod,
+		"leaves nodes alone without ZooKeeper":      leavesNodesAloneWithoutZooKeeper,
+		"gives up on an ensemble that is gone":      givesUpOnGoneEnsemble,
+		"moves to another ensemble":                 movesToAnotherEnsemble,
+		"adopts what was there before":              adoptsWhatWasThere,
+		"leaves orphaned nodes their znodes":        leavesOrphansRegistered,
+		"keeps to its namespaces and its ensembles": keepsToItsLimits,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			run(newScene(t, zk))
+		})
+	}
+}

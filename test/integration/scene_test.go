@@ -1,0 +1,114 @@
+//go:build integration
+
+package integration
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers"
+	"github.com/arcus-operator/arcus-operator/pkg/options"
+	"github.com/arcus-operator/arcus-operator/pkg/platform"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+const (
+	domain    = "arcus.test"
+	cacheList = "/arcus/cache_list/test"
+	mappings  = "/arcus/cache_server_mapping"
+)
+
+// scene is a namespace with an operator, a kubelet and a ZooKeeper chroot of its own.
+type scene struct {
+	*kube.Namespace
+	ensemble zookeeper.Address
+	znodes   *rig.Znodes
+	kubelet  *kubelet
+
+	options      options.Options
+	stopOperator func()
+	writes       atomic.Int64
+}
+
+func newScene(t *testing.T, zk *rig.ZooKeeper) *scene {
+	s := &scene{Namespace: kube.NewNamespace(t, admin), ensemble: zk.Chroot(t), stopOperator: func() {}}
+	s.znodes = rig.OpenZnodes(t, s.ensemble, zookeeper.DialDirect)
+	s.kubelet = startKubelet(s)
+	s.options = options.Options{
+		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0",
+		AgentImage: "operator:1", MemcachedImage: "arcus:1", CleanupTimeout: time.Hour,
+	}
+	s.restartOperator()
+	t.Cleanup(func() { s.stopOperator() })
+	return s
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+// restartOperator runs a new operator with the scene's options.
+func (s *scene) restartOperator() {
+	s.stopOperator()
+	config := rest.CopyConfig(adminConfig)
+	config.Impersonate.UserName = "system:serviceaccount:arcus-system:arcus-operator"
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(request *http.Request) (*http.Response, error) {
+			if request.Method != http.MethodGet && !strings.Contains(request.URL.Path, "/events") {
+				s.writes.Add(1)
+			}
+			return next.RoundTrip(request)
+		})
+	})
+	o := s.options
+	managerOptions, err := controllers.ManagerOptions(&o, "")
+	require.NoError(s, err)
+	managerOptions.Controller.SkipNameValidation = new(true)
+	manager, err := ctrl.NewManager(config, managerOptions)
+	require.NoError(s, err)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	cluster := platform.Cluster{Platform: resources.Platform{AgentImage: o.AgentImage, ClusterDomain: domain}, Network: s.kubelet}
+	require.NoError(s, controllers.Setup(ctx, manager, &o, cluster))
+	var running sync.WaitGroup
+	running.Go(func() { assert.NoError(s, manager.Start(ctx)) })
+	s.stopOperator = func() {
+		cancel()
+		running.Wait()
+	}
+}
+
+func (s *scene) create(name string, replicas int32, changes ...func(*arcusv1.ArcusMemcached)) *kube.Cache {
+	return s.CreateCache(name, func(cache *arcusv1.ArcusMemcached) {
+		cache.Spec.Replicas, cache.Spec.ZookeeperServers = &replicas, []string{s.ensemble.String()}
+		for _, change := range changes {
+			change(cache)
+		}
+	})
+}
+
+// ready creates the cache named "test" and waits for it.
+func (s *scene) ready(replicas int32) *kube.Cache {
+	cache := s.create("test", replicas)
+	cache.AwaitReady()
+	return cache
+}
+
+func (s *scene) host(ordinal int) string {
+	return fmt.Sprintf("test-arcus-mc-%d.test-arcus-mc.%s.svc.%s", ordinal, s.ID, domain)
+}

@@ -1,0 +1,121 @@
+//go:build integration
+
+package integration
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/yaml"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+)
+
+func tryCreate(t *testing.T, kind, name, spec string) error {
+	t.Helper()
+	object := &unstructured.Unstructured{}
+	manifest := fmt.Sprintf("{apiVersion: jam2in.com/v1, kind: %s, metadata: {name: %s, namespace: default}, spec: {%s}}", kind, name, spec)
+	require.NoError(t, yaml.Unmarshal([]byte(manifest), object))
+	return admin.Create(t.Context(), object, client.DryRunAll, client.FieldValidation("Strict"))
+}
+
+func TestBadCacheSpecsAreRefusedWithTheField(t *testing.T) {
+	t.Parallel()
+	for field, specs := range map[string][]string{
+		"spec.replicas":                            {`replicas: -1`, `replicas: 501`},
+		"spec.configuration.memlimit":              {`configuration: {memlimit: -5}`, `configuration: {memlimit: 0}`, `configuration: {memlimit: 104857600}`},
+		"spec.configuration.connections":           {`configuration: {connections: -1}`, `configuration: {connections: 1000000}`},
+		"spec.configuration.threads":               {`configuration: {threads: 0}`, `configuration: {threads: 1000}`},
+		"spec.configuration.stickyLimit":           {`configuration: {stickyLimit: 101}`, `configuration: {stickyLimit: -1}`},
+		"spec.configuration.sessionTimeoutSeconds": {`configuration: {sessionTimeoutSeconds: 5}`},
+		"spec.configuration.maxItemSizeKB": {
+			`configuration: {maxItemSizeKB: 64}`, `configuration: {maxItemSizeKB: 1m}`,
+			`configuration: {maxItemSizeKB: 25601}`, `configuration: {maxItemSizeKB: 200000, memlimit: 8192}`,
+		},
+		"spec.serviceCode": {
+			`serviceCode: a/b`, `serviceCode: a^b`, `serviceCode: "a b"`, `serviceCode: "a\tb"`, `serviceCode: "a\n"`, `serviceCode: "a\u00a0b"`,
+			`serviceCode: ".."`, `serviceCode: ""`, `serviceCode: "a\U0001F600"`,
+			`serviceCode: ` + strings.Repeat("a", 129), `serviceCode: ` + strings.Repeat("가", 43),
+		},
+		"spec.zookeeperServers": {
+			`zookeeperServers: []`, `zookeeperServers: [""]`, `zookeeperServers: ["zk:port"]`, `zookeeperServers: ["zk:70000"]`,
+			`zookeeperServers: ["tcp://zk:2181"]`, `zookeeperServers: ["a:1;b:2"]`, `zookeeperServers: ["[::1]:2181"]`,
+			`zookeeperServers: ["a/one", "b/other"]`, `zookeeperServers: ["a/one,b/one/two"]`,
+		},
+		"spec.configuration.extraArgs[0]": {
+			`configuration: {extraArgs: [-m, "5"]}`, `configuration: {extraArgs: [-vp11212]}`, `configuration: {extraArgs: ["-l 127.0.0.1"]}`,
+			`configuration: {extraArgs: [-d]}`, `configuration: {extraArgs: ["-ecache_size = 5"]}`, `configuration: {extraArgs: [-z, other]}`,
+		},
+		"spec.pod.env": {
+			`pod: {env: [{name: ARCUS_CACHE_PUBLIC_IP, value: x}]}`, `pod: {env: [{name: ARCUS_ENABLE_SHARD_KEY}]}`,
+			`pod: {env: [{name: ARCUS_AGENT_POD_IPS}]}`,
+		},
+		"spec.pod.labels":       {`pod: {labels: {app.kubernetes.io/instance: other}}`},
+		"spec.pod.annotations":  {`pod: {annotations: {jam2in.com/tuning: "{}"}}`},
+		"spec.image.name":       {`image: {name: "arcus: 1"}`},
+		"spec.image.pullPolicy": {`image: {pullPolicy: always}`},
+	} {
+		for _, spec := range specs {
+			assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", "test", spec), field, spec)
+		}
+	}
+	for _, name := range []string{strings.Repeat("n", 44), "a.b", "1st"} {
+		assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", name, ""), "metadata.name")
+	}
+}
+
+func TestUnusualCacheSpecsAreAccepted(t *testing.T) {
+	t.Parallel()
+	for _, spec := range []string{
+		`replicas: 0`, `serviceCode: ` + strings.Repeat("가", 42), `serviceCode: "a-b.c_$(d)"`,
+		`zookeeperServers: [" a , b:1 ,", "c/chroot/", "d/chroot"]`,
+		`configuration: {maxItemSizeKB: 25600}`, `configuration: {maxItemSizeKB: 256}`,
+		`configuration: {extraArgs: [-vv, -R5, -b, "8192", -e, "max_list_size=60000", -X/lib/userlog.so]}`,
+	} {
+		assert.NoError(t, tryCreate(t, "ArcusMemcached", strings.Repeat("n", 43), spec), spec)
+	}
+}
+
+func TestTheAPIServerAndTheParserAgreeOnAddresses(t *testing.T) {
+	t.Parallel()
+	pieces := []string{"zk", "zk", "a-b", "Z_", ".", ".", ":", ":2181", ":0", ":65536", "7", "127.0.0.1", "256", "/", "/c", "/d", ",", ",", " ", "-"}
+	random := rand.New(rand.NewPCG(2, 2))
+	outcomes := map[bool]int{}
+	for range 600 {
+		var entry strings.Builder
+		for range 1 + random.IntN(5) {
+			entry.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		_, parseErr := zookeeper.ParseAddress(entry.String())
+		applyErr := tryCreate(t, "ArcusMemcached", "test", fmt.Sprintf("zookeeperServers: [%q]", &entry))
+		assert.Equal(t, parseErr == nil, applyErr == nil, "%q: %v, %v", &entry, parseErr, applyErr)
+		outcomes[parseErr == nil]++
+	}
+	assert.Greater(t, min(outcomes[true], outcomes[false]), 50, "both outcomes must be common")
+}
+
+func TestTheServiceCodeIsFixedWhetherOrNotItWasWritten(t *testing.T) {
+	t.Parallel()
+	namespace := kube.NewNamespace(t, admin)
+	patch := func(name, value string) string {
+		output, _ := namespace.TryKubectl("", "patch", "mc", name, "--type=merge", "-p", `{"spec":{"serviceCode":`+value+`}}`)
+		return output
+	}
+	defaulted := namespace.CreateCache("implied", func(*arcusv1.ArcusMemcached) {}).Get(t)
+	assert.EqualValues(t, 3, *defaulted.Spec.Replicas)
+	assert.EqualValues(t, 100, defaulted.Spec.Configuration.Memlimit)
+	assert.Contains(t, patch("implied", `"other"`), "spec.serviceCode")
+	assert.Contains(t, patch("implied", `"implied"`), "patched")
+
+	namespace.CreateCache("written", func(cache *arcusv1.ArcusMemcached) { cache.Spec.ServiceCode = "code" })
+	assert.Contains(t, patch("written", `"other"`), "cannot be changed")
+	assert.Contains(t, patch("written", `null`), "cannot be changed")
+}

@@ -1,0 +1,57 @@
+package rig
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+)
+
+const module = "github.com/arcus-operator/arcus-operator"
+
+// Build compiles one of this module's commands and returns its path.
+func Build(t testing.TB, command string) string {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), filepath.Base(command))
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, module+"/"+command)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	output, err := build.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return program
+}
+
+// ArcusCommand returns the command line of the server in ARCUS_HOME, else of the stand-in.
+func ArcusCommand(t testing.TB) []string {
+	t.Helper()
+	home := os.Getenv("ARCUS_HOME")
+	program, libraries := filepath.Join(home, "bin", "memcached"), filepath.Join(home, "lib")
+	if home == "" {
+		program, libraries = Build(t, "test/standin"), t.TempDir()
+		for _, library := range []string{"default_engine.so", "ascii_scrub.so"} {
+			require.NoError(t, os.WriteFile(filepath.Join(libraries, library), nil, 0o600))
+		}
+	}
+	require.FileExists(t, program)
+	return []string{program, "-E", libraries + "/default_engine.so", "-X", libraries + "/ascii_scrub.so", "-u", "root", "-D", ":"}
+}
+
+// ConnectArcus waits until the server on a loopback port answers.
+func ConnectArcus(t testing.TB, port int) *arcus.Conn {
+	t.Helper()
+	var conn *arcus.Conn
+	Await(t, func(c *assert.CollectT) {
+		var err error
+		conn, err = arcus.Dial(context.Background(), Loopback(port))
+		require.NoError(c, err)
+		_, err = conn.Stats(context.Background())
+		require.NoError(c, err)
+	})
+	t.Cleanup(conn.Close)
+	return conn
+}

@@ -1,0 +1,73 @@
+package rig
+
+import (
+	"context"
+	"io"
+	"net"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Proxy relays a loopback port to another, and can cut one client off from a server that others still reach.
+type Proxy struct {
+	Address string
+
+	mu    sync.Mutex
+	cut   bool
+	conns []net.Conn
+}
+
+// StartProxy relays to target until the test ends.
+func StartProxy(t testing.TB, target string) *Proxy {
+	t.Helper()
+	p := &Proxy{Address: Loopback(Port(t))}
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", p.Address)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		_ = listener.Close()
+		p.Cut(true)
+	})
+	go func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			p.relay(near, target)
+		}
+	}()
+	return p
+}
+
+func (p *Proxy) relay(near net.Conn, target string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.cut {
+		_ = near.Close()
+		return
+	}
+	far, err := new(net.Dialer).DialContext(context.Background(), "tcp", target)
+	if err != nil {
+		_ = near.Close()
+		return
+	}
+	p.conns = append(p.conns, near, far)
+	for _, pair := range [][2]net.Conn{{near, far}, {far, near}} {
+		go func() {
+			_, _ = io.Copy(pair[0], pair[1])
+			_ = pair[0].Close()
+		}()
+	}
+}
+
+// Cut closes every connection and, if lasting, each new one until the next call.
+func (p *Proxy) Cut(lasting bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, conn := range p.conns {
+		_ = conn.Close()
+	}
+	p.cut, p.conns = lasting, nil
+}
