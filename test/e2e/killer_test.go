@@ -24,7 +24,7 @@ func newKiller(t testing.TB, beside *corev1.Pod) killer {
 	rig.Await(t, func(c *assert.CollectT) { assert.True(c, k.Has(c, "default", &corev1.ServiceAccount{})) })
 	k.Apply(fmt.Sprintf(`---
 {apiVersion: v1, kind: Pod, metadata: {name: killer}, spec: {hostPID: true, nodeName: %q,
-  terminationGracePeriodSeconds: 0, containers: [{name: c, image: %q, command: [sleep, "3600"], securityContext: {privileged: true}}]}}`,
+  terminationGracePeriodSeconds: 0, containers: [{name: c, image: %q, command: [sleep, "3600"]}]}}`,
 		beside.Spec.NodeName, beside.Spec.Containers[0].Image))
 	k.Kubectl("wait", "pod/killer", "--for=condition=Ready", "--timeout=3m")
 	return k

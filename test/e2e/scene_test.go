@@ -36,8 +36,12 @@ type scene struct {
 func newScene(t testing.TB) *scene {
 	s := &scene{Namespace: kube.NewNamespace(t, admin)}
 	s.cache = s.Cache("test")
-	// The caches go first, while their ensemble still answers.
-	t.Cleanup(func() { s.Kubectl("delete", "memcacheds", "--all") })
+	// The caches go first, while their ensemble still answers. After a failure they stay to be reported on.
+	t.Cleanup(func() {
+		if !t.Failed() {
+			s.Kubectl("delete", "memcacheds", "--all")
+		}
+	})
 	return s
 }
 

@@ -36,8 +36,13 @@ func NewNamespace(t testing.TB, c client.WithWatch) *Namespace {
 	n := &Namespace{t, c, namespace.Name}
 	t.Cleanup(func() {
 		if t.Failed() {
-			state, _ := n.TryKubectl("", "get", "arcus,statefulsets,pods,events", "-o", "wide")
-			t.Log(state)
+			for _, command := range []string{
+				"get arcus,statefulsets,pods,jobs,pvc", "events --types Warning",
+				"logs --prefix --tail 15 --selector app.kubernetes.io/managed-by",
+			} {
+				output, _ := n.TryKubectl("", strings.Fields(command)...)
+				t.Log("\n" + output)
+			}
 		}
 		assert.NoError(t, client.IgnoreNotFound(c.Delete(context.Background(), namespace)))
 	})
