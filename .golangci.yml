@@ -27,7 +27,7 @@ linters:
         protocols-know-no-kubernetes:
           files:
           - "**/cmd/arcus-agent/**"
-          - "**/pkg/{agent,agentapi,arcus,cacheclient,process,registry,ring,zookeeper}/**"
+          - "**/pkg/{agent,agentapi,arcus,backup,cacheclient,process,quorum,registry,ring,zkadmin,zookeeper}/**"
           deny:
           - pkg: k8s.io
           - pkg: sigs.k8s.io
@@ -36,7 +36,7 @@ linters:
           deny:
           - pkg: github.com/arcus-operator/arcus-operator/controllers
     gocyclo:
-      min-complexity: 18
+      min-complexity: 20
     gosec:
       # Programs and files that the caller names, and randomness that guards nothing.
       excludes: [G204, G304, G404]

@@ -1,4 +1,4 @@
-// Command arcus-operator runs ARCUS cache clusters on Kubernetes.
+// Command arcus-operator runs ARCUS cache clusters and their ZooKeeper ensembles on Kubernetes.
 package main
 
 import (
@@ -46,7 +46,7 @@ func run() error {
 	if err != nil {
 		return err
 	}
-	managerOptions, err := controllers.ManagerOptions(o, cluster.OwnNamespace)
+	managerOptions, err := controllers.ManagerOptions(o, cluster.OperatorNamespace)
 	if err != nil {
 		return err
 	}

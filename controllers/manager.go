@@ -19,6 +19,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/controllers/memcached"
+	zkcontroller "github.com/arcus-operator/arcus-operator/controllers/zookeeper"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/pkg/platform"
@@ -66,6 +67,7 @@ func cacheOptions(namespaces []string) cache.Options {
 		DefaultTransform:     cache.TransformStripManagedFields(),
 		ByObject: map[client.Object]cache.ByObject{
 			&arcusv1.ArcusMemcached{}: {Label: labels.Everything()},
+			&arcusv1.ArcusZookeeper{}: {Label: labels.Everything()},
 		},
 	}
 	if len(namespaces) > 0 {
@@ -92,9 +94,19 @@ func Setup(ctx context.Context, manager ctrl.Manager, o *options.Options, cluste
 		AllowedServers: o.AllowedServers,
 		CleanupTimeout: o.CleanupTimeout,
 	}
+	ensembles := &zkcontroller.Reconciler{
+		Client:       caches.Client,
+		Fresh:        caches.Fresh,
+		Recorder:     caches.Recorder,
+		Network:      cluster.Network,
+		Sessions:     sessions,
+		Platform:     cluster.Platform,
+		DefaultImage: o.ZookeeperImage,
+	}
 	return errors.Join(
 		fleet.IndexPods(ctx, manager.GetFieldIndexer()),
 		caches.SetupWithManager(ctx, manager),
+		ensembles.SetupWithManager(manager),
 		// A replica that waits to lead is as ready as the leader.
 		manager.AddReadyzCheck("ping", healthz.Ping),
 		manager.AddHealthzCheck("ping", healthz.Ping),

@@ -33,7 +33,12 @@ type ArcusMemcached struct {
 	Status ArcusMemcachedStatus `json:"status,omitzero"`
 }
 
-// ArcusMemcachedSpec is the wanted state of a cache cluster.
+// ArcusMemcachedSpec is the wanted state of a cache cluster. With neither zookeeperServers nor zookeeperRef,
+// it gets an ArcusZookeeper of its own, which is deleted with it.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.zookeeperRef) || !has(self.zookeeperServers)",message="cannot be combined with zookeeperServers: remove one",fieldPath=".zookeeperRef"
+// +kubebuilder:validation:XValidation:rule="(has(self.zookeeperRef) ? self.zookeeperRef.name : ”) == (has(oldSelf.zookeeperRef) ? oldSelf.zookeeperRef.name : ”)",message="cannot be set, changed or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperRef"
+// +kubebuilder:validation:XValidation:rule="has(self.zookeeperServers) == has(oldSelf.zookeeperServers)",message="can be changed, but not added or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperServers"
 type ArcusMemcachedSpec struct {
 	// Replicas is the number of cache nodes.
 	// +kubebuilder:default=3
@@ -63,6 +68,10 @@ type ArcusMemcachedSpec struct {
 	// +optional
 	ZookeeperServers []string `json:"zookeeperServers,omitempty"`
 
+	// ZookeeperRef names an ArcusZookeeper in the same namespace. It cannot be changed.
+	// +optional
+	ZookeeperRef *ZookeeperReference `json:"zookeeperRef,omitempty"`
+
 	// Configuration holds the settings of each ARCUS server.
 	// +kubebuilder:default={}
 	// +optional
@@ -90,6 +99,14 @@ type ArcusMemcachedSpec struct {
 	// Paused stops the operator from changing anything but the status. The cache keeps serving.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
+}
+
+// ZookeeperReference names an ArcusZookeeper.
+type ZookeeperReference struct {
+	// Name is the name of the ArcusZookeeper.
+	// +kubebuilder:validation:MaxLength=43
+	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
 }
 
 // MemcachedConfiguration holds the settings of an ARCUS server.
@@ -166,35 +183,11 @@ type ArcusMemcachedStatus struct {
 	// +optional
 	Image string `json:"image,omitempty"`
 
-	// Message is empty when all is well. Otherwise it says what is going on, or what is wrong and how to mend it.
-	// +optional
-	Message string `json:"message,omitempty"`
-
-	// Replicas is the number of pods.
-	// +optional
-	Replicas int32 `json:"replicas"`
-
-	// ReadyReplicas is the number of nodes in the ring.
-	// +optional
-	ReadyReplicas int32 `json:"readyReplicas"`
-
-	// Selector is the label selector of the pods.
-	// +optional
-	Selector string `json:"selector,omitempty"`
-
 	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications.
 	// +optional
 	Binding *corev1.LocalObjectReference `json:"binding,omitempty"`
 
-	// ObservedGeneration is the generation of the spec that this status describes.
-	// +optional
-	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
-
-	// Conditions are Ready, Available, Progressing and Degraded.
-	// +listType=map
-	// +listMapKey=type
-	// +optional
-	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	ClusterStatus `json:",inline"`
 }
 
 // ArcusMemcachedList is a list of ArcusMemcached.
@@ -209,6 +202,22 @@ type ArcusMemcachedList struct {
 // ServiceCode returns the name under which clients find the cluster.
 func (m *ArcusMemcached) ServiceCode() string {
 	return cmp.Or(m.Spec.ServiceCode, m.Name)
+}
+
+// ZookeeperName returns the ArcusZookeeper that the cluster uses, or "" if its ensemble runs elsewhere.
+func (m *ArcusMemcached) ZookeeperName() string {
+	switch {
+	case m.Spec.ZookeeperRef != nil:
+		return m.Spec.ZookeeperRef.Name
+	case m.HasOwnZookeeper():
+		return m.Name
+	}
+	return ""
+}
+
+// HasOwnZookeeper reports whether the cluster names no ensemble, and so gets one.
+func (m *ArcusMemcached) HasOwnZookeeper() bool {
+	return m.Spec.ZookeeperRef == nil && len(m.Spec.ZookeeperServers) == 0
 }
 
 // GetConditions returns the conditions of the status.

@@ -15,7 +15,7 @@ var GroupVersion = schema.GroupVersion{Group: "jam2in.com", Version: "v1"}
 
 // AddToScheme registers the types of this API.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion, &ArcusMemcached{}, &ArcusMemcachedList{})
+	scheme.AddKnownTypes(GroupVersion, &ArcusMemcached{}, &ArcusMemcachedList{}, &ArcusZookeeper{}, &ArcusZookeeperList{})
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }

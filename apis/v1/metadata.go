@@ -1,7 +1,7 @@
 package v1
 
 const (
-	// AdoptAnnotation, set to "true" on a resource, lets it take over the znodes and Kubernetes objects
+	// AdoptAnnotation set to "true" lets a resource take over the znodes and Kubernetes objects
 	// that already have the names it needs, unless another resource owns them.
 	AdoptAnnotation = "jam2in.com/adopt"
 
@@ -11,4 +11,11 @@ const (
 
 	// UnregisterFinalizer holds an ArcusMemcached until its znodes are removed.
 	UnregisterFinalizer = "jam2in.com/unregister"
+
+	// RecoverAnnotation set to "true" makes an ArcusZookeeper without a quorum carry on with the members that
+	// still have data, or empty if none has. The operator removes it.
+	RecoverAnnotation = "jam2in.com/recover"
+
+	// InUseFinalizer holds an ArcusZookeeper while caches use it.
+	InUseFinalizer = "jam2in.com/in-use"
 )

@@ -17,11 +17,15 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
 const (
 	usage = `usage: arcus-agent install PATH
-       arcus-agent memcached [flags] -- COMMAND...`
+       arcus-agent memcached [flags] -- COMMAND...
+       arcus-agent zookeeper [flags] -- COMMAND...
+       arcus-agent backup [flags]
+       arcus-agent restore [flags]`
 	terminationLog = "/dev/termination-log"
 	httpTimeout    = 10 * time.Second
 )
@@ -48,12 +52,26 @@ func run(args []string, log *slog.Logger) error {
 		return agent.Install(args[1])
 	case len(args) > 0 && args[0] == "memcached":
 		return runMemcached(ctx, args[1:], log)
+	case len(args) > 0 && args[0] == "zookeeper":
+		return runZookeeper(ctx, args[1:], log)
+	case len(args) > 0 && args[0] == "backup":
+		return runBackup(ctx, args[1:], log)
+	case len(args) > 0 && args[0] == "restore":
+		return runRestore(ctx, args[1:], log)
 	}
-	return errors.New(usage)
+	fmt.Fprintln(os.Stderr, usage)
+	return errors.New("no such command")
 }
 
 func listenFlag(flags *flag.FlagSet) *string {
 	return flags.String("listen", ":"+strconv.Itoa(agentapi.Port), "address of the HTTP interface")
+}
+
+func ensembleFlag(flags *flag.FlagSet, into *zookeeper.Address) {
+	flags.Func("zookeeper", "connect string of the ensemble", func(value string) (err error) {
+		*into, err = zookeeper.ParseAddress(value)
+		return err
+	})
 }
 
 // serve answers HTTP until the process exits: the operator still asks while the server leaves.

@@ -11,16 +11,12 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agent/cachenode"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
-	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
 func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 	config := cachenode.Config{IPs: os.Getenv(agentapi.PodIPsVariable), Output: os.Stdout}
 	flags := flag.NewFlagSet("arcus-agent memcached", flag.ExitOnError)
-	flags.Func("zookeeper", "connect string of the ensemble", func(value string) (err error) {
-		config.Ensemble, err = zookeeper.ParseAddress(value)
-		return err
-	})
+	ensembleFlag(flags, &config.Ensemble)
 	flags.StringVar(&config.ServiceCode, "service-code", "", "service code that the node is mapped to")
 	flags.StringVar(&config.Host, "host", "", "host name under which the node is mapped")
 	flags.IntVar(&config.Port, "port", arcus.Port, "port of the server")

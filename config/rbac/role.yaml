@@ -13,6 +13,7 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - persistentvolumeclaims
   - pods
   verbs:
   - delete
@@ -44,6 +45,18 @@ rules:
   - update
   - watch
 - apiGroups:
+  - batch
+  resources:
+  - cronjobs
+  - jobs
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - update
+  - watch
+- apiGroups:
   - events.k8s.io
   resources:
   - events
@@ -64,8 +77,22 @@ rules:
   resources:
   - memcacheds/finalizers
   - memcacheds/status
+  - zookeepers/finalizers
+  - zookeepers/status
   verbs:
   - update
+- apiGroups:
+  - jam2in.com
+  resources:
+  - zookeepers
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
+  - update
+  - watch
 - apiGroups:
   - networking.k8s.io
   resources:

@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
 - apiGroups: [jam2in.com]
-  resources: [memcacheds, memcacheds/scale]
+  resources: [memcacheds, memcacheds/scale, zookeepers, zookeepers/scale]
   verbs: [get, list, watch, create, update, patch, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -20,5 +20,5 @@ metadata:
     servicebinding.io/controller: "true"
 rules:
 - apiGroups: [jam2in.com]
-  resources: [memcacheds]
+  resources: [memcacheds, zookeepers]
   verbs: [get, list, watch]

@@ -4,7 +4,5 @@ metadata:
   name: test
 spec:
   replicas: 3
-  zookeeperServers:
-  - zookeeper:2181
   configuration:
     memlimit: 100

@@ -1,2 +1,3 @@
 resources:
 - arcusmemcached.yaml
+- arcuszookeeper.yaml

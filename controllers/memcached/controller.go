@@ -14,6 +14,7 @@ import (
 	"k8s.io/client-go/tools/events"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
@@ -44,6 +45,7 @@ type Reconciler struct {
 
 // +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds/status;memcacheds/finalizers,verbs=update
+// +kubebuilder:rbac:groups=jam2in.com,resources=zookeepers,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;delete
@@ -68,8 +70,17 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager)
 		Owns(&policyv1.PodDisruptionBudget{}).
 		Owns(&networkingv1.NetworkPolicy{}).
 		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.MemcachedApp)).
+		Watches(&arcusv1.ArcusZookeeper{}, handler.EnqueueRequestsFromMapFunc(r.usersOf)).
 		WatchesRawSource(&r.waker).
 		Complete(r)
+}
+
+func (r *Reconciler) usersOf(ctx context.Context, ensemble client.Object) (requests []ctrl.Request) {
+	users, _ := fleet.UsersOf(ctx, r.Client, ensemble) // The cache has no way to fail.
+	for _, user := range users {
+		requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(user)})
+	}
+	return requests
 }
 
 // Reconcile takes the next step towards the spec, judging only by what it observes.
@@ -106,12 +117,14 @@ func (p *pass) steps() []func(context.Context) error {
 	case p.cache.DeletionTimestamp != nil:
 		return steps{p.abandonLostPods, p.finalize}
 	case p.cache.Spec.Paused:
-		return steps{p.checkSpec, p.connect, p.readRing}
+		return steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing}
 	}
 	return steps{
 		p.abandonLostPods,
 		p.checkSpec,
 		p.applySurroundings,
+		p.applyOwnEnsemble,
+		p.awaitManagedEnsemble,
 		p.connect,
 		p.readRing,
 		p.register,

@@ -29,8 +29,6 @@ type pass struct {
 	now     time.Time
 	applier apply.Applier
 	fleet   *fleet.Fleet
-	// rejection is why a missing pod could not be created.
-	rejection *status.Cause
 
 	build resources.Memcached
 	// template is nil until the spec has passed its checks.
@@ -56,10 +54,6 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 	}
 	// A settled cluster is asked nothing.
 	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return !pod.Ready() || awaitsTuning(pod) })
-	rejection, err := observed.Rejection(ctx, r.Fresh)
-	if err != nil {
-		return nil, err
-	}
 	return &pass{
 		Reconciler: r,
 		cache:      cache,
@@ -67,7 +61,6 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 		now:        time.Now(),
 		applier:    apply.Applier{Client: r.Client, Fresh: r.Fresh, Owner: cache},
 		fleet:      observed,
-		rejection:  rejection,
 		build: resources.Memcached{
 			Workload: workload, Platform: r.Platform, Cache: cache, DefaultImage: observed.DefaultImage(r.DefaultImage),
 		},
@@ -75,14 +68,9 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 }
 
 func (p *pass) checkSpec(context.Context) error {
-	ensemble, err := zookeeper.ParseAddress(p.cache.Spec.ZookeeperServers...)
-	if err != nil {
-		return status.Because(arcusv1.ReasonInvalidSpec, "spec.zookeeperServers: %v", err)
+	if err := p.locateEnsemble(); err != nil {
+		return err
 	}
-	if err := p.AllowedServers.Check(ensemble); err != nil {
-		return status.Because(arcusv1.ReasonEnsembleNotAllowed, "spec.zookeeperServers: %v", err)
-	}
-	p.build.Ensemble = ensemble
 	if err := p.build.Check(); err != nil {
 		return status.Because(arcusv1.ReasonInvalidSpec, "%v", err)
 	}
@@ -108,11 +96,8 @@ func addressOf(pod *fleet.Pod) string {
 
 // fault returns why a pod does not serve, if that is known.
 func (p *pass) fault(pod *fleet.Pod) *status.Cause {
-	switch {
-	case p.serves(pod):
+	if p.serves(pod) {
 		return nil
-	case !pod.Exists():
-		return p.rejection
 	}
 	return pod.Diagnose(p.now)
 }

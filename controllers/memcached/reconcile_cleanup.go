@@ -40,16 +40,33 @@ func (p *pass) finalize(ctx context.Context) error {
 		if p.fleet.Set != nil || p.fleet.Count() > 0 {
 			return nil
 		}
-		for _, ensemble := range registeredOn(p.cache) {
-			if err := p.leave(ctx, ensemble, p.cache.DeletionTimestamp.Time); err != nil {
-				return err
-			}
+		if err := p.leaveAll(ctx); err != nil {
+			return err
 		}
 	}
 	if err := p.recordEnsembles(ctx, nil); err != nil {
 		return err
 	}
 	return errFinalized
+}
+
+func (p *pass) leaveAll(ctx context.Context) error {
+	if p.cache.ZookeeperName() != "" {
+		// An ensemble that goes with the cache, or has gone before it, is not worth waiting for.
+		ensemble, err := p.managedEnsemble(ctx, p.Fresh)
+		if err != nil || ensemble == nil || metav1.IsControlledBy(ensemble, p.cache) {
+			return err
+		}
+		if err := p.locateEnsemble(); err != nil {
+			return err
+		}
+	}
+	for _, ensemble := range registeredOn(p.cache) {
+		if err := p.leave(ctx, ensemble, p.cache.DeletionTimestamp.Time); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // leaveFormerEnsembles cleans up after a change of spec.zookeeperServers, once no pod uses the old value.
@@ -96,7 +113,7 @@ func (p *pass) release(ctx context.Context, ensemble string) error {
 		return err
 	}
 	// Whoever can edit the spec can edit the annotation that this came from.
-	if err := p.AllowedServers.Check(address); err != nil {
+	if err := p.AllowedServers.Check(address); err != nil && ensemble != p.build.EnsembleValue() {
 		return err
 	}
 	claim, err := p.claimOn(address)

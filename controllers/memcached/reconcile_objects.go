@@ -2,8 +2,6 @@ package memcached
 
 import (
 	"context"
-
-	networkingv1 "k8s.io/api/networking/v1"
 )
 
 // applySurroundings repairs the objects that do not depend on ZooKeeper.
@@ -11,10 +9,7 @@ func (p *pass) applySurroundings(ctx context.Context) error {
 	if err := p.applier.Apply(ctx, p.build.Service(), p.build.DisruptionBudget()); err != nil {
 		return err
 	}
-	if !p.cache.Spec.NetworkPolicy.IsEnabled() {
-		return p.applier.Remove(ctx, &networkingv1.NetworkPolicy{ObjectMeta: p.build.Meta()})
-	}
-	return p.applier.Apply(ctx, p.build.NetworkPolicy())
+	return p.applier.ApplyIf(ctx, p.cache.Spec.NetworkPolicy.IsEnabled(), p.build.NetworkPolicy())
 }
 
 // applyBinding follows register, so that applications are never sent to an ensemble without the service.

@@ -7,7 +7,6 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/rollout"
-	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
 // abandonLostPods frees the names of pods whose Kubernetes node no longer answers. That is safe for a
@@ -30,48 +29,23 @@ func (p *pass) abandonLostPods(ctx context.Context) error {
 func (p *pass) applyStatefulSet(ctx context.Context) error {
 	size := p.fleet.Size()
 	next := rollout.NextSize(p.members(), size, *p.cache.Spec.Replicas)
-	if next < size {
-		if err := p.confirm(ctx); err != nil {
-			return err
-		}
-	}
-	set := p.build.StatefulSet(next)
-	if p.fleet.Set != nil {
-		set.Generation = p.fleet.Set.Generation // The size was derived from this one.
-	}
-	if err := p.applier.Apply(ctx, set); err != nil {
-		return err
-	}
-	if next != size {
+	err := p.fleet.Apply(ctx, p.applier, p.build.StatefulSet(next))
+	if err == nil && next != size {
 		p.event(corev1.EventTypeNormal, arcusv1.ReasonScaling, "Scaling from %d to %d nodes", size, next)
-	}
-	p.fleet.Set = set
-	p.fleet.Expect(next)
-	return nil
-}
-
-// restartNext restarts at most one pod, and none while the cluster shrinks: it might be about to go anyway.
-func (p *pass) restartNext(ctx context.Context) error {
-	size := min(p.fleet.Size(), *p.cache.Spec.Replicas)
-	member, ok := rollout.NextRestart(p.members(), size)
-	if !ok {
-		return nil
-	}
-	if err := p.confirm(ctx); err != nil {
-		return err
-	}
-	pod := p.fleet.Pod(member.Ordinal)
-	done, err := p.fleet.Restart(ctx, p.Client, pod, p.template)
-	if done && err == nil {
-		p.event(corev1.EventTypeNormal, arcusv1.ReasonUpdating, "Restarting pod %s to apply the spec", pod.Name)
 	}
 	return err
 }
 
-func (p *pass) confirm(ctx context.Context) error {
-	current, err := p.fleet.IsCurrent(ctx, p.Fresh, p.cache)
-	if err == nil && !current {
-		return status.ErrRetry
+// restartNext restarts at most one pod, and none while the cluster shrinks: it might be about to go anyway.
+func (p *pass) restartNext(ctx context.Context) error {
+	member, ok := rollout.NextRestart(p.members(), min(p.fleet.Size(), *p.cache.Spec.Replicas))
+	if !ok {
+		return nil
+	}
+	pod := p.fleet.Pod(member.Ordinal)
+	done, err := p.fleet.Restart(ctx, p.applier, pod, p.template)
+	if done {
+		p.event(corev1.EventTypeNormal, arcusv1.ReasonUpdating, "Restarting pod %s to apply the spec", pod.Name)
 	}
 	return err
 }

@@ -3,7 +3,6 @@ package memcached
 import (
 	"context"
 	"errors"
-	"net"
 	"slices"
 	"strings"
 
@@ -13,46 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
-	"github.com/arcus-operator/arcus-operator/pkg/apply"
-	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
-	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
-
-func (p *pass) connect(context.Context) (err error) {
-	if p.claim, err = p.claimOn(p.build.Ensemble); err == nil || errors.Is(err, zookeeper.ErrConnecting) {
-		return err
-	}
-	return status.Because(arcusv1.ReasonZooKeeperUnreachable,
-		"ZooKeeper is unreachable (%v): check the ensemble and spec.zookeeperServers", err)
-}
-
-// claimOn never waits for an ensemble, so one that is away delays nobody.
-func (p *pass) claimOn(address zookeeper.Address) (registry.Claim, error) {
-	network, namespace := p.Network, p.cache.Namespace
-	target := zookeeper.Target{
-		Address: address,
-		Scope:   scopeOf(address, namespace),
-		Dial: func(ctx context.Context, server string) (net.Conn, error) {
-			return network.Dial(ctx, namespace, server)
-		},
-	}
-	p.ensemblesUsed = append(p.ensemblesUsed, target)
-	session, err := p.Sessions.Session(target, p.owner, p.waker.For(p.cache))
-	return registry.Claim{
-		Service: registry.Service{Session: session, Code: p.cache.ServiceCode()},
-		Owner:   p.owner,
-		Adopt:   apply.Adopts(p.cache),
-	}, err
-}
-
-func scopeOf(address zookeeper.Address, namespace string) string {
-	if slices.ContainsFunc(address.Servers, clusternet.DependsOnNamespace) {
-		return namespace
-	}
-	return ""
-}
 
 func (p *pass) readRing(ctx context.Context) (err error) {
 	p.ring, err = p.claim.Ring(ctx)

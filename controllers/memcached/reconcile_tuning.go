@@ -5,8 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
@@ -74,15 +72,12 @@ func (p *pass) retune(ctx context.Context) error {
 		if state != tuningToSend && state != tuningConfirmed || pod.Terminating() || p.outdated(pod) {
 			continue
 		}
-		patch := client.MergeFromWithOptions(pod.Object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+		change := map[string]string{retunedAnnotation: ""}
 		if state == tuningToSend {
-			metav1.SetMetaDataAnnotation(&pod.Object.ObjectMeta, resources.TuningAnnotation, p.build.TuningValue())
-			metav1.SetMetaDataAnnotation(&pod.Object.ObjectMeta, retunedAnnotation, p.now.UTC().Format(time.RFC3339))
+			change = map[string]string{resources.TuningAnnotation: p.build.TuningValue(), retunedAnnotation: p.now.UTC().Format(time.RFC3339)}
 			pod.Agent = nil // It spoke of the tuning before.
-		} else {
-			delete(pod.Object.Annotations, retunedAnnotation)
 		}
-		if err := p.Client.Patch(ctx, pod.Object, patch); client.IgnoreNotFound(err) != nil {
+		if err := pod.Annotate(ctx, p.Client, change); err != nil {
 			return err
 		}
 		if state == tuningConfirmed {

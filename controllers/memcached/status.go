@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
@@ -13,9 +12,10 @@ import (
 )
 
 // summarize fills in the status from what the pass saw, however far it got.
-func (p *pass) summarize(fault *status.Cause) status.Summary {
+func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	wanted := *p.cache.Spec.Replicas
-	summary := status.Summary{Fault: fault, Progress: p.progress(), Paused: p.cache.Spec.Paused && p.cache.DeletionTimestamp == nil}
+	summary := status.Summarize(stoppedBy, p.progress())
+	summary.Paused = p.cache.Spec.Paused && p.cache.DeletionTimestamp == nil
 	var serving int32
 	for _, pod := range p.fleet.Pods {
 		if p.serves(pod) {
@@ -32,14 +32,12 @@ func (p *pass) summarize(fault *status.Cause) status.Summary {
 
 	s := &p.cache.Status
 	s.Ready = fmt.Sprintf("%d/%d", serving, wanted)
-	s.Replicas, s.ReadyReplicas = p.fleet.Count(), serving
+	s.Replicas, s.ReadyReplicas, s.Selector = p.fleet.Count(), serving, p.build.Selector()
 	s.Container, s.Image = resources.MemcachedContainer, p.build.Image()
-	s.Selector = labels.Set(p.build.Labels()).String()
 	if p.bindingName != "" {
 		s.Binding = &corev1.LocalObjectReference{Name: p.bindingName}
 	}
-	s.ObservedGeneration = p.cache.Generation
-	s.Message = summary.Write(&s.Conditions, p.cache.Generation)
+	summary.Write(&s.ClusterStatus, p.cache.Generation)
 	return summary
 }
 

@@ -3,4 +3,5 @@
 JAVA=java
 ZOOCFG=$ZOOCFGDIR/zoo.cfg
 CLASSPATH=$ZOOCFGDIR:/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar
-SERVER_JVMFLAGS="-Xmx${ZK_SERVER_HEAP:-1000}m ${SERVER_JVMFLAGS:-}"
+# Test machines have few cores for many servers, and the optimizing compiler would take them all.
+SERVER_JVMFLAGS="-XX:TieredStopAtLevel=1 -Xmx${ZK_SERVER_HEAP:-1000}m ${SERVER_JVMFLAGS:-}"

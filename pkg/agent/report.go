@@ -3,6 +3,7 @@ package agent
 
 import (
 	"log/slog"
+	"reflect"
 	"sync"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
@@ -28,12 +29,12 @@ func (r *Report) Status() agentapi.Status {
 	return r.status
 }
 
-// Update changes the status.
+// Update changes the status. Slices in it are replaced, never written to.
 func (r *Report) Update(change func(*agentapi.Status)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	before := r.status
-	if change(&r.status); r.status != before {
+	if change(&r.status); !reflect.DeepEqual(r.status, before) {
 		r.log.Info("Status changed", "status", r.status)
 	}
 }

@@ -21,9 +21,31 @@ const (
 type Server interface {
 	// Start waits until the server can start and starts it. An error ends the agent.
 	Start(ctx context.Context) (*process.Process, error)
-	// Tend looks after the process until it has ended, and ends it in good order once ctx is done. It reports
-	// whether the server failed by itself before it ever worked. An error ends the agent.
-	Tend(ctx context.Context, server *process.Process) (falseStart bool, err error)
+	// Tend looks after the process until it has ended, and ends it in good order once ctx is done. An error
+	// ends the agent.
+	Tend(ctx context.Context, server *process.Process) (Ending, error)
+}
+
+// Ending is how one life of a server ended.
+type Ending int
+
+const (
+	// Died means that the server ended, or had to be killed.
+	Died Ending = iota
+	// FalseStart means that it ended through its own fault before it ever worked.
+	FalseStart
+	// Reconfigured means that the agent stopped it in order to start it differently.
+	Reconfigured
+)
+
+// Until returns a context that ends with ctx, or when the server does.
+func Until(ctx context.Context, server *process.Process) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		<-server.Done()
+		cancel()
+	}()
+	return ctx, cancel
 }
 
 // ExitError carries the status with which the server ended, for the agent to pass on.
@@ -49,12 +71,12 @@ func Supervise(ctx context.Context, server Server, report *Report) error {
 			return err
 		}
 		started := time.Now()
-		falseStart, err := server.Tend(ctx, running)
+		ending, err := server.Tend(ctx, running)
 		if err != nil {
 			return err
 		}
 		exit := &ExitError{running.ExitStatus(), running.Epitaph()}
-		if falseStarts++; !falseStart {
+		if falseStarts++; ending != FalseStart {
 			falseStarts = 0
 		}
 		switch {
@@ -62,6 +84,8 @@ func Supervise(ctx context.Context, server Server, report *Report) error {
 			return nil
 		case ctx.Err() != nil || falseStarts == maxFalseStarts:
 			return exit
+		case ending == Reconfigured:
+			continue
 		}
 
 		report.Update(func(s *agentapi.Status) {

@@ -63,6 +63,8 @@ type Status struct {
 	Tuning Tuning `json:"tuning,omitzero"`
 	// Refused is the wanted tuning, if the server will not take it while it runs.
 	Refused Tuning `json:"refused,omitzero"`
+	// Member is the state of a ZooKeeper server.
+	Member Member `json:"member,omitzero"`
 }
 
 // FetchStatus asks the agent at the other end of the connection that dial opens.

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"reflect"
 
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -40,13 +39,19 @@ func (a Applier) Apply(ctx context.Context, objects ...client.Object) error {
 	return nil
 }
 
+// ApplyIf applies an object that is wanted, and removes one that is not.
+func (a Applier) ApplyIf(ctx context.Context, wanted bool, object client.Object) error {
+	if wanted {
+		return a.Apply(ctx, object)
+	}
+	return a.Remove(ctx, object)
+}
+
 func (a Applier) apply(ctx context.Context, wanted client.Object) error {
 	if err := controllerutil.SetControllerReference(a.Owner, wanted, a.Client.Scheme()); err != nil {
 		return err
 	}
-	if set, ok := wanted.(*appsv1.StatefulSet); ok {
-		stamp(set, specHash(set), 1)
-	}
+	stampNew(wanted)
 	live := emptyLike(wanted)
 	err := a.Client.Get(ctx, client.ObjectKeyFromObject(wanted), live)
 	if apierrors.IsNotFound(err) {
@@ -65,7 +70,7 @@ func (a Applier) apply(ctx context.Context, wanted client.Object) error {
 		return err
 	}
 	if live.GetDeletionTimestamp() != nil {
-		return status.Because(arcusv1.ReasonNotOwned, "%s %s is being deleted and is made anew once it is gone", kindOf(live), live.GetName())
+		return status.Because(arcusv1.ReasonStarting, "%s %s is being deleted and is made anew once it is gone", kindOf(live), live.GetName())
 	}
 	if !canBecome(live, wanted) {
 		return a.removeForReplacement(ctx, live, wanted)
@@ -94,8 +99,8 @@ func (a Applier) update(ctx context.Context, live, wanted client.Object) error {
 	if err := a.Client.Update(ctx, live); err != nil {
 		return err
 	}
-	if set, ok := live.(*appsv1.StatefulSet); ok && restamp(set) {
-		return a.Client.Update(ctx, set)
+	if restamp(live) {
+		return a.Client.Update(ctx, live)
 	}
 	return nil
 }
@@ -122,11 +127,12 @@ func Adopts(owner client.Object) bool {
 
 // Remove deletes the named object if the owner controls it.
 func (a Applier) Remove(ctx context.Context, object client.Object) error {
-	err := a.Client.Get(ctx, client.ObjectKeyFromObject(object), object)
-	if err != nil || !metav1.IsControlledBy(object, a.Owner) || object.GetDeletionTimestamp() != nil {
+	live := emptyLike(object)
+	err := a.Client.Get(ctx, client.ObjectKeyFromObject(object), live)
+	if err != nil || !metav1.IsControlledBy(live, a.Owner) || live.GetDeletionTimestamp() != nil {
 		return client.IgnoreNotFound(err)
 	}
-	return a.delete(ctx, object, metav1.DeletePropagationBackground)
+	return a.delete(ctx, live, metav1.DeletePropagationBackground)
 }
 
 func (a Applier) delete(ctx context.Context, object client.Object, propagation metav1.DeletionPropagation) error {
@@ -136,7 +142,7 @@ func (a Applier) delete(ctx context.Context, object client.Object, propagation m
 }
 
 func emptyLike(object client.Object) client.Object {
-	empty, _ := reflect.New(reflect.TypeOf(object).Elem()).Interface().(client.Object)
+	empty, _ := reflect.TypeAssert[client.Object](reflect.New(reflect.TypeOf(object).Elem()))
 	return empty
 }
 

@@ -2,13 +2,17 @@ package apply
 
 import (
 	"fmt"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 )
 
 // overwrite copies into live the fields that the operator decides. Both are of one type.
@@ -17,7 +21,19 @@ import (
 func overwrite(live, wanted client.Object) {
 	switch live := live.(type) {
 	case *appsv1.StatefulSet:
-		overwriteStatefulSet(live, wanted.(*appsv1.StatefulSet))
+		if stampIfStale(live, wanted) {
+			spec := wanted.(*appsv1.StatefulSet).Spec
+			spec.VolumeClaimTemplates, spec.RevisionHistoryLimit = live.Spec.VolumeClaimTemplates, live.Spec.RevisionHistoryLimit
+			live.Spec = spec
+		}
+	case *batchv1.CronJob:
+		if stampIfStale(live, wanted) {
+			live.Spec = wanted.(*batchv1.CronJob).Spec
+		}
+	case *batchv1.Job: // It is only ever replaced.
+	case *arcusv1.ArcusZookeeper: // The rest is its user's to change.
+		spec := wanted.(*arcusv1.ArcusZookeeper).Spec
+		live.Spec.Image.PullSecrets, live.Spec.NetworkPolicy = spec.Image.PullSecrets, spec.NetworkPolicy
 	case *corev1.Service:
 		spec := wanted.(*corev1.Service).Spec
 		live.Spec.Ports, live.Spec.Selector = spec.Ports, spec.Selector
@@ -42,7 +58,11 @@ func canBecome(live, wanted client.Object) bool {
 		spec := wanted.(*appsv1.StatefulSet).Spec
 		return equality.Semantic.DeepEqual(live.Spec.Selector, spec.Selector) &&
 			live.Spec.ServiceName == spec.ServiceName && live.Spec.PodManagementPolicy == spec.PodManagementPolicy &&
-			len(live.Spec.VolumeClaimTemplates) == len(spec.VolumeClaimTemplates)
+			slices.EqualFunc(live.Spec.VolumeClaimTemplates, spec.VolumeClaimTemplates, func(a, b corev1.PersistentVolumeClaim) bool {
+				return a.Name == b.Name && equality.Semantic.DeepEqual(a.Spec.Resources, b.Spec.Resources)
+			})
+	case *batchv1.Job:
+		return stampedHash(live) == stampedHash(wanted)
 	case *corev1.Service:
 		spec := wanted.(*corev1.Service).Spec
 		return live.Spec.Type == spec.Type && (live.Spec.ClusterIP == corev1.ClusterIPNone) == (spec.ClusterIP == corev1.ClusterIPNone)

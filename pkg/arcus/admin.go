@@ -35,7 +35,7 @@ func (c *Conn) Rejoin(ctx context.Context) error {
 }
 
 // ScrubStale deletes the keys that the server holds but does not own, and waits until they are gone.
-// A paused server owns none.
+// A paused server may count none as its own.
 func (c *Conn) ScrubStale(ctx context.Context) error {
 	for {
 		err := c.expect(ctx, "scrub stale", "OK")

@@ -19,6 +19,13 @@ type Network interface {
 	Dial(ctx context.Context, namespace, address string) (net.Conn, error)
 }
 
+// DialerIn returns Dial for one namespace.
+func DialerIn(network Network, namespace string) func(ctx context.Context, address string) (net.Conn, error) {
+	return func(ctx context.Context, address string) (net.Conn, error) {
+		return network.Dial(ctx, namespace, address)
+	}
+}
+
 // DependsOnNamespace reports whether host:port may mean something else in another namespace, as "service"
 // and "pod.service" do.
 func DependsOnNamespace(address string) bool {

@@ -18,10 +18,10 @@ import (
 // A pod that shows no fault gets this long to start.
 const startupPatience = 2 * time.Minute
 
-// Diagnose returns why an existing pod does not serve, or nil if it may just need time.
+// Diagnose returns why a pod does not serve, or nil if it may just need time.
 func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	if !p.Exists() || p.Terminating() {
-		return nil
+		return p.rejection
 	}
 	if scheduled := p.condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
 		return status.Because(arcusv1.ReasonUnschedulable,
@@ -42,8 +42,7 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	if p.Agent != nil && p.Agent.Crash != "" {
 		return p.crashing(p.Agent.Crash)
 	}
-	since := cmp.Or(p.condition(corev1.PodReady).LastTransitionTime, p.Object.CreationTimestamp)
-	if now.Sub(since.Time) > startupPatience {
+	if p.UnchangedFor(now) > startupPatience {
 		return status.Because(arcusv1.ReasonNotServing, "pod %s does not serve: see its events and log", p.Name)
 	}
 	return nil
@@ -74,23 +73,25 @@ func (p *Pod) crashing(how string) *status.Cause {
 	return status.Because(arcusv1.ReasonServerCrashing, "pod %s crashed: check spec.configuration, spec.image and its log (%s)", p.Name, how)
 }
 
-// Rejection returns why the StatefulSet could not create a missing pod, which only its Events record.
-func (f *Fleet) Rejection(ctx context.Context, fresh client.Reader) (*status.Cause, error) {
+// rejection returns why the StatefulSet could not create a missing pod, which only its Events record.
+func (f *Fleet) rejection(ctx context.Context, fresh client.Reader) (*status.Cause, error) {
 	missing := func(p *Pod) bool { return !p.Exists() }
 	if f.Set == nil || f.Set.Status.Replicas >= f.Size() || !slices.ContainsFunc(f.Pods, missing) {
 		return nil, nil
 	}
-	var events corev1.EventList
-	err := fresh.List(ctx, &events, client.InNamespace(f.Namespace), client.MatchingFields{"involvedObject.uid": string(f.Set.UID)})
-	if err != nil || len(events.Items) == 0 {
+	latest, err := LatestEvent(ctx, fresh, f.Set)
+	if latest.Reason != "FailedCreate" {
 		return nil, err
 	}
-	// Timestamps have whole seconds; names end in the nanosecond of the first occurrence.
-	latest := slices.MaxFunc(events.Items, func(a, b corev1.Event) int {
-		return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), strings.Compare(a.Name, b.Name))
-	})
-	if latest.Reason != "FailedCreate" {
-		return nil, nil
-	}
 	return status.Because(arcusv1.ReasonPodRejected, "%s", latest.Message), nil
+}
+
+// LatestEvent returns the last Event about an object, or an empty one.
+func LatestEvent(ctx context.Context, fresh client.Reader, object client.Object) (corev1.Event, error) {
+	var events corev1.EventList
+	err := fresh.List(ctx, &events, client.InNamespace(object.GetNamespace()), client.MatchingFields{"involvedObject.uid": string(object.GetUID())})
+	// Timestamps have whole seconds; names end in the nanosecond of the first occurrence.
+	return slices.MaxFunc(append(events.Items, corev1.Event{}), func(a, b corev1.Event) int {
+		return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), strings.Compare(a.Name, b.Name))
+	}), err
 }

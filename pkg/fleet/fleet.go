@@ -1,4 +1,4 @@
-// Package fleet observes a StatefulSet with its pods and agents, and removes pods from it safely.
+// Package fleet observes a StatefulSet with its pods and agents, and changes it safely.
 package fleet
 
 import (
@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
 const instanceIndex = "instance"
@@ -56,7 +57,13 @@ func Observe(ctx context.Context, cache, fresh client.Reader, workload resources
 		f.Pods = append(f.Pods, &Pod{Name: pod.Name, Ordinal: ordinal, Object: pod})
 	}
 	f.Expect(f.Size())
-	return f, nil
+	rejection, err := f.rejection(ctx, fresh)
+	for _, pod := range f.Pods {
+		if !pod.Exists() {
+			pod.rejection = rejection
+		}
+	}
+	return f, err
 }
 
 func (f *Fleet) list(ctx context.Context, reader client.Reader, options ...client.ListOption) (map[int32]*corev1.Pod, error) {
@@ -150,16 +157,16 @@ func (f *Fleet) setRenders(template *corev1.PodTemplateSpec) bool {
 		f.Set.Spec.Template.Annotations[key] == template.Annotations[key]
 }
 
-// IsCurrent reports whether the API server still holds the owner's spec and the pods as they were observed.
-// Nothing is destroyed on the word of the cache alone.
-func (f *Fleet) IsCurrent(ctx context.Context, fresh client.Reader, owner client.Object) (bool, error) {
+// Confirm returns status.ErrRetry unless the API server still holds the owner's spec and the pods as they were
+// observed. Nothing is destroyed on the word of the cache alone.
+func (f *Fleet) Confirm(ctx context.Context, fresh client.Reader, owner client.Object) error {
 	current, _ := owner.DeepCopyObject().(client.Object)
 	if err := fresh.Get(ctx, client.ObjectKeyFromObject(owner), current); err != nil {
-		return false, client.IgnoreNotFound(err)
+		return cmp.Or(client.IgnoreNotFound(err), status.ErrRetry)
 	}
 	pods, err := f.list(ctx, fresh)
 	if err != nil {
-		return false, err
+		return err
 	}
 	observed := map[int32]*corev1.Pod{}
 	for _, pod := range f.Pods {
@@ -168,5 +175,8 @@ func (f *Fleet) IsCurrent(ctx context.Context, fresh client.Reader, owner client
 		}
 	}
 	samePods := maps.EqualFunc(pods, observed, func(a, b *corev1.Pod) bool { return a.ResourceVersion == b.ResourceVersion })
-	return samePods && current.GetUID() == owner.GetUID() && current.GetGeneration() == owner.GetGeneration(), nil
+	if !samePods || current.GetUID() != owner.GetUID() || current.GetGeneration() != owner.GetGeneration() {
+		return status.ErrRetry
+	}
+	return nil
 }

@@ -1,17 +1,22 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/netip"
 	"slices"
 	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
 // Pod is a pod, or the gap where one should be.
@@ -22,6 +27,8 @@ type Pod struct {
 	Object *corev1.Pod
 	// Agent is nil if the agent was not asked or did not answer.
 	Agent *agentapi.Status
+	// rejection is why a missing pod could not be created.
+	rejection *status.Cause
 }
 
 // Exists reports whether there is a pod.
@@ -33,6 +40,11 @@ func (p *Pod) Terminating() bool { return p.Exists() && p.Object.DeletionTimesta
 // Ready reports whether the pod passes its readiness probe and is here to stay.
 func (p *Pod) Ready() bool {
 	return p.condition(corev1.PodReady).Status == corev1.ConditionTrue && !p.Terminating()
+}
+
+// UnchangedFor returns how long an existing pod has been as ready, or as unready, as it is.
+func (p *Pod) UnchangedFor(now time.Time) time.Duration {
+	return now.Sub(cmp.Or(p.condition(corev1.PodReady).LastTransitionTime, p.Object.CreationTimestamp).Time)
 }
 
 // Running reports whether all of the pod's containers run.
@@ -77,6 +89,17 @@ func (p *Pod) condition(conditionType corev1.PodConditionType) corev1.PodConditi
 		}
 	}
 	return corev1.PodCondition{}
+}
+
+// Annotate sets annotations on the pod as it was observed. An empty value removes one.
+func (p *Pod) Annotate(ctx context.Context, c client.Writer, annotations map[string]string) error {
+	patch := client.MergeFromWithOptions(p.Object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	for key, value := range annotations {
+		if metav1.SetMetaDataAnnotation(&p.Object.ObjectMeta, key, value); value == "" {
+			delete(p.Object.Annotations, key)
+		}
+	}
+	return client.IgnoreNotFound(c.Patch(ctx, p.Object, patch))
 }
 
 // AskAgent fills in Agent.

@@ -1,25 +1,42 @@
 package fleet
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
-// EnqueueInstance maps an object that is labelled as part of app to the resource that it was made for.
-func EnqueueInstance(app string) handler.EventHandler {
+// EnqueueInstance maps an object that is labelled as part of one of apps to the resource that it was made for.
+func EnqueueInstance(apps ...string) handler.EventHandler {
 	return handler.EnqueueRequestsFromMapFunc(func(_ context.Context, object client.Object) []reconcile.Request {
 		labels := object.GetLabels()
-		if labels[resources.AppLabel] != app {
+		if !slices.Contains(apps, labels[resources.AppLabel]) {
 			return nil
 		}
 		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: labels[resources.InstanceLabel]}}}
 	})
+}
+
+// UsersOf lists the caches that use an ArcusZookeeper, by name.
+func UsersOf(ctx context.Context, reader client.Reader, ensemble client.Object) ([]*arcusv1.ArcusMemcached, error) {
+	var caches arcusv1.ArcusMemcachedList
+	err := reader.List(ctx, &caches, client.InNamespace(ensemble.GetNamespace()))
+	var users []*arcusv1.ArcusMemcached
+	for i := range caches.Items {
+		if caches.Items[i].ZookeeperName() == ensemble.GetName() {
+			users = append(users, &caches.Items[i])
+		}
+	}
+	slices.SortFunc(users, func(a, b *arcusv1.ArcusMemcached) int { return cmp.Compare(a.Name, b.Name) })
+	return users, err
 }
 
 // Waker is a source through which events outside Kubernetes start a pass.

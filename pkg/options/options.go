@@ -14,7 +14,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
-const defaultMemcachedImage = "docker.io/jam2in/arcus-memcached:1.15.0"
+const (
+	defaultMemcachedImage = "docker.io/jam2in/arcus-memcached:1.15.0"
+	defaultZookeeperImage = "docker.io/library/zookeeper:3.9"
+)
 
 // Options are the operator's settings.
 type Options struct {
@@ -31,6 +34,7 @@ type Options struct {
 
 	AgentImage     string
 	MemcachedImage string
+	ZookeeperImage string
 	ClusterDomain  string
 
 	AllowedServers zookeeper.Allowlist
@@ -43,6 +47,7 @@ func Parse(flags *flag.FlagSet, args []string, getenv func(string) string) (*Opt
 		PodName:        getenv("POD_NAME"),
 		OperatorName:   cmp.Or(getenv("OPERATOR_NAME"), "arcus-operator"),
 		MemcachedImage: cmp.Or(getenv("RELATED_IMAGE_ARCUS_MEMCACHED"), defaultMemcachedImage),
+		ZookeeperImage: cmp.Or(getenv("RELATED_IMAGE_ZOOKEEPER"), defaultZookeeperImage),
 	}
 	flags.BoolVar(&o.LeaderElect, "leader-elect", true,
 		"Elect one leader among the replicas. Outside a cluster there is no election.")

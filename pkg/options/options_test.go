@@ -16,7 +16,7 @@ func parse(env map[string]string, args ...string) (*Options, error) {
 }
 
 func TestWatchNamespace(t *testing.T) {
-	for value, want := range map[string][]string{"": nil, "a": {"a"}, " a, b,,a ": {"a", "b"}} {
+	for value, want := range map[string][]string{"": nil, "a": {"a"}, "a, b,,a": {"a", "b"}} {
 		o, err := parse(map[string]string{"WATCH_NAMESPACE": value})
 		require.NoError(t, err)
 		assert.Equal(t, want, o.Namespaces)

@@ -20,8 +20,6 @@ const requestTimeout = 20 * time.Second
 type Cluster struct {
 	resources.Platform
 	Network clusternet.Network
-	// OwnNamespace is empty when the operator runs outside the cluster.
-	OwnNamespace string
 }
 
 // Detect finds out whatever the options leave open.
@@ -32,17 +30,17 @@ func Detect(ctx context.Context, config *rest.Config, o *options.Options) (Clust
 	if err != nil {
 		return Cluster{}, err
 	}
-	c := Cluster{OwnNamespace: ownNamespace(config), Platform: resources.Platform{AgentImage: o.AgentImage, ClusterDomain: o.ClusterDomain}}
+	c := Cluster{Platform: resources.Platform{OperatorNamespace: ownNamespace(config), AgentImage: o.AgentImage, ClusterDomain: o.ClusterDomain}}
 	if c.AssignsUIDs, err = assignsUIDs(clientset); err != nil {
 		return c, fmt.Errorf("asking the API server: %w", err)
 	}
 	if c.AgentImage == "" {
-		if c.AgentImage, err = ownImage(ctx, clientset, c.OwnNamespace, o.PodName); err != nil {
+		if c.AgentImage, err = ownImage(ctx, clientset, c.OperatorNamespace, o.PodName); err != nil {
 			return c, err
 		}
 	}
 
-	if c.OwnNamespace != "" {
+	if c.OperatorNamespace != "" {
 		c.ClusterDomain = cmp.Or(c.ClusterDomain, domainFromResolver(), defaultClusterDomain)
 		c.Network = clusternet.Direct{ClusterDomain: c.ClusterDomain}
 		return c, nil

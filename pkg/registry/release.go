@@ -6,9 +6,9 @@ import (
 	"regexp"
 
 	"github.com/go-zookeeper/zk"
-)
 
-const anyVersion = -1
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
 
 // Mappings of an operator's pods need no look: two resources never share a service code.
 var podMapping = regexp.MustCompile(`-arcus-mc-[0-9]+\.[^.]+-arcus-mc\.`)
@@ -90,7 +90,7 @@ func (c Claim) removeCodes(ctx context.Context, mapping, keep string) (found boo
 	for _, code := range codes {
 		if code == keep {
 			found = true
-		} else if err := c.Session.Delete(ctx, mapping+"/"+code, anyVersion); err != nil {
+		} else if err := c.Session.Delete(ctx, mapping+"/"+code, zookeeper.AnyVersion); err != nil {
 			return false, err
 		}
 	}

@@ -20,6 +20,21 @@ const (
 	claimRoot      = "/arcus_operator"
 )
 
+// EnsureBaseTree creates the znodes under which ARCUS services are registered.
+func EnsureBaseTree(ctx context.Context, session *zookeeper.Session) error {
+	for _, root := range []string{cacheListRoot, clientListRoot, mappingRoot} {
+		_, err := session.Get(ctx, root)
+		if errors.Is(err, zk.ErrNoNode) {
+			err = session.Create(ctx, root, nil)
+		}
+		// Whoever closed one off with an ACL has made it already.
+		if err != nil && !errors.Is(err, zk.ErrNodeExists) && !errors.Is(err, zk.ErrNoAuth) {
+			return err
+		}
+	}
+	return nil
+}
+
 // Service is one service code on one ensemble.
 type Service struct {
 	Session *zookeeper.Session

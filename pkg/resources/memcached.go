@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
@@ -61,9 +62,21 @@ func (m Memcached) Service() *corev1.Service {
 	return m.headlessService(servicePort(MemcachedContainer, arcus.Port))
 }
 
-// NetworkPolicy is for a spec that asks for one.
+// NetworkPolicy lets in the clients of the spec, and the other nodes.
 func (m Memcached) NetworkPolicy() *networkingv1.NetworkPolicy {
 	return m.networkPolicy(m.Cache.Spec.NetworkPolicy, arcus.Port, arcus.Port)
+}
+
+// OwnZookeeper is the ensemble of a cache that names none.
+func (m Memcached) OwnZookeeper() *arcusv1.ArcusZookeeper {
+	return &arcusv1.ArcusZookeeper{
+		ObjectMeta: metav1.ObjectMeta{Name: m.Instance, Namespace: m.Namespace, Labels: m.Labels()},
+		Spec: arcusv1.ArcusZookeeperSpec{
+			Storage:       arcusv1.Storage{OnDelete: arcusv1.DeleteVolumes},
+			Image:         arcusv1.Image{PullSecrets: m.Cache.Spec.Image.PullSecrets},
+			NetworkPolicy: m.Cache.Spec.NetworkPolicy,
+		},
+	}
 }
 
 // Binding is the Secret that applications take, through envFrom or as a Service Binding.

@@ -51,7 +51,7 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 		"memcached",
 		"--zookeeper=" + m.EnsembleValue(),
 		"--service-code=" + literal(m.Cache.ServiceCode()),
-		"--host=" + m.Host("$(ARCUS_AGENT_POD_NAME)", m.ClusterDomain),
+		"--host=" + m.Host(ownPodName, m.ClusterDomain),
 		"--tuning-file=" + settingsDir + "/" + tuningFile,
 		"--",
 	}
@@ -71,7 +71,6 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 			Name:      MemcachedContainer,
 			Image:     m.Image(),
 			Args:      append(args, m.serverCommand()...),
-			Env:       []corev1.EnvVar{fieldVariable("ARCUS_AGENT_POD_NAME", "metadata.name")},
 			Ports:     []corev1.ContainerPort{{Name: MemcachedContainer, ContainerPort: arcus.Port}},
 			Resources: m.Resources(),
 		},

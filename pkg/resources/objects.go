@@ -1,6 +1,8 @@
 package resources
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
@@ -59,9 +61,9 @@ func (w Workload) DisruptionBudget() *policyv1.PodDisruptionBudget {
 // networkPolicy opens clientPort to the wanted clients, peerPorts to the workload's own pods, and the
 // agent's read-only port to all, since the operator and Prometheus may run anywhere.
 func (w Workload) networkPolicy(wanted *arcusv1.NetworkPolicy, clientPort int32, peerPorts ...int32) *networkingv1.NetworkPolicy {
-	clients := wanted.From
-	if len(clients) == 0 {
-		clients = []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{}}}
+	clients := []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{}}}
+	if wanted != nil && len(wanted.From) > 0 {
+		clients = slices.Clone(wanted.From)
 	}
 	return &networkingv1.NetworkPolicy{
 		ObjectMeta: w.Meta(),

@@ -23,11 +23,14 @@ const (
 )
 
 const (
-	agentVolume   = "agent"
-	agentDir      = "/arcus-agent/bin"
-	agentProgram  = agentDir + "/arcus-agent"
-	agentPortName = "agent"
-	settingsDir   = "/arcus-agent/settings"
+	agentVolume     = "agent"
+	agentDir        = "/arcus-agent/bin"
+	agentProgram    = agentDir + "/arcus-agent"
+	agentPortName   = "agent"
+	podNameVariable = "ARCUS_AGENT_POD_NAME"
+	// ownPodName is expanded by the kubelet.
+	ownPodName  = "$(" + podNameVariable + ")"
+	settingsDir = "/arcus-agent/settings"
 
 	// The grace period cannot change without a restart, so it is long enough for any way of leaving.
 	gracePeriodSeconds = 600
@@ -51,7 +54,9 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 	server := parts.server
 	server.ImagePullPolicy = parts.image.PullPolicy
 	server.Command = []string{agentProgram}
-	server.Env = slices.Concat(server.Env, []corev1.EnvVar{fieldVariable(agentapi.PodIPsVariable, "status.podIPs")}, settings.Env)
+	server.Env = slices.Concat(server.Env, []corev1.EnvVar{
+		fieldVariable(podNameVariable, "metadata.name"), fieldVariable(agentapi.PodIPsVariable, "status.podIPs"),
+	}, settings.Env)
 	server.Ports = append(server.Ports, corev1.ContainerPort{Name: agentPortName, ContainerPort: agentapi.Port})
 	server.ReadinessProbe = agentProbe(agentapi.ReadinessPath, 1, 2)
 	server.LivenessProbe = agentProbe(agentapi.LivenessPath, 10, 6)

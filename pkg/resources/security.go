@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 )
 
 // The stock images default to root, so a user has to be named.
@@ -20,6 +22,16 @@ func podSecurityContext(given *corev1.PodSecurityContext, platform Platform) *co
 	context.RunAsNonRoot = cmp.Or(context.RunAsNonRoot, new(!asRoot))
 	context.SeccompProfile = cmp.Or(context.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
 	return context
+}
+
+// withVolumeAccess returns settings under which the pod's user can write to a new volume.
+func withVolumeAccess(settings arcusv1.PodSettings, platform Platform) arcusv1.PodSettings {
+	context := cmp.Or(settings.SecurityContext.DeepCopy(), &corev1.PodSecurityContext{})
+	if !platform.AssignsUIDs {
+		context.FSGroup = cmp.Or(context.FSGroup, new(defaultUID))
+	}
+	settings.SecurityContext = context
+	return settings
 }
 
 func containerSecurityContext() *corev1.SecurityContext {

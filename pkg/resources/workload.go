@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 )
 
 // The labels of everything that the operator makes.
@@ -26,6 +27,8 @@ type Platform struct {
 	// AgentImage is the operator's own image, from which pods copy the agent.
 	AgentImage    string
 	ClusterDomain string
+	// OperatorNamespace is empty when the operator runs outside the cluster.
+	OperatorNamespace string
 	// AssignsUIDs is true on OpenShift, which refuses pods that choose their own.
 	AssignsUIDs bool
 }
@@ -42,6 +45,11 @@ type Workload struct {
 // Labels select the workload's pods and mark its other objects.
 func (w Workload) Labels() map[string]string {
 	return map[string]string{AppLabel: w.App, InstanceLabel: w.Instance, ManagedByLabel: ManagedBy}
+}
+
+// Selector returns Labels in the form that kubectl and the scale subresource take.
+func (w Workload) Selector() string {
+	return labels.Set(w.Labels()).String()
 }
 
 // Meta returns the metadata of an object that has the workload's name.
@@ -62,7 +70,11 @@ func (w Workload) Ordinal(podName string) (ordinal int32, ok bool) {
 
 // Host returns the full DNS name of a pod.
 func (w Workload) Host(podName, clusterDomain string) string {
-	return fmt.Sprintf("%s.%s.%s.svc.%s", podName, w.Name, w.Namespace, clusterDomain)
+	return podName + "." + w.serviceHost(w.Name, clusterDomain)
+}
+
+func (w Workload) serviceHost(service, clusterDomain string) string {
+	return fmt.Sprintf("%s.%s.svc.%s", service, w.Namespace, clusterDomain)
 }
 
 func (w Workload) selector() *metav1.LabelSelector {

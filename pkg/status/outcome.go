@@ -34,10 +34,10 @@ type Subject interface {
 	GetConditions() []metav1.Condition
 }
 
-// Conclude ends a pass. It has summarize fill in the status of subject, given the fault that stopped the
+// Conclude ends a pass. It has summarize fill in the status of subject, given what stopped the
 // pass, writes the status if it differs from what was read, and says when to look again.
 func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.EventRecorder,
-	subject S, passErr error, summarize func(fault *Cause) Summary,
+	subject S, passErr error, summarize func(stoppedBy *Cause) Summary,
 ) (reconcile.Result, error) {
 	if errors.Is(passErr, ErrRetry) || apierrors.IsConflict(passErr) {
 		return reconcile.Result{RequeueAfter: retryInterval}, nil

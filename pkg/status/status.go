@@ -43,8 +43,17 @@ type Summary struct {
 	Paused bool
 }
 
-// Write sets the four conditions and returns the status message.
-func (s Summary) Write(conditions *[]metav1.Condition, generation int64) (message string) {
+// Summarize starts a summary from what stopped the pass, if anything, and the work that remains. Having to
+// wait for something that is starting is no fault.
+func Summarize(stoppedBy, progress *Cause) Summary {
+	if stoppedBy != nil && (stoppedBy.Reason == arcusv1.ReasonStarting || stoppedBy.Reason == arcusv1.ReasonRestoring) {
+		return Summary{Progress: stoppedBy}
+	}
+	return Summary{Fault: stoppedBy, Progress: progress}
+}
+
+// Write sets the four conditions and the message.
+func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set := func(conditionType string, holds bool, cause *Cause) {
 		cause = cmp.Or(cause, &Cause{Reason: arcusv1.ReasonAsExpected})
 		condition := metav1.Condition{
@@ -54,7 +63,7 @@ func (s Summary) Write(conditions *[]metav1.Condition, generation int64) (messag
 		if holds {
 			condition.Status = metav1.ConditionTrue
 		}
-		meta.SetStatusCondition(conditions, condition)
+		meta.SetStatusCondition(&into.Conditions, condition)
 	}
 
 	var pause *Cause
@@ -67,8 +76,5 @@ func (s Summary) Write(conditions *[]metav1.Condition, generation int64) (messag
 	set(arcusv1.ConditionProgressing, s.Progress != nil && s.Fault == nil && !s.Paused, cmp.Or(pause, unready))
 	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
 
-	if headline := cmp.Or(s.Fault, pause, s.Progress); headline != nil {
-		return headline.Message
-	}
-	return ""
+	into.Message, into.ObservedGeneration = cmp.Or(s.Fault, pause, s.Progress, &Cause{}).Message, generation
 }

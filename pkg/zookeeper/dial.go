@@ -19,7 +19,6 @@ import (
 const (
 	connectTimeout = 3 * time.Second
 	sessionTimeout = 10 * time.Second
-	maxRequestSize = 128 << 10
 	maxReplySize   = 4 << 20
 )
 
@@ -59,7 +58,6 @@ func connect(ctx context.Context, server string, dial Dialer) (*link, error) {
 		zk.WithDialer(dialOnce(socket)),
 		zk.WithEventCallback(l.handle),
 		zk.WithLogger(log.New(io.Discard, "", 0)),
-		zk.WithMaxConnBufferSize(maxRequestSize),
 		zk.WithMaxBufferSize(maxReplySize))
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())

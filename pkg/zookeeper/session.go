@@ -10,6 +10,9 @@ import (
 	"github.com/go-zookeeper/zk"
 )
 
+// AnyVersion matches every version of a znode.
+const AnyVersion = -1
+
 // ARCUS servers and clients present no credentials, so what they use must be open to all.
 var openACL = zk.WorldACL(zk.PermAll)
 

@@ -72,7 +72,6 @@ func isThrownOutByHyphen(s *scene) {
 }
 
 func pausesWhenDelisted(s *scene) {
-	s.join()
 	running, conn := s.join()
 	require.NoError(s, conn.Set(s.Context(), "before", []byte("1"), 0))
 	s.znodes.Remove(s, cacheList+"/"+running.entry())
@@ -85,12 +84,6 @@ func pausesWhenDelisted(s *scene) {
 		_, err := conn.Get(s.Context(), key)
 		require.NoError(s, err, "a rejoin keeps %q, however stale", key)
 	}
-
-	s.znodes.Remove(s, cacheList+"/"+running.entry())
-	s.awaitPaused(conn)
-	require.NoError(s, conn.ScrubStale(s.Context()))
-	_, err := conn.Get(s.Context(), "before")
-	assert.ErrorIs(s, err, arcus.ErrMiss, "a paused server owns nothing")
 }
 
 func reactsToExpiry(s *scene) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/cacheclient"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
@@ -47,6 +48,28 @@ func (s *scene) startJavaClient() (ask func(words ...string) string) {
 		}
 		return "the Java client has exited"
 	}
+}
+
+func TestTheJavaClientOutlivesItsEnsemble(t *testing.T) {
+	t.Parallel()
+	s := withEnsemble(t, 1)
+	s.createCache(1)
+	java := s.startJavaClient()
+	require.Equal(t, "true", java("set", "key", "before"))
+
+	s.wipeMembers(0)
+	s.zk.AwaitFault(arcusv1.ReasonQuorumLost, "to start empty")
+	s.recoverEnsemble(1)
+
+	// Only through ZooKeeper can it learn of a new node.
+	s.Kubectl("scale", "mc/test", "--replicas=2")
+	s.cache.AwaitReady()
+	pods := s.cache.Pods(t)
+	key := ownKeys(pods)[1]
+	rig.Await(t, func(c *assert.CollectT) {
+		require.Equal(c, pods[1].Status.PodIP+":11211", java("owner", key))
+		assert.Equal(c, "true", java("set", key, "after"))
+	})
 }
 
 func TestTheJavaClientAgreesWithOurRing(t *testing.T) {

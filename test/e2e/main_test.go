@@ -8,7 +8,6 @@ import (
 	"context"
 	"io"
 	"log"
-	"net"
 	"os"
 	"testing"
 
@@ -60,12 +59,6 @@ func connect() (err error) {
 // operatorHome is the operator's namespace, which no test deletes.
 func operatorHome(t testing.TB) *kube.Namespace {
 	return &kube.Namespace{TB: t, Client: admin, ID: operatorNamespace}
-}
-
-func dialerIn(namespace *kube.Namespace) func(context.Context, string) (net.Conn, error) {
-	return func(ctx context.Context, address string) (net.Conn, error) {
-		return cluster.Network.Dial(ctx, namespace.ID, address)
-	}
 }
 
 func example(t testing.TB, name string) string {

@@ -18,9 +18,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-func (s *scene) awaitRejoin(ordinal int, disturb func()) {
+// awaitRejoin waits until the first node, once disturbed, is in the ring under a new session.
+func (s *scene) awaitRejoin(disturb func()) {
 	s.Helper()
-	pod := s.pod(s, ordinal)
+	pod := s.pod(s, 0)
 	old := s.sessionOf(s, pod)
 	require.NotZero(s, old)
 	disturb()
@@ -33,19 +34,19 @@ func TestAKilledNodeComesBackWithoutWaitingForItsSession(t *testing.T) {
 	s.createCache(2)
 	lives, survivors, killer := s.cache.Lives(t), s.mark(), newKiller(t, s.pod(t, 0))
 
-	s.awaitRejoin(0, func() { s.znodes.Remove(t, s.entryOf(s.pod(t, 0))) })
+	s.awaitRejoin(func() { s.znodes.Remove(t, s.entryOf(s.pod(t, 0))) })
 	assert.Equal(t, 1, survivors(), "a node that fell out is flushed")
-	s.awaitRejoin(0, killer.aim(s.pod(t, 0), "memcached"))
+	s.awaitRejoin(killer.aim(s.pod(t, 0), "memcached"))
 	assert.Equal(t, lives, s.cache.Lives(t), "the agent restarts the server in place")
 
-	s.awaitRejoin(0, killer.aim(s.pod(t, 0), "arcus-agent"))
+	s.awaitRejoin(killer.aim(s.pod(t, 0), "arcus-agent"))
 	rig.Await(t, func(c *assert.CollectT) {
 		status := s.pod(c, 0).Status.ContainerStatuses[0]
 		assert.True(c, status.Ready && status.RestartCount == 1)
 	})
 
 	// The second time the kubelet backs off, and only the operator can remove the entry.
-	s.awaitRejoin(0, killer.aim(s.pod(t, 0), "arcus-agent"))
+	s.awaitRejoin(killer.aim(s.pod(t, 0), "arcus-agent"))
 	s.AwaitEvent("NodeEvicted", "test-arcus-mc-0")
 	s.cache.AwaitReady()
 	assert.Equal(t, 1, survivors())

@@ -12,6 +12,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/ring"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/kube"
@@ -31,11 +32,12 @@ type scene struct {
 	ensemble zookeeper.Address
 	znodes   *rig.Znodes
 	cache    *kube.Cache
+	zk       *kube.Ensemble
 }
 
 func newScene(t testing.TB) *scene {
 	s := &scene{Namespace: kube.NewNamespace(t, admin)}
-	s.cache = s.Cache("test")
+	s.cache, s.zk = s.Cache("test"), s.Ensemble("zk")
 	// The caches go first, while their ensemble still answers. After a failure they stay to be reported on.
 	t.Cleanup(func() {
 		if !t.Failed() {
@@ -55,7 +57,7 @@ func withStandaloneZooKeeper(t testing.TB) *scene {
 
 func (s *scene) openZnodes(server string) {
 	s.ensemble = zookeeper.Address{Servers: []string{server}}
-	s.znodes = rig.OpenZnodes(s, s.ensemble, dialerIn(s.Namespace))
+	s.znodes = rig.OpenZnodes(s, s.ensemble, clusternet.DialerIn(cluster.Network, s.ID))
 }
 
 // createCache creates the cache and waits for it.
@@ -63,6 +65,9 @@ func (s *scene) createCache(replicas int32, changes ...func(*arcusv1.ArcusMemcac
 	s.Helper()
 	s.cache.Create(func(cache *arcusv1.ArcusMemcached) {
 		cache.Spec.Replicas, cache.Spec.ZookeeperServers = &replicas, s.ensemble.Servers
+		if s.ensemble.Servers[0] == managedServer {
+			cache.Spec.ZookeeperServers, cache.Spec.ZookeeperRef = nil, &arcusv1.ZookeeperReference{Name: "zk"}
+		}
 		cache.Spec.Configuration.SessionTimeoutSeconds = endlessSession
 		for _, change := range changes {
 			change(cache)

@@ -6,19 +6,14 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"k8s.io/client-go/rest"
-	ctrl "sigs.k8s.io/controller-runtime"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
-	"github.com/arcus-operator/arcus-operator/controllers"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/pkg/platform"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
@@ -58,35 +53,26 @@ func newScene(t *testing.T, zk *rig.ZooKeeper) *scene {
 	return s
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
-
 // restartOperator runs a new operator with the scene's options.
 func (s *scene) restartOperator() {
 	s.stopOperator()
-	config := rest.CopyConfig(adminConfig)
-	config.Impersonate.UserName = "system:serviceaccount:arcus-system:arcus-operator"
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(request *http.Request) (*http.Response, error) {
-			if request.Method != http.MethodGet && !strings.Contains(request.URL.Path, "/events") {
-				s.writes.Add(1)
-			}
-			return next.RoundTrip(request)
-		})
+	config := kube.Intercept(adminConfig, func(next http.RoundTripper, request *http.Request) (*http.Response, error) {
+		if kube.IsWrite(request) {
+			s.writes.Add(1)
+		}
+		return next.RoundTrip(request)
 	})
+	config.Impersonate.UserName = "system:serviceaccount:arcus-system:arcus-operator"
 	o := s.options
-	managerOptions, err := controllers.ManagerOptions(&o, "")
-	require.NoError(s, err)
-	managerOptions.Controller.SkipNameValidation = new(true)
-	manager, err := ctrl.NewManager(config, managerOptions)
-	require.NoError(s, err)
+	cluster := platform.Cluster{Platform: resources.Platform{AgentImage: o.AgentImage, ClusterDomain: domain}, Network: s.kubelet}
 
 	ctx, cancel := context.WithCancel(context.Background())
-	cluster := platform.Cluster{Platform: resources.Platform{AgentImage: o.AgentImage, ClusterDomain: domain}, Network: s.kubelet}
-	require.NoError(s, controllers.Setup(ctx, manager, &o, cluster))
 	var running sync.WaitGroup
-	running.Go(func() { assert.NoError(s, manager.Start(ctx)) })
+	running.Go(func() {
+		if err := kube.RunOperator(ctx, config, &o, cluster); ctx.Err() == nil {
+			assert.NoError(s, err)
+		}
+	})
 	s.stopOperator = func() {
 		cancel()
 		running.Wait()

@@ -35,6 +35,14 @@ func (n *Namespace) Cache(name string) *Cache {
 	return &Cache{n, name, resources.MemcachedApp}
 }
 
+// Ensemble is a handle on an ArcusZookeeper.
+type Ensemble = Resource[arcusv1.ArcusZookeeper, *arcusv1.ArcusZookeeper]
+
+// Ensemble returns a handle, whether or not the resource exists.
+func (n *Namespace) Ensemble(name string) *Ensemble {
+	return &Ensemble{n, name, resources.ZookeeperApp}
+}
+
 // CreateCache creates an ArcusMemcached.
 func (n *Namespace) CreateCache(name string, fill func(*arcusv1.ArcusMemcached)) *Cache {
 	return n.Cache(name).Create(fill)

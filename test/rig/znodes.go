@@ -44,9 +44,9 @@ func OpenZnodes(t testing.TB, address zookeeper.Address, dial zookeeper.Dialer) 
 // Add creates persistent znodes with their parents.
 func (z *Znodes) Add(t require.TestingT, names ...string) {
 	for _, name := range names {
-		full := ""
+		full := "/"
 		for part := range strings.SplitSeq((z.Chroot + name)[1:], "/") {
-			full += "/" + part
+			full = path.Join(full, part)
 			if _, err := z.Create(full, nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll)); !errors.Is(err, zk.ErrNodeExists) {
 				require.NoError(t, err)
 			}

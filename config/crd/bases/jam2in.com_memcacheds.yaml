@@ -61,7 +61,9 @@ spec:
             type: object
           spec:
             default: {}
-            description: ArcusMemcachedSpec is the wanted state of a cache cluster.
+            description: |-
+              ArcusMemcachedSpec is the wanted state of a cache cluster. With neither zookeeperServers nor zookeeperRef,
+              it gets an ArcusZookeeper of its own, which is deleted with it.
             properties:
               configuration:
                 default: {}
@@ -2006,6 +2008,18 @@ spec:
                 - message: 'must be a znode name: remove any ''/'', ''^'', white space,
                     control character or emoji'
                   rule: '!self.matches(r''[/^\p{Z}\p{C}\x{FFF0}-\x{10FFFF}]|^\.\.?$'')'
+              zookeeperRef:
+                description: ZookeeperRef names an ArcusZookeeper in the same namespace.
+                  It cannot be changed.
+                properties:
+                  name:
+                    description: Name is the name of the ArcusZookeeper.
+                    maxLength: 43
+                    pattern: ^[a-z]([-a-z0-9]*[a-z0-9])?$
+                    type: string
+                required:
+                - name
+                type: object
               zookeeperServers:
                 description: |-
                   ZookeeperServers lists the servers of an ensemble that runs elsewhere, each as host[:port][/chroot].
@@ -2029,6 +2043,19 @@ spec:
                   rule: self.all(a, self.all(b, a.find(r'(/[-.\w]+)+') == '' || b.find(r'(/[-.\w]+)+')
                     == '' || a.find(r'(/[-.\w]+)+') == b.find(r'(/[-.\w]+)+')))
             type: object
+            x-kubernetes-validations:
+            - fieldPath: .zookeeperRef
+              message: 'cannot be combined with zookeeperServers: remove one'
+              rule: '!has(self.zookeeperRef) || !has(self.zookeeperServers)'
+            - fieldPath: .zookeeperRef
+              message: 'cannot be set, changed or removed after creation: create another
+                ArcusMemcached'
+              rule: '(has(self.zookeeperRef) ? self.zookeeperRef.name : ”) == (has(oldSelf.zookeeperRef)
+                ? oldSelf.zookeeperRef.name : ”)'
+            - fieldPath: .zookeeperServers
+              message: 'can be changed, but not added or removed after creation: create
+                another ArcusMemcached'
+              rule: has(self.zookeeperServers) == has(oldSelf.zookeeperServers)
           status:
             description: ArcusMemcachedStatus is the observed state of a cache cluster.
             properties:
@@ -2128,7 +2155,7 @@ spec:
                   such as 3/3.
                 type: string
               readyReplicas:
-                description: ReadyReplicas is the number of nodes in the ring.
+                description: ReadyReplicas is the number of pods that serve.
                 format: int32
                 type: integer
               replicas:

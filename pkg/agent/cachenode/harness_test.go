@@ -61,7 +61,7 @@ func (s *scene) newNode(args ...string) *node {
 }
 
 func (s *scene) joinedNode(args ...string) *node {
-	return s.newNode(args...).register().start().await(agentapi.Joined)
+	return s.newNode(args...).register().start().awaitJoined()
 }
 
 func (n *node) name() string { return fmt.Sprintf("localhost:%d", n.config.Port) }
@@ -98,9 +98,9 @@ func (n *node) wait() error {
 	return n.err
 }
 
-func (n *node) await(phase agentapi.Phase) *node {
+func (n *node) awaitJoined() *node {
 	n.Helper()
-	rig.Await(n, func(c *assert.CollectT) { assert.Equal(c, phase, n.report.Status().Phase) })
+	rig.Await(n, func(c *assert.CollectT) { assert.Equal(c, agentapi.Joined, n.report.Status().Phase) })
 	return n
 }
 

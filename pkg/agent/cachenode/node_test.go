@@ -49,7 +49,7 @@ func TestNode(t *testing.T) {
 func waitsForRegistration(s *scene) {
 	n := s.newNode().start()
 	n.awaitObstacle("cache_server_mapping/localhost")
-	n.register().await(agentapi.Joined)
+	n.register().awaitJoined()
 	assert.Equal(s, []string{n.entry()}, s.znodes.List(s, cacheList))
 	assert.Equal(s, agentapi.Status{Version: 1, Phase: agentapi.Joined, Tuning: agentapi.Tuning{Memlimit: 64, Connections: 100}},
 		n.report.Status())
@@ -61,7 +61,7 @@ func ignoresLeftoverMapping(s *scene) {
 	s.znodes.Add(s, leftover+"/other", "/arcus/cache_list/other")
 	n.start().awaitObstacle("delete that znode")
 	s.znodes.Remove(s, leftover)
-	n.await(agentapi.Joined)
+	n.awaitJoined()
 	assert.Zero(s, s.znodes.Stat(s, "/arcus/cache_list/other").Cversion)
 }
 
@@ -87,7 +87,7 @@ func restartsKilledServer(s *scene) {
 func restartsHungServer(s *scene) {
 	n := s.newNode().register()
 	n.config.Patience = time.Second
-	old := n.start().await(agentapi.Joined).session(s)
+	old := n.start().awaitJoined().session(s)
 	n.signalServer(syscall.SIGSTOP)
 	n.awaitNewSession(old)
 }
@@ -127,12 +127,12 @@ func staysOutWhenEvicted(s *scene) {
 	_, err = claim.Register(s.Context(), []string{n.name()})
 	require.NoError(s, err)
 
-	n.start().await(agentapi.Joined)
+	n.start().awaitJoined()
 	require.NoError(s, claim.Evict(s.Context(), n.name(), registry.Entry(n.entry()), n.session(s)))
 	require.ErrorContains(s, n.wait(), "its pod no longer exists")
 	assert.Zero(s, n.session(s))
 
-	n.start().await(agentapi.Joined) // The next pod of that name is not affected.
+	n.start().awaitJoined() // The next pod of that name is not affected.
 }
 
 func leavesInOrder(s *scene) {
@@ -216,7 +216,7 @@ func outlastsZooKeeper(s *scene) {
 	waiting.start().awaitObstacle("ZooKeeper is unreachable")
 	assert.Equal(s, agentapi.Joined, n.report.Status().Phase)
 	zk.Start(s)
-	waiting.await(agentapi.Joined)
+	waiting.awaitJoined()
 
 	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, session, n.session(c)) })
 	assert.True(s, n.has("kept"))
@@ -231,7 +231,7 @@ func joinsWipedEnsemble(s *scene) {
 	}
 	n := s.newNode().register()
 	n.config.Patience = 2 * time.Second
-	old := n.start().await(agentapi.Joined).session(s)
+	old := n.start().awaitJoined().session(s)
 
 	zk.Wipe(s)
 	n.scene = newScene(s.T, zk, s.command)

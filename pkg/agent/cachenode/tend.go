@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/process"
@@ -28,22 +29,17 @@ type run struct {
 }
 
 // Tend keeps the server in the ring until it dies or ctx ends.
-func (n *node) Tend(ctx context.Context, server *process.Process) (falseStart bool, err error) {
+func (n *node) Tend(ctx context.Context, server *process.Process) (agent.Ending, error) {
 	r := &run{node: n, server: server}
 	defer r.disconnect()
-
-	alive, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	tending, cancel := agent.Until(ctx, server)
 	defer cancel()
-	go func() {
-		<-server.Done()
-		cancel()
-	}()
-	tending, stopTending := context.WithCancel(alive)
-	defer stopTending()
-	defer context.AfterFunc(ctx, stopTending)()
 
-	if err = r.tend(tending); ctx.Err() != nil {
-		r.leave(alive)
+	err := r.tend(tending)
+	if ctx.Err() != nil {
+		leaving, cancel := agent.Until(context.WithoutCancel(ctx), server)
+		defer cancel()
+		r.leave(leaving)
 	}
 	server.Kill()
 	if n.report.Status().Phase != agentapi.Leaving {
@@ -52,7 +48,10 @@ func (n *node) Tend(ctx context.Context, server *process.Process) (falseStart bo
 	if err := n.delist(context.WithoutCancel(ctx)); err != nil {
 		n.log.Warn("The stopped server may stay in the ring until its session expires", "error", err)
 	}
-	return !r.answered && !slices.Contains(zooKeeperExitStatuses, server.ExitStatus()), err
+	if !r.answered && !slices.Contains(zooKeeperExitStatuses, server.ExitStatus()) {
+		return agent.FalseStart, err
+	}
+	return agent.Died, err
 }
 
 // tend returns when ctx ends or the server has to be killed.

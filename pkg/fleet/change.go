@@ -4,11 +4,13 @@ import (
 	"context"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/apply"
 )
 
 // LostAfter is how long a pod may be terminating, with no agent at work on leaving, before it counts as lost.
@@ -16,11 +18,32 @@ const LostAfter = 30 * time.Second
 
 // Restart deletes a pod so that it comes back from the template. It does nothing until the StatefulSet
 // controller has seen that template.
-func (f *Fleet) Restart(ctx context.Context, c client.Writer, pod *Pod, template *corev1.PodTemplateSpec) (done bool, err error) {
+func (f *Fleet) Restart(ctx context.Context, a apply.Applier, pod *Pod, template *corev1.PodTemplateSpec) (done bool, err error) {
 	if !f.setRenders(template) {
 		return false, nil
 	}
-	return true, pod.delete(ctx, c)
+	if err = f.Confirm(ctx, a.Fresh, a.Owner); err == nil {
+		err = pod.delete(ctx, a.Client)
+	}
+	return err == nil, err
+}
+
+// Apply writes the StatefulSet, provided that it is still the one from which its size was derived.
+func (f *Fleet) Apply(ctx context.Context, a apply.Applier, set *appsv1.StatefulSet) error {
+	if *set.Spec.Replicas < f.Size() {
+		if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
+			return err
+		}
+	}
+	if f.Set != nil {
+		set.Generation = f.Set.Generation
+	}
+	if err := a.Apply(ctx, set); err != nil {
+		return err
+	}
+	f.Set = set
+	f.Expect(f.Size())
+	return nil
 }
 
 // Lost reports whether a pod is stuck terminating, as it is when its Kubernetes node is gone. Its agent

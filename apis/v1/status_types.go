@@ -1,5 +1,36 @@
 package v1
 
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// ClusterStatus is the part of the status that every kind has.
+type ClusterStatus struct {
+	// Message is empty when all is well. Otherwise it says what is going on, or what is wrong and how to mend it.
+	// +optional
+	Message string `json:"message,omitempty"`
+
+	// Replicas is the number of pods.
+	// +optional
+	Replicas int32 `json:"replicas"`
+
+	// ReadyReplicas is the number of pods that serve.
+	// +optional
+	ReadyReplicas int32 `json:"readyReplicas"`
+
+	// Selector is the label selector of the pods.
+	// +optional
+	Selector string `json:"selector,omitempty"`
+
+	// ObservedGeneration is the generation of the spec that this status describes.
+	// +optional
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// Conditions are Ready, Available, Progressing and Degraded.
+	// +listType=map
+	// +listMapKey=type
+	// +optional
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+}
+
 // The condition types of every kind.
 const (
 	// ConditionReady is true when the spec is fully in effect.
@@ -20,6 +51,7 @@ const (
 	ReasonStarting     = "Starting"
 	ReasonScaling      = "Scaling"
 	ReasonUpdating     = "Updating"
+	ReasonRestoring    = "Restoring"
 	ReasonDeleting     = "Deleting"
 )
 
@@ -38,5 +70,9 @@ const (
 	ReasonContainerFailed      = "ContainerFailed"
 	ReasonServerCrashing       = "ServerCrashing"
 	ReasonNoIPv4Address        = "NoIPv4Address"
+	ReasonQuorumLost           = "QuorumLost"
+	ReasonVolumeFailed         = "VolumeFailed"
+	ReasonBackupFailed         = "BackupFailed"
+	ReasonRestoreFailed        = "RestoreFailed"
 	ReasonPodLost              = "PodLost"
 )

@@ -1,0 +1,274 @@
+package v1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// ArcusZookeeper is a ZooKeeper ensemble for ARCUS clusters, which changes size while it serves.
+//
+// +kubebuilder:object:root=true
+// +kubebuilder:resource:path=zookeepers,singular=zookeeper,shortName=zk,categories=arcus
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.selector
+// +kubebuilder:printcolumn:name="Age",type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=".status.ready"
+// +kubebuilder:printcolumn:name="Leader",type=string,JSONPath=".status.leader"
+// +kubebuilder:printcolumn:name="Image",type=string,JSONPath=".status.image",priority=1
+// +kubebuilder:printcolumn:name="Address",type=string,JSONPath=".status.connectString",priority=1
+// +kubebuilder:printcolumn:name="Message",type=string,JSONPath=".status.message"
+// +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 43",message="metadata.name must be at most 43 characters, to leave room in the names derived from it"
+// +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
+type ArcusZookeeper struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kubebuilder:default={}
+	// +optional
+	Spec ArcusZookeeperSpec `json:"spec,omitzero"`
+	// +optional
+	Status ArcusZookeeperStatus `json:"status,omitzero"`
+}
+
+// ArcusZookeeperSpec is the wanted state of an ensemble.
+//
+// +kubebuilder:validation:XValidation:rule="!has(self.restore) || has(oldSelf.restore)",message="can only be set at creation: restore into a new ArcusZookeeper",fieldPath=".restore"
+type ArcusZookeeperSpec struct {
+	// Replicas is the number of voting members. An even number survives no more failures than one less.
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=9
+	// +optional
+	Replicas *int32 `json:"replicas,omitempty"`
+
+	// Storage describes each member's volume.
+	// +kubebuilder:default={}
+	// +optional
+	Storage Storage `json:"storage,omitzero"`
+
+	// Configuration holds the settings of each ZooKeeper server.
+	// +kubebuilder:default={}
+	// +optional
+	Configuration ZookeeperConfiguration `json:"configuration,omitzero"`
+
+	// Backup, when present, saves the persistent znodes on a schedule.
+	// +optional
+	Backup *Backup `json:"backup,omitempty"`
+
+	// Restore fills a new ensemble from a backup before clients are let in.
+	// +optional
+	Restore *Restore `json:"restore,omitempty"`
+
+	// Image is the ZooKeeper image: the official one, 3.8 or 3.9, or one laid out like it.
+	// +optional
+	Image Image `json:"image,omitzero"`
+
+	// Resources are the requests and limits of each pod. The heap is derived from the memory limit, which is
+	// 512Mi unless given.
+	// +optional
+	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
+
+	// Pod adjusts the pods.
+	// +kubebuilder:validation:XValidation:rule="!has(self.env) || !self.env.exists(e, e.name in ['ZK_SERVER_HEAP', 'SERVER_JVMFLAGS'] || e.name.startsWith('ZOO_'))",message="the operator sets ZK_SERVER_HEAP and SERVER_JVMFLAGS, and the ZOO_ variables have no effect: use resources, configuration or JVMFLAGS",fieldPath=".env"
+	// +optional
+	Pod PodSettings `json:"pod,omitzero"`
+
+	// NetworkPolicy, when present, limits who can connect. The cache pods of this namespace and the operator
+	// always can.
+	// +optional
+	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
+
+	// Paused stops the operator from changing anything but the status. The ensemble keeps serving.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
+}
+
+// VolumeFate says what happens to volumes when their ensemble is deleted.
+// +kubebuilder:validation:Enum=Retain;Delete
+type VolumeFate string
+
+// The fates of a volume.
+const (
+	RetainVolumes VolumeFate = "Retain"
+	DeleteVolumes VolumeFate = "Delete"
+)
+
+// Storage describes the volume of a ZooKeeper member.
+//
+// +kubebuilder:validation:XValidation:rule="(has(self.storageClassName) ? self.storageClassName : '-') == (has(oldSelf.storageClassName) ? oldSelf.storageClassName : '-')",message="cannot be changed: restore a backup into a new ArcusZookeeper",fieldPath=".storageClassName"
+// +kubebuilder:validation:XValidation:rule="(has(self.ephemeral) && self.ephemeral) == (has(oldSelf.ephemeral) && oldSelf.ephemeral)",message="cannot be changed: restore a backup into a new ArcusZookeeper",fieldPath=".ephemeral"
+type Storage struct {
+	// Size can grow, where the StorageClass allows it, but not shrink.
+	// +kubebuilder:default="1Gi"
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=32
+	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi')) >= 0",message="must be at least 128Mi"
+	// +kubebuilder:validation:XValidation:rule="!isQuantity(string(self)) || quantity(string(self)).compareTo(quantity(string(oldSelf))) >= 0",message="cannot shrink: restore a backup into a new ArcusZookeeper"
+	// +optional
+	Size *resource.Quantity `json:"size,omitempty"`
+
+	// StorageClassName defaults to the cluster's default class, and cannot be changed.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	StorageClassName *string `json:"storageClassName,omitempty"`
+
+	// OnDelete says whether the volumes outlive this resource. One of the same name starts from kept volumes.
+	// +kubebuilder:default=Retain
+	// +optional
+	OnDelete VolumeFate `json:"onDelete,omitempty"`
+
+	// Ephemeral keeps the data only as long as the pods, for trials. An ensemble that loses most of its pods
+	// at once carries on with what is left, or empty. It cannot be changed.
+	// +optional
+	Ephemeral bool `json:"ephemeral,omitempty"`
+}
+
+// ZookeeperConfiguration holds the settings of a ZooKeeper server.
+type ZookeeperConfiguration struct {
+	// TickTimeMillis is ZooKeeper's unit of time. The shortest session is two ticks.
+	// +kubebuilder:default=2000
+	// +kubebuilder:validation:Minimum=100
+	// +kubebuilder:validation:Maximum=5000
+	// +optional
+	TickTimeMillis int32 `json:"tickTimeMillis,omitempty"`
+
+	// InitLimit is how many ticks a follower may take to catch up with the leader.
+	// +kubebuilder:default=10
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	InitLimit int32 `json:"initLimit,omitempty"`
+
+	// SyncLimit is how many ticks a member may be silent before the others give up on it.
+	// +kubebuilder:default=5
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	SyncLimit int32 `json:"syncLimit,omitempty"`
+
+	// MaxSessionTimeoutSeconds caps what clients ask for. The default allows all that ARCUS can ask.
+	// +kubebuilder:default=2000
+	// +kubebuilder:validation:Minimum=10
+	// +kubebuilder:validation:Maximum=86400
+	// +optional
+	MaxSessionTimeoutSeconds int32 `json:"maxSessionTimeoutSeconds,omitempty"`
+
+	// MaxClientConnections limits the connections from one IP address to one member. With 0 there is no limit.
+	// +kubebuilder:validation:Minimum=0
+	// +optional
+	MaxClientConnections int32 `json:"maxClientConnections,omitempty"`
+
+	// PurgeIntervalHours is how often old snapshots and logs are deleted.
+	// +kubebuilder:default=1
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=8760
+	// +optional
+	PurgeIntervalHours int32 `json:"purgeIntervalHours,omitempty"`
+
+	// SnapshotsToKeep is how many snapshots a purge leaves.
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=3
+	// +kubebuilder:validation:Maximum=1000
+	// +optional
+	SnapshotsToKeep int32 `json:"snapshotsToKeep,omitempty"`
+
+	// Properties are added to zoo.cfg, such as quorumListenOnAllIPs: "true". Those that the operator sets or
+	// depends on are refused.
+	// +kubebuilder:validation:MaxProperties=64
+	// +kubebuilder:validation:XValidation:rule="self.all(k, k.matches('^[0-9A-Za-z][-.0-9A-Z_a-z]*$'))",message="a key must be made of letters, digits, '.', '_' and '-'"
+	// +kubebuilder:validation:XValidation:rule="!self.exists(k, k in ['tickTime', 'initLimit', 'syncLimit', 'maxSessionTimeout', 'maxClientCnxns'] || k.startsWith('autopurge.'))",message="overrides the spec: use the fields beside properties for ticks, limits and purging"
+	// +kubebuilder:validation:XValidation:rule="!self.exists(k, k in ['dataDir', 'dataLogDir', 'dynamicConfigFile', 'clientPort', 'clientPortAddress', 'peerType', 'reconfigEnabled', 'standaloneEnabled', 'skipACL', 'db.autocreate', '4lw.commands.whitelist', 'DigestAuthenticationProvider.superDigest'] || k.matches('^(server|admin)[.]|^(group|weight)'))",message="the operator decides the folders, ports, membership, admin server and super user: remove those keys"
+	// +optional
+	Properties map[string]string `json:"properties,omitempty"`
+}
+
+// Backup says when and where an ensemble is saved.
+type Backup struct {
+	// Schedule is a cron expression, such as "0 3 * * *" or "@hourly".
+	// +kubebuilder:validation:MaxLength=128
+	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\s*(@[a-z]+( \w+)?|[-*?,/\w]+(\s+[-*?,/\w]+){4})\s*$')`,message="must be five cron fields, such as '0 3 * * *', or a name such as '@hourly'"
+	Schedule string `json:"schedule"`
+
+	// ClaimName names the PersistentVolumeClaim that receives the files.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	ClaimName string `json:"claimName"`
+
+	// Keep is how many backups are kept.
+	// +kubebuilder:default=7
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=10000
+	// +optional
+	Keep int32 `json:"keep,omitempty"`
+}
+
+// Restore names a backup.
+type Restore struct {
+	// ClaimName names the PersistentVolumeClaim that holds it.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	ClaimName string `json:"claimName"`
+
+	// File is its path within the volume. The default is the newest backup.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	File string `json:"file,omitempty"`
+}
+
+// ArcusZookeeperStatus is the observed state of an ensemble.
+type ArcusZookeeperStatus struct {
+	// Ready counts the members that serve in the quorum and the members wanted, such as 3/3.
+	// +optional
+	Ready string `json:"ready,omitempty"`
+
+	// ConnectString is the address for clients. It stays the same through every resize.
+	// +optional
+	ConnectString string `json:"connectString,omitempty"`
+
+	// Leader is the pod that leads.
+	// +optional
+	Leader string `json:"leader,omitempty"`
+
+	// Members describes each pod.
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	Members []ZookeeperMember `json:"members,omitempty"`
+
+	// Image is the image that new pods run.
+	// +optional
+	Image string `json:"image,omitempty"`
+
+	// LastBackupTime is when a backup last succeeded.
+	// +optional
+	LastBackupTime *metav1.Time `json:"lastBackupTime,omitempty"`
+
+	ClusterStatus `json:",inline"`
+}
+
+// ZookeeperMember is the observed state of one member.
+type ZookeeperMember struct {
+	// Name is the name of its pod.
+	Name string `json:"name"`
+
+	// ID is its id in ZooKeeper's configuration.
+	ID int32 `json:"id"`
+
+	// Role is Leader, Follower, NonVoting (joining or leaving), Empty (no data yet), Looking (no quorum) or Down.
+	Role string `json:"role"`
+}
+
+// ArcusZookeeperList is a list of ArcusZookeeper.
+//
+// +kubebuilder:object:root=true
+type ArcusZookeeperList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+	Items           []ArcusZookeeper `json:"items"`
+}
+
+// GetConditions returns the conditions of the status.
+func (z *ArcusZookeeper) GetConditions() []metav1.Condition {
+	return z.Status.Conditions
+}

@@ -1,0 +1,157 @@
+package zookeeper
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/apply"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/quorum"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+// pass is one call of Reconcile. Its steps fill it in; nothing in it outlives the call.
+type pass struct {
+	*Reconciler
+	ensemble *arcusv1.ArcusZookeeper
+	wanted   int
+	now      time.Time
+	applier  apply.Applier
+	fleet    *fleet.Fleet
+	secret   *corev1.Secret
+	volumes  map[int32]*volume
+
+	build resources.Zookeeper
+	// template is nil until the spec has passed its checks.
+	template *corev1.PodTemplateSpec
+
+	// users are the caches that hold up the ensemble's deletion.
+	users []string
+	// reconfigured is true once this pass has changed the membership, which makes all that it saw stale.
+	reconfigured bool
+	// unreachable is why the client Service does not lead to a server.
+	unreachable error
+	lastBackup  *metav1.Time
+}
+
+func sessionUser(key client.ObjectKey) string {
+	return "ArcusZookeeper " + key.String()
+}
+
+func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeeper) (*pass, error) {
+	workload := resources.ZookeeperWorkload(ensemble.Name, ensemble.Namespace)
+	observed, err := fleet.Observe(ctx, r.Client, r.Fresh, workload)
+	if err != nil {
+		return nil, err
+	}
+	// Every member is asked, since any of them may be the one that knows best.
+	observed.AskAgents(ctx, r.Network, func(*fleet.Pod) bool { return true })
+	p := &pass{
+		Reconciler: r,
+		ensemble:   ensemble,
+		wanted:     int(*ensemble.Spec.Replicas),
+		now:        time.Now(),
+		applier:    apply.Applier{Client: r.Client, Fresh: r.Fresh, Owner: ensemble},
+		fleet:      observed,
+		secret:     &corev1.Secret{},
+		build: resources.Zookeeper{
+			Workload: workload, Platform: r.Platform, Ensemble: ensemble, DefaultImage: observed.DefaultImage(r.DefaultImage),
+		},
+	}
+
+	// A Secret that the cache has yet to show must not be given a second password.
+	key := client.ObjectKey{Namespace: workload.Namespace, Name: workload.Name}
+	if err = r.Client.Get(ctx, key, p.secret); apierrors.IsNotFound(err) {
+		err = client.IgnoreNotFound(r.Fresh.Get(ctx, key, p.secret))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.build.Password = string(p.secret.Data[resources.PasswordKey]); p.build.Password == "" {
+		p.build.Password = rand.Text()
+	}
+	return p, p.observeVolumes(ctx)
+}
+
+func (p *pass) checkSpec(context.Context) error {
+	if err := p.build.Check(); err != nil {
+		return status.Because(arcusv1.ReasonInvalidSpec, "%v", err)
+	}
+	if p.wanted%2 == 0 && p.ensemble.Status.ObservedGeneration != p.ensemble.Generation {
+		p.event(corev1.EventTypeWarning, "EvenSize", "%d members survive no more failures than %d: use an odd spec.replicas", p.wanted, p.wanted-1)
+	}
+	p.template = new(p.build.PodTemplate())
+	if p.fleet.Set != nil {
+		return p.applier.CheckOwnership(p.fleet.Set)
+	}
+	return nil
+}
+
+func idOf(pod *fleet.Pod) int { return int(pod.Ordinal) + 1 }
+
+func (p *pass) podOf(id int) *fleet.Pod {
+	return p.fleet.Pod(int32(id - 1)) //nolint:gosec // An id has one byte.
+}
+
+func (p *pass) podName(id int) string {
+	return p.build.PodName(int32(id - 1)) //nolint:gosec // An id has one byte.
+}
+
+// synced reports whether a pod's server follows or leads, with a vote or without.
+func synced(pod *fleet.Pod) bool {
+	return pod.Agent != nil && pod.Agent.Member.Role != "" && !pod.Terminating()
+}
+
+// serves reports whether a pod votes in the quorum and clients are sent to it.
+func serves(pod *fleet.Pod) bool {
+	return synced(pod) && pod.Agent.Phase == agentapi.Joined && pod.Ready()
+}
+
+// fault returns why a pod is not synced, if that is known.
+func (p *pass) fault(pod *fleet.Pod) *status.Cause {
+	switch volume := p.volumes[pod.Ordinal]; {
+	case synced(pod):
+		return nil
+	case pod.Lost(p.now):
+		// Only a person can know that the old server will not write to the volume again.
+		return status.Because(arcusv1.ReasonPodLost, "pod %s is stuck terminating: if Kubernetes node %s is gone for good, delete that Node",
+			pod.Name, pod.Object.Spec.NodeName)
+	case volume != nil && volume.fault != nil:
+		return volume.fault
+	case pod.Ready() && pod.Agent == nil && pod.UnchangedFor(p.now) > fleet.LostAfter:
+		return status.Because(arcusv1.ReasonNotServing, "the agent of pod %s does not answer: let the operator reach its port %d", pod.Name, agentapi.Port)
+	}
+	return pod.Diagnose(p.now)
+}
+
+func (p *pass) outdated(pod *fleet.Pod) bool {
+	return p.template != nil && p.fleet.Outdated(pod, p.template)
+}
+
+func (p *pass) members() quorum.Ensemble {
+	members := make(quorum.Ensemble, len(p.fleet.Pods))
+	for i, pod := range p.fleet.Pods {
+		members[i] = quorum.Member{ID: idOf(pod), Synced: synced(pod), Failing: p.fault(pod) != nil}
+		if pod.Agent != nil {
+			members[i].Report = &pod.Agent.Member
+		}
+		if charter := new(agentapi.Charter); json.Unmarshal([]byte(pod.Annotation(resources.CharterAnnotation)), charter) == nil {
+			members[i].Charter = charter
+		}
+	}
+	return members
+}
+
+func (p *pass) event(eventType, reason, format string, args ...any) {
+	status.Record(p.Recorder, p.ensemble, eventType, status.Because(reason, format, args...))
+}

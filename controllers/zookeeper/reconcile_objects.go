@@ -1,0 +1,43 @@
+package zookeeper
+
+import (
+	"context"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+func (p *pass) applySurroundings(ctx context.Context) error {
+	secret := p.build.Secret()
+	if err := p.applier.Apply(ctx, secret, p.build.PeerService(), p.build.DisruptionBudget()); err != nil {
+		return err
+	}
+	p.secret = secret
+	return p.applier.ApplyIf(ctx, p.ensemble.Spec.NetworkPolicy.IsEnabled(), p.build.NetworkPolicy())
+}
+
+// admitClients keeps clients out of an ensemble that is yet to be filled from a backup.
+func (p *pass) admitClients(ctx context.Context) error {
+	if p.ensemble.Spec.Restore != nil && p.stage() != stageFormed {
+		return nil
+	}
+	return p.applier.Apply(ctx, p.build.ClientService())
+}
+
+// probeClientService connects as a client does, and makes the znodes that ARCUS expects. The session also
+// wakes the controller after each election.
+func (p *pass) probeClientService(ctx context.Context) error {
+	if p.stage() != stageFormed {
+		return nil
+	}
+	target := zookeeper.Target{Address: p.build.Address(), Dial: clusternet.DialerIn(p.Network, p.ensemble.Namespace)}
+	session, err := p.Sessions.Session(target, sessionUser(client.ObjectKeyFromObject(p.ensemble)), p.waker.For(p.ensemble))
+	if err == nil && !p.ensemble.Spec.Paused {
+		err = registry.EnsureBaseTree(ctx, session)
+	}
+	p.unreachable = err
+	return nil
+}

@@ -1,0 +1,131 @@
+package zookeeper
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/quorum"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
+)
+
+// summarize fills in the status from what the pass saw, however far it got.
+func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
+	members, s := p.members(), &p.ensemble.Status
+	s.Leader, s.Members, s.ReadyReplicas = "", nil, 0
+	if leader := members.Leader(); leader != nil {
+		s.Leader = p.podName(leader.ID)
+	}
+	var podFault *status.Cause
+	for _, pod := range p.fleet.Pods {
+		s.Members = append(s.Members, arcusv1.ZookeeperMember{Name: pod.Name, ID: pod.Ordinal + 1, Role: roleOf(pod)})
+		if podFault = cmp.Or(podFault, p.fault(pod)); serves(pod) {
+			s.ReadyReplicas++
+		}
+	}
+
+	summary := status.Summarize(stoppedBy, p.progress(members))
+	summary.Paused = p.ensemble.Spec.Paused
+	summary.Fault = cmp.Or(p.lostQuorum(members, podFault), summary.Fault, podFault)
+	// A new Service takes a moment to work. Later on, a failed probe is more likely the operator's own trouble.
+	unproven := p.unreachable != nil && !meta.IsStatusConditionTrue(s.Conditions, arcusv1.ConditionAvailable)
+	if p.stage() != stageFormed || !p.hasReadyPod() || unproven {
+		summary.Unavailable = status.Because(arcusv1.ReasonNotServing, "no member serves clients")
+	}
+	if len(p.users) > 0 {
+		summary.Paused, summary.Progress = false, status.Because(arcusv1.ReasonDeleting,
+			"still used by ArcusMemcached %s: the deletion finishes when they are deleted", strings.Join(p.users, ", "))
+	}
+
+	s.Ready = fmt.Sprintf("%d/%d", s.ReadyReplicas, p.wanted)
+	s.Replicas, s.Selector = p.fleet.Count(), p.build.Selector()
+	s.ConnectString, s.Image = p.build.Address().String(), p.build.Image()
+	s.LastBackupTime = cmp.Or(p.lastBackup, s.LastBackupTime)
+	summary.Write(&s.ClusterStatus, p.ensemble.Generation)
+	return summary
+}
+
+// hasReadyPod goes by the kubelet when an agent is silent, so that caches are not held up for that alone.
+func (p *pass) hasReadyPod() bool {
+	for _, pod := range p.fleet.Pods {
+		if serves(pod) || pod.Ready() && pod.Agent == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func roleOf(pod *fleet.Pod) string {
+	if pod.Agent == nil {
+		return "Down"
+	}
+	switch member := pod.Agent.Member; {
+	case member.Role == zkadmin.Leader:
+		return "Leader"
+	case member.Role != "" && member.Config.Has(member.ID):
+		return "Follower"
+	case member.Role != "":
+		return "NonVoting"
+	case !member.HasData:
+		return "Empty"
+	}
+	return "Looking"
+}
+
+// lostQuorum says nothing of an election among members that are all there, which ends by itself.
+func (p *pass) lostQuorum(members quorum.Ensemble, podFault *status.Cause) *status.Cause {
+	if members.Leader() != nil || p.hasReadyPod() || members.OpenCharter() != nil || p.hasNothingToLose() {
+		return nil
+	}
+	outcome := "start empty"
+	var survivors []string
+	for _, id := range members.Survivors() {
+		survivors = append(survivors, p.podName(id))
+		outcome = "carry on with the data of " + strings.Join(survivors, ", ")
+	}
+	wayOut := fmt.Sprintf("annotate this resource with %s=true to %s", arcusv1.RecoverAnnotation, outcome)
+	switch {
+	case members.Stranded():
+		return status.Because(arcusv1.ReasonQuorumLost,
+			"no quorum, because too many members have lost their data: put their volumes back, restore a backup, or %s", wayOut)
+	case len(survivors) > 0 && !members.Config().HasQuorum(func(id int) bool { return members.Member(id).Report != nil }) &&
+		(p.stage() == stageFormed || podFault != nil):
+		return status.Because(arcusv1.ReasonQuorumLost, "no quorum until more members are back; only if they are gone for good, %s. %s",
+			wayOut, cmp.Or(podFault, &status.Cause{}).Message)
+	}
+	return nil
+}
+
+// progress returns the work that remains, or nil.
+func (p *pass) progress(members quorum.Ensemble) *status.Cause {
+	var behind int
+	var waiting *status.Cause
+	for _, pod := range p.fleet.Pods {
+		if p.outdated(pod) {
+			behind++
+		}
+		if !serves(pod) && waiting == nil {
+			waiting = status.Because(arcusv1.ReasonStarting, "waiting for pod %s to join the quorum", pod.Name)
+		}
+	}
+	switch {
+	case members.Leader() == nil || p.stage() != stageFormed:
+		return status.Because(arcusv1.ReasonStarting, "waiting for a quorum")
+	case !p.isSized(members) || p.reconfigured:
+		return status.Because(arcusv1.ReasonScaling, "resizing: %d members vote and %d should", len(members.Config().IDs), p.wanted)
+	case behind > 0:
+		return status.Because(arcusv1.ReasonUpdating, "updating: %d of %d members to go", behind, p.wanted)
+	case waiting != nil:
+		return waiting
+	case p.unreachable != nil:
+		return status.Because(arcusv1.ReasonStarting, "waiting for the client Service (%v)", p.unreachable)
+	case p.growing() != "":
+		return status.Because(arcusv1.ReasonUpdating, "waiting for claim %s to grow: see its conditions", p.growing())
+	}
+	return nil
+}

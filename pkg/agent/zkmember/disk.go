@@ -1,0 +1,146 @@
+package zkmember
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/durable"
+	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
+)
+
+// The layout of a member's volume, which is a stored format. ZooKeeper itself rewrites conf: it adds the
+// version to the name of each committed configuration.
+const (
+	staticFile   = "conf/zoo.cfg"
+	dynamicFile  = "conf/zoo.cfg.dynamic"
+	proposedFile = dynamicFile + ".next"
+	securityFile = "conf/java.security"
+	databaseDir  = "db"
+	idFile       = "db/myid"
+	// With this marker, and only then, ZooKeeper takes an empty database for a valid one.
+	initializeFile    = "db/initialize"
+	snapshotFiles     = "db/version-2/snapshot.*"
+	currentEpochFile  = "db/version-2/currentEpoch"
+	acceptedEpochFile = "db/version-2/acceptedEpoch"
+)
+
+// disk is a member's volume.
+type disk struct {
+	dir    string
+	id     int
+	hostOf func(id int) string
+}
+
+func (d disk) path(name string) string { return filepath.Join(d.dir, name) }
+
+func (d disk) glob(pattern string) []string {
+	names, _ := fs.Glob(os.DirFS(d.dir), pattern) // The patterns are constants.
+	return names
+}
+
+// readFile takes a missing file for an empty one.
+func (d disk) readFile(name string) (string, error) {
+	data, err := os.ReadFile(d.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return string(data), err
+}
+
+func (d disk) read() (agentapi.Member, error) {
+	member := agentapi.Member{ID: d.id, HasData: len(d.glob(snapshotFiles))+len(d.glob(initializeFile)) > 0}
+	epoch, err := d.readFile(acceptedEpochFile)
+	if err != nil {
+		return member, err
+	}
+	member.Epoch, _ = strconv.ParseInt(strings.TrimSpace(epoch), 10, 64) // A new disk has none.
+
+	var newest int64
+	for _, name := range d.glob(dynamicFile + ".*") {
+		newest = max(newest, versionOf(name))
+	}
+	if newest > 0 {
+		if member.Config, err = d.readConfig(versionedFile(newest)); err != nil {
+			return member, err
+		}
+		member.Config.Version = newest
+	}
+	member.Proposed, err = d.readConfig(proposedFile)
+	return member, err
+}
+
+func (d disk) readConfig(name string) (zkadmin.Config, error) {
+	text, err := d.readFile(name)
+	if err != nil {
+		return zkadmin.Config{}, err
+	}
+	return zkadmin.ParseConfig(text)
+}
+
+func versionOf(name string) int64 {
+	version, _ := strconv.ParseInt(strings.TrimPrefix(name, dynamicFile+"."), 16, 64)
+	return version
+}
+
+func versionedFile(version int64) string {
+	if version == 0 {
+		return dynamicFile
+	}
+	return fmt.Sprintf("%s.%x", dynamicFile, version)
+}
+
+// obey writes the epoch last, since that is what marks a charter as obeyed.
+func (d disk) obey(charter agentapi.Charter, hasData bool) error {
+	if err := d.writeConfig(charter.Config()); err != nil {
+		return err
+	}
+	if !hasData {
+		if err := errors.Join(d.write(currentEpochFile, "0"), d.write(initializeFile, "")); err != nil {
+			return err
+		}
+	}
+	return d.write(acceptedEpochFile, strconv.FormatInt(charter.Epoch, 10))
+}
+
+// prepare writes all that the server reads at start, and drops the configurations that no longer count.
+func (d disk) prepare(p plan, proposed zkadmin.Config, properties []string) error {
+	config := p.config(d.id)
+	static := fmt.Sprintf("%s\ndataDir=%s\ndynamicConfigFile=%s\n",
+		strings.Join(properties, "\n"), d.path(databaseDir), d.path(versionedFile(config.Version)))
+	err := errors.Join(
+		d.writeConfig(p.committed), d.writeConfig(config), d.write(staticFile, static), d.write(idFile, strconv.Itoa(d.id)),
+		// A peer's address changes with each of its pods.
+		d.write(securityFile, "networkaddress.cache.ttl=1\nnetworkaddress.cache.negative.ttl=1\n"))
+	if err != nil {
+		return err
+	}
+	for _, name := range d.glob(dynamicFile + ".*") {
+		version := versionOf(name)
+		if version > 0 && version < p.committed.Version || name == proposedFile && proposed.Version <= p.committed.Version {
+			err = errors.Join(err, os.Remove(d.path(name)))
+		}
+	}
+	return err
+}
+
+func (d disk) writeConfig(config zkadmin.Config) error {
+	var lines strings.Builder
+	for _, id := range config.IDs {
+		lines.WriteString(zkadmin.ServerLine(id, d.hostOf(id)) + "\n")
+	}
+	return d.write(versionedFile(config.Version), lines.String())
+}
+
+func (d disk) write(name, text string) error {
+	return durable.WriteFile(d.path(name), func(w io.Writer) error {
+		_, err := io.WriteString(w, text)
+		return err
+	})
+}

@@ -1,0 +1,145 @@
+// Package zkmember is the agent of a ZooKeeper server. It starts the server on the right configuration, with
+// neither the operator nor a quorum, and never changes the membership.
+package zkmember
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/process"
+)
+
+const (
+	busyInterval   = 250 * time.Millisecond
+	steadyInterval = time.Second
+)
+
+// fixedProperties come last in zoo.cfg, so that nothing overrides them.
+var fixedProperties = []string{
+	"reconfigEnabled=true",
+	"standaloneEnabled=false",
+	// A member that has lost its disk would otherwise vote, and could help elect a leader that lacks data.
+	"db.autocreate=false",
+	"skipACL=no",
+	// It would show the super user's digest to anybody.
+	"admin.enableServer=false",
+	"4lw.commands.whitelist=conf,mntr,ruok,srvr",
+}
+
+// Config describes one member.
+type Config struct {
+	// PodName ends in the member's ordinal, which is one less than its id.
+	PodName string
+	// Service is the full name of the headless Service, under which each member has its pod's name.
+	Service string
+	// IPs are the pod's addresses, separated by commas.
+	IPs     string
+	DataDir string
+	// CharterFile is empty, or holds an agentapi.Charter as JSON. It may change at any time.
+	CharterFile string
+	// Properties are key=value lines for zoo.cfg.
+	Properties  []string
+	SuperDigest string
+	// Command starts the server. The agent adds the path of zoo.cfg.
+	Command []string
+	// Output receives what the server prints.
+	Output io.Writer
+}
+
+// member is driven by a single goroutine.
+type member struct {
+	Config
+	log    *slog.Logger
+	report *agent.Report
+	disk   disk
+	// started is the plan of the running server.
+	started plan
+}
+
+// Run keeps the server running until ctx ends.
+func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Logger) error {
+	prefix := strings.TrimRight(config.PodName, "0123456789")
+	ordinal, err := strconv.Atoi(strings.TrimPrefix(config.PodName, prefix))
+	if err != nil {
+		return fmt.Errorf("pod name %q does not end in an ordinal", config.PodName)
+	}
+	hostOf := func(id int) string { return fmt.Sprintf("%s%d.%s", prefix, id-1, config.Service) }
+	m := &member{Config: config, log: log, report: report, disk: disk{config.DataDir, ordinal + 1, hostOf}}
+	return agent.Supervise(ctx, m, report)
+}
+
+// Start waits until there is a configuration to start on.
+func (m *member) Start(ctx context.Context) (*process.Process, error) {
+	for {
+		ready, err := m.prepare(ctx)
+		if m.report.Obstruct(err); ready && err == nil {
+			break
+		}
+		select {
+		case <-time.After(busyInterval):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	m.log.Info("Starting the server", "config", m.started.committed, "joining", m.started.joining)
+	flags := "SERVER_JVMFLAGS=-XX:+ExitOnOutOfMemoryError -XX:-HeapDumpOnOutOfMemoryError -Djava.security.properties=" + m.disk.path(securityFile)
+	return process.Start(append(slices.Clone(m.Command), m.disk.path(staticFile)), []string{flags}, &quiet{to: m.Output})
+}
+
+func (m *member) prepare(ctx context.Context) (ready bool, err error) {
+	self, err := m.disk.read()
+	if charter, due := m.dueCharter(self); due && err == nil {
+		m.log.Warn("Forming an ensemble on the operator's order", "charter", charter, "hasData", self.HasData)
+		if err = m.disk.obey(charter, self.HasData); err == nil {
+			self, err = m.disk.read()
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	m.publish(self)
+	if err := m.checkOwnName(ctx); err != nil {
+		return false, err
+	}
+	if m.started, ready = choosePlan(self, m.askPeers(ctx)); !ready {
+		return false, nil
+	}
+	return true, m.disk.prepare(m.started, self.Proposed, m.properties())
+}
+
+// properties escapes whatever would let a value reach into the next line.
+func (m *member) properties() []string {
+	lines := slices.Concat(m.Properties, fixedProperties, []string{"DigestAuthenticationProvider.superDigest=" + m.SuperDigest})
+	for i := range lines {
+		lines[i] = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`).Replace(lines[i])
+	}
+	return lines
+}
+
+func (m *member) dueCharter(self agentapi.Member) (charter agentapi.Charter, due bool) {
+	data, _ := os.ReadFile(m.CharterFile)
+	due = json.Unmarshal(data, &charter) == nil && charter.Epoch > self.Epoch && slices.Contains(charter.IDs, self.ID)
+	return charter, due
+}
+
+// publish makes the member ready only while it serves and votes.
+func (m *member) publish(self agentapi.Member) {
+	self.Ensemble = m.Service
+	m.report.Update(func(s *agentapi.Status) { s.Member = self })
+	switch {
+	case self.Role != "" && self.Config.Has(self.ID):
+		m.report.Enter(agentapi.Joined)
+	case m.report.Status().Phase == agentapi.Joined:
+		m.report.Enter(agentapi.FallenOut)
+	}
+}

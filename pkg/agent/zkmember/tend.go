@@ -1,0 +1,94 @@
+package zkmember
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/process"
+	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
+)
+
+const (
+	// A server usually learns of a newer configuration by itself, in an election.
+	replanInterval = 5 * time.Second
+	hangTimeout    = time.Minute
+	// Clients that reconnect before the Service has dropped this pod would wait on a dead address.
+	endpointDelay = 2 * time.Second
+	stopTimeout   = 20 * time.Second
+)
+
+// Tend reports on the server until it ends. It never restarts one merely for lack of a quorum.
+func (m *member) Tend(ctx context.Context, server *process.Process) (agent.Ending, error) {
+	tending, cancel := agent.Until(ctx, server)
+	defer cancel()
+	ending := m.tend(tending)
+
+	if ctx.Err() != nil {
+		wasJoined := m.report.Status().Phase == agentapi.Joined
+		if m.report.Enter(agentapi.Leaving); wasJoined {
+			select {
+			case <-time.After(endpointDelay):
+			case <-server.Done():
+			}
+		}
+	}
+	server.Stop(stopTimeout)
+	m.report.Update(func(s *agentapi.Status) { s.Member.Role = "" })
+	return ending, nil
+}
+
+func (m *member) tend(ctx context.Context) agent.Ending {
+	var lastAnswer time.Time
+	for lastPlan := time.Now(); ; {
+		self, answered := m.inspect(ctx)
+		if answered {
+			lastAnswer = time.Now()
+		}
+		_, chartered := m.dueCharter(self)
+		interval := busyInterval
+		switch {
+		case ctx.Err() != nil && lastAnswer.IsZero():
+			return agent.FalseStart
+		case ctx.Err() != nil:
+			return agent.Died
+		case !lastAnswer.IsZero() && time.Since(lastAnswer) > hangTimeout:
+			m.log.Error("Restarting the server, which does not answer")
+			return agent.Died
+		case chartered:
+			return agent.Reconfigured
+		case self.Role != "":
+			lastPlan = time.Now()
+			if self.Config.Has(self.ID) {
+				interval = steadyInterval
+			}
+		case time.Since(lastPlan) > replanInterval:
+			if better, ok := choosePlan(self, m.askPeers(ctx)); ok && better.supersedes(m.started, self) {
+				return agent.Reconfigured
+			}
+			lastPlan = time.Now()
+		}
+		m.publish(self)
+
+		select {
+		case <-time.After(interval):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// inspect prefers the server's word to the disk's: ZooKeeper carries on when it fails to write a configuration.
+func (m *member) inspect(ctx context.Context) (self agentapi.Member, answered bool) {
+	role, config, serverErr := zkadmin.Inspect(ctx, "127.0.0.1:"+strconv.Itoa(zkadmin.ClientPort))
+	self, err := m.disk.read()
+	if err != nil {
+		self = m.report.Status().Member
+	}
+	self.Role, self.Config = role, self.Config.Newer(config)
+	if serverErr == nil {
+		m.report.Update(func(s *agentapi.Status) { s.Crash = "" })
+	}
+	return self, serverErr == nil
+}

@@ -1,0 +1,36 @@
+// Package durable writes files that a crash leaves either whole or as they were.
+package durable
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// WriteFile makes the file, and its folder, appear only once fill has succeeded and the data is on disk.
+// The group has access, because the next pod on a volume may run under another UID.
+//
+//nolint:gosec // See above.
+func WriteFile(name string, fill func(io.Writer) error) error {
+	dir := filepath.Dir(name)
+	if err := os.MkdirAll(dir, 0o770); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(dir, ".partial-*")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(fill(file), file.Chmod(0o660), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	if err := os.Rename(file.Name(), name); err != nil {
+		return err
+	}
+	folder, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	_ = folder.Sync() // Some network file systems cannot.
+	return folder.Close()
+}

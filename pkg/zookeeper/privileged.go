@@ -1,0 +1,42 @@
+package zookeeper
+
+import (
+	"context"
+
+	"github.com/go-zookeeper/zk"
+)
+
+// Authenticate gives the session, and every view of it, the rights of a digest user. The password travels
+// in the clear.
+func (s *Session) Authenticate(ctx context.Context, user, password string) error {
+	_, err := call(ctx, s.link, func() (any, error) { return nil, s.link.conn.AddAuth("digest", []byte(user+":"+password)) })
+	return err
+}
+
+// ACL reads the permissions of a znode.
+func (s *Session) ACL(ctx context.Context, name string) ([]zk.ACL, error) {
+	acl, err := call(ctx, s.link, func() ([]zk.ACL, error) {
+		acl, _, err := s.link.conn.GetACL(s.full(name))
+		return acl, err
+	})
+	return acl, describe("reading the ACL of", s.full(name), err)
+}
+
+// SetACL replaces the permissions of a znode.
+func (s *Session) SetACL(ctx context.Context, name string, acl []zk.ACL) error {
+	_, err := call(ctx, s.link, func() (*zk.Stat, error) { return s.link.conn.SetACL(s.full(name), acl, AnyVersion) })
+	return describe("writing the ACL of", s.full(name), err)
+}
+
+// CreateWithACL makes a persistent znode whose parent exists.
+func (s *Session) CreateWithACL(ctx context.Context, name string, data []byte, acl []zk.ACL) error {
+	_, err := call(ctx, s.link, func() (string, error) { return s.link.conn.Create(s.full(name), data, zk.FlagPersistent, acl) })
+	return describe("creating", s.full(name), err)
+}
+
+// Reconfigure adds servers (configuration lines) and removes others (ids), if the ensemble's configuration
+// is at the given version.
+func (s *Session) Reconfigure(ctx context.Context, joining, leaving []string, version int64) error {
+	_, err := call(ctx, s.link, func() (*zk.Stat, error) { return s.link.conn.IncrementalReconfig(joining, leaving, version) })
+	return err
+}

@@ -1,0 +1,49 @@
+package kube
+
+import (
+	"context"
+	"net/http"
+	"strings"
+
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/arcus-operator/arcus-operator/controllers"
+	"github.com/arcus-operator/arcus-operator/pkg/options"
+	"github.com/arcus-operator/arcus-operator/pkg/platform"
+)
+
+// RunOperator runs the operator in this process until ctx ends.
+func RunOperator(ctx context.Context, config *rest.Config, o *options.Options, cluster platform.Cluster) error {
+	managerOptions, err := controllers.ManagerOptions(o, "")
+	if err != nil {
+		return err
+	}
+	managerOptions.Controller.SkipNameValidation = new(true)
+	manager, err := ctrl.NewManager(config, managerOptions)
+	if err != nil {
+		return err
+	}
+	if err := controllers.Setup(ctx, manager, o, cluster); err != nil {
+		return err
+	}
+	return manager.Start(ctx)
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+// Intercept returns a copy of config whose requests go through intercept.
+func Intercept(config *rest.Config, intercept func(next http.RoundTripper, request *http.Request) (*http.Response, error)) *rest.Config {
+	config = rest.CopyConfig(config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(request *http.Request) (*http.Response, error) { return intercept(next, request) })
+	})
+	return config
+}
+
+// IsWrite reports whether a request changes anything but Events.
+func IsWrite(request *http.Request) bool {
+	return request.Method != http.MethodGet && !strings.Contains(request.URL.Path, "/events")
+}
