@@ -37,7 +37,7 @@ type ArcusMemcached struct {
 // it gets an ArcusZookeeper of its own, which is deleted with it.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.zookeeperRef) || !has(self.zookeeperServers)",message="cannot be combined with zookeeperServers: remove one",fieldPath=".zookeeperRef"
-// +kubebuilder:validation:XValidation:rule="(has(self.zookeeperRef) ? self.zookeeperRef.name : ”) == (has(oldSelf.zookeeperRef) ? oldSelf.zookeeperRef.name : ”)",message="cannot be set, changed or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperRef"
+// +kubebuilder:validation:XValidation:rule="(has(self.zookeeperRef) ? self.zookeeperRef.name : '-') == (has(oldSelf.zookeeperRef) ? oldSelf.zookeeperRef.name : '-')",message="cannot be set, changed or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperRef"
 // +kubebuilder:validation:XValidation:rule="has(self.zookeeperServers) == has(oldSelf.zookeeperServers)",message="can be changed, but not added or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperServers"
 type ArcusMemcachedSpec struct {
 	// Replicas is the number of cache nodes.

@@ -30,6 +30,7 @@ func TestMemcached(t *testing.T) {
 		"moves to another ensemble":                 movesToAnotherEnsemble,
 		"adopts what was there before":              adoptsWhatWasThere,
 		"leaves orphaned nodes their znodes":        leavesOrphansRegistered,
+		"owns an ensemble when it names none":       ownsItsEnsemble,
 		"keeps to its namespaces and its ensembles": keepsToItsLimits,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -46,7 +46,7 @@ func newScene(t *testing.T, zk *rig.ZooKeeper) *scene {
 	s.kubelet = startKubelet(s)
 	s.options = options.Options{
 		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0",
-		AgentImage: "operator:1", MemcachedImage: "arcus:1", CleanupTimeout: time.Hour,
+		AgentImage: "operator:1", MemcachedImage: "arcus:1", ZookeeperImage: "zookeeper:1", CleanupTimeout: time.Hour,
 	}
 	s.restartOperator()
 	t.Cleanup(func() { s.stopOperator() })

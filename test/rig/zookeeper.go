@@ -13,11 +13,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
-// ZooKeeperClassPath is where Debian installs ZooKeeper.
-const ZooKeeperClassPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar"
+// SuperPassword is that of each server's super user.
+const SuperPassword = "super"
+
+const classPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar"
 
 // ZooKeeper is one standalone server.
 type ZooKeeper struct {
@@ -44,7 +47,8 @@ func (z *ZooKeeper) Start(t testing.TB) {
 	t.Helper()
 	require.FileExists(t, "/usr/share/java/zookeeper.jar", "run hack/install zookeeper")
 	z.process = exec.CommandContext(context.Background(), "java", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-		"-cp", ZooKeeperClassPath, "org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(z.dir, "zoo.cfg"))
+		"-Dzookeeper.DigestAuthenticationProvider.superDigest="+zkadmin.SuperDigest(SuperPassword),
+		"-cp", classPath, "org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(z.dir, "zoo.cfg"))
 	z.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	require.NoError(t, z.process.Start())
 	Await(t, func(c *assert.CollectT) {

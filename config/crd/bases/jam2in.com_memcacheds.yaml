@@ -2050,8 +2050,8 @@ spec:
             - fieldPath: .zookeeperRef
               message: 'cannot be set, changed or removed after creation: create another
                 ArcusMemcached'
-              rule: '(has(self.zookeeperRef) ? self.zookeeperRef.name : ”) == (has(oldSelf.zookeeperRef)
-                ? oldSelf.zookeeperRef.name : ”)'
+              rule: '(has(self.zookeeperRef) ? self.zookeeperRef.name : ''-'') ==
+                (has(oldSelf.zookeeperRef) ? oldSelf.zookeeperRef.name : ''-'')'
             - fieldPath: .zookeeperServers
               message: 'can be changed, but not added or removed after creation: create
                 another ArcusMemcached'

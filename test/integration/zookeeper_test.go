@@ -1,0 +1,109 @@
+//go:build integration
+
+package integration
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+func TestBadEnsembleSpecsAreRefusedWithTheField(t *testing.T) {
+	t.Parallel()
+	for field, specs := range map[string][]string{
+		"spec.replicas":         {`replicas: 0`, `replicas: 10`},
+		"spec.storage.size":     {`storage: {size: 1}`, `storage: {size: -1Gi}`, `storage: {size: 1GB}`},
+		"spec.storage.onDelete": {`storage: {onDelete: Keep}`},
+		"spec.backup.schedule":  {`backup: {schedule: daily, claimName: c}`, `backup: {schedule: "* * * * * *", claimName: c}`},
+		"spec.backup.claimName": {`backup: {schedule: "@daily"}`},
+		"spec.pod.env":          {`pod: {env: [{name: ZK_SERVER_HEAP}]}`, `pod: {env: [{name: ZOO_SERVERS}]}`},
+		"spec.configuration.properties": {
+			`configuration: {properties: {skipACL: "yes"}}`, `configuration: {properties: {server.9: x}}`,
+			`configuration: {properties: {admin.enableServer: "true"}}`, `configuration: {properties: {tickTime: "1"}}`,
+			`configuration: {properties: {"a=b\nskipACL": "yes"}}`,
+		},
+	} {
+		for _, spec := range specs {
+			assert.ErrorContains(t, tryCreate(t, "ArcusZookeeper", "zk", spec), field, spec)
+		}
+	}
+	assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", "test", `zookeeperRef: {name: zk}, zookeeperServers: [zk]`), "spec.zookeeperRef")
+}
+
+func TestWhatCannotChangeIsRefused(t *testing.T) {
+	t.Parallel()
+	namespace := kube.NewNamespace(t, admin)
+	namespace.Ensemble("zk").Create(func(*arcusv1.ArcusZookeeper) {})
+	namespace.CreateCache("own", func(*arcusv1.ArcusMemcached) {})
+	namespace.CreateCache("ref", func(c *arcusv1.ArcusMemcached) { c.Spec.ZookeeperRef = &arcusv1.ZookeeperReference{Name: "zk"} })
+	for _, test := range [][3]string{
+		{"zk/zk", `{"storage":{"size":"2Gi"}}`, "patched"},
+		{"zk/zk", `{"storage":{"size":"2047Mi"}}`, "cannot shrink"},
+		{"zk/zk", `{"storage":null}`, "cannot shrink"},
+		{"zk/zk", `{"storage":{"storageClassName":""}}`, "spec.storage.storageClassName"},
+		{"zk/zk", `{"storage":{"ephemeral":true}}`, "spec.storage.ephemeral"},
+		{"zk/zk", `{"restore":{"claimName":"c"}}`, "spec.restore"},
+		{"mc/own", `{"zookeeperRef":{"name":"zk"}}`, "spec.zookeeperRef"},
+		{"mc/own", `{"zookeeperServers":["zk"]}`, "spec.zookeeperServers"},
+		{"mc/ref", `{"zookeeperRef":null}`, "spec.zookeeperRef"},
+	} {
+		output, _ := namespace.TryKubectl("", "patch", test[0], "--type=merge", "-p", `{"spec":`+test[1]+`}`)
+		assert.Contains(t, output, test[2], test[1])
+	}
+}
+
+func TestTheExamplesAndTheManualsManifestsAreAccepted(t *testing.T) {
+	t.Parallel()
+	namespace, manifest := kube.NewNamespace(t, admin), regexp.MustCompile("(?s)```yaml\n(apiVersion.*?)```")
+	for _, pattern := range []string{"examples/*.yaml", "examples/*/*.yaml", "config/samples/arcus*.yaml", "docs/*.md", "README.md"} {
+		files, err := filepath.Glob("../../" + pattern)
+		require.NoError(t, err)
+		require.NotEmpty(t, files, pattern)
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			require.NoError(t, err)
+			documents := manifest.FindAllSubmatch(text, -1)
+			if filepath.Ext(file) == ".yaml" {
+				documents = [][][]byte{{nil, text}}
+			}
+			for _, document := range documents {
+				output, err := namespace.TryKubectl(string(document[1]), "apply", "--dry-run=server", "--warnings-as-errors", "-f", "-")
+				assert.NoError(t, err, "%s: %s", file, output)
+			}
+		}
+	}
+}
+
+// This cluster has no StorageClass, and its pods run no ZooKeeper.
+func ownsItsEnsemble(s *scene) {
+	cache := s.CreateCache("test", func(c *arcusv1.ArcusMemcached) { c.Spec.NetworkPolicy = &arcusv1.NetworkPolicy{} })
+	cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, "no default StorageClass")
+	assert.False(s, s.Has(s, workload, &appsv1.StatefulSet{}))
+
+	own := s.Ensemble("test")
+	own.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas = new(int32(1)) })
+	cache.Edit(func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Image.PullSecrets = []corev1.LocalObjectReference{{Name: "mirror"}}
+	})
+	rig.Await(s, func(c *assert.CollectT) {
+		spec := own.Get(c).Spec
+		assert.Len(c, spec.Image.PullSecrets, 1)
+		assert.True(c, spec.NetworkPolicy.IsEnabled())
+		assert.EqualValues(c, 1, *kube.Get(c, s.Namespace, "test-arcus-zk", &appsv1.StatefulSet{}).Spec.Replicas)
+	})
+	cache.Delete()
+	own.AwaitGone()
+
+	s.Ensemble("taken").Create(func(z *arcusv1.ArcusZookeeper) { z.Spec.Paused = true })
+	s.CreateCache("taken", func(*arcusv1.ArcusMemcached) {}).AwaitFault(arcusv1.ReasonNotOwned, "spec.zookeeperRef")
+}
