@@ -16,7 +16,7 @@ SHELL := /usr/bin/env bash
 TEST_TAGS := integration,e2e,javaclient
 GENERATED := apis/v1/zz_generated.deepcopy.go config/crd/bases config/rbac/role.yaml go.mod go.sum
 # The packages that run goroutines of their own and build quickly with the race detector.
-RACE_PACKAGES := ./pkg/agent/... ./pkg/arcus ./pkg/process ./pkg/registry ./pkg/zookeeper
+RACE_PACKAGES := ./pkg/agent/... ./pkg/arcus ./pkg/backup ./pkg/process ./pkg/registry ./pkg/zookeeper
 
 .PHONY: help
 help: ## List the targets.

@@ -54,8 +54,8 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 	if err != nil {
 		return nil, err
 	}
-	// Every member is asked, since any of them may be the one that knows best.
-	observed.AskAgents(ctx, r.Network, func(*fleet.Pod) bool { return true })
+	// Any member may be the one that knows best. The pods of a deleted namesake speak of another ensemble.
+	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return !observed.IsLeftover(pod) })
 	p := &pass{
 		Reconciler: r,
 		ensemble:   ensemble,

@@ -23,7 +23,9 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	if !p.Exists() || p.Terminating() {
 		return p.rejection
 	}
-	if scheduled := p.condition(corev1.PodScheduled); scheduled.Reason == corev1.PodReasonUnschedulable {
+	// Every pod with a new claim is unschedulable for a moment. If that lasts, the claim says why.
+	scheduled := p.condition(corev1.PodScheduled)
+	if scheduled.Reason == corev1.PodReasonUnschedulable && !strings.Contains(scheduled.Message, "unbound immediate PersistentVolumeClaims") {
 		return status.Because(arcusv1.ReasonUnschedulable,
 			"pod %s cannot be scheduled: ask for less, relax spec.pod or add capacity (%s)", p.Name, scheduled.Message)
 	}

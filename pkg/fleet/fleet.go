@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
@@ -110,6 +111,11 @@ func (f *Fleet) Size() (size int32) {
 		}
 	}
 	return size
+}
+
+// IsLeftover reports whether a pod belongs to a StatefulSet that has been deleted.
+func (f *Fleet) IsLeftover(pod *Pod) bool {
+	return metav1.GetControllerOf(pod.Object) != nil && (f.Set == nil || !metav1.IsControlledBy(pod.Object, f.Set))
 }
 
 // Count returns how many pods exist.

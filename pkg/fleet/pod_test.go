@@ -26,6 +26,7 @@ func TestDiagnose(t *testing.T) {
 		{status: `containerStatuses: [{name: c, state: {waiting: {reason: ContainerCreating}}}]`},
 		{status: `phase: Pending`, age: time.Hour, reason: "NotServing", words: "events"},
 		{status: `conditions: [{type: PodScheduled, reason: Unschedulable, message: no room}]`, reason: "Unschedulable", words: "no room"},
+		{status: `conditions: [{type: PodScheduled, reason: Unschedulable, message: pod has unbound immediate PersistentVolumeClaims}]`},
 		{status: `{podIP: "::1", podIPs: [{ip: "::1"}]}`, reason: "NoIPv4Address", words: "::1"},
 		{status: `podIPs: [{ip: "::1"}, {ip: 127.0.0.1}]`},
 		{status: `initContainerStatuses: [{image: gone, state: {waiting: {reason: ImagePullBackOff}}}]`, reason: "ImagePullFailed", words: "gone"},
