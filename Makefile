@@ -35,11 +35,11 @@ demo-down: ## End the demo.
 
 .PHONY: generate manifests check-generated lint test e2e bench fuzz
 generate: ## Generate the deep-copy code.
-	@hack/install controller-gen
+	@hack/install go controller-gen
 	controller-gen object paths=./apis/...
 
 manifests: ## Generate the CRDs and the operator's role.
-	@hack/install controller-gen
+	@hack/install go controller-gen
 	controller-gen crd rbac:roleName=arcus-operator paths=./apis/... paths=./controllers/... \
 		output:crd:artifacts:config=config/crd/bases
 
@@ -57,7 +57,7 @@ lint: ## Run go vet, golangci-lint and shellcheck.
 
 test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl
-	CGO_ENABLED=1 go test -tags integration -race $(RACE_PACKAGES)
+	CGO_ENABLED=1 CC=gcc go test -tags integration -race $(RACE_PACKAGES)
 	go test -tags integration -timeout 20m $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
 e2e: ## Run the end-to-end tests on a local cluster.

@@ -42,10 +42,5 @@ func (p *pass) restartNext(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	pod := p.fleet.Pod(member.Ordinal)
-	done, err := p.fleet.Restart(ctx, p.applier, pod, p.template)
-	if done {
-		p.event(corev1.EventTypeNormal, arcusv1.ReasonUpdating, "Restarting pod %s to apply the spec", pod.Name)
-	}
-	return err
+	return p.fleet.Restart(ctx, p.applier, p.Recorder, p.fleet.Pod(member.Ordinal), p.template)
 }

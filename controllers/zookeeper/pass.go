@@ -99,10 +99,6 @@ func (p *pass) checkSpec(context.Context) error {
 
 func idOf(pod *fleet.Pod) int { return int(pod.Ordinal) + 1 }
 
-func (p *pass) podOf(id int) *fleet.Pod {
-	return p.fleet.Pod(int32(id - 1)) //nolint:gosec // An id has one byte.
-}
-
 func (p *pass) podName(id int) string {
 	return p.build.PodName(int32(id - 1)) //nolint:gosec // An id has one byte.
 }

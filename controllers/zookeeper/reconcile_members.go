@@ -101,12 +101,7 @@ func (p *pass) restartNext(ctx context.Context) error {
 	if !ok || p.reconfigured || next.Serving && !p.isSized(members) && p.gateway() != nil {
 		return nil
 	}
-	pod := p.fleet.Pod(next.Ordinal)
-	done, err := p.fleet.Restart(ctx, p.applier, pod, p.template)
-	if done {
-		p.event(corev1.EventTypeNormal, arcusv1.ReasonUpdating, "Restarting pod %s to apply the spec", pod.Name)
-	}
-	return err
+	return p.fleet.Restart(ctx, p.applier, p.Recorder, p.fleet.Pod(next.Ordinal), p.template)
 }
 
 // restartOrder lists the leader first, since the last in the list goes first.

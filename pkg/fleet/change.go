@@ -6,11 +6,14 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
 // LostAfter is how long a pod may be terminating, with no agent at work on leaving, before it counts as lost.
@@ -18,14 +21,18 @@ const LostAfter = 30 * time.Second
 
 // Restart deletes a pod so that it comes back from the template. It does nothing until the StatefulSet
 // controller has seen that template.
-func (f *Fleet) Restart(ctx context.Context, a apply.Applier, pod *Pod, template *corev1.PodTemplateSpec) (done bool, err error) {
+func (f *Fleet) Restart(ctx context.Context, a apply.Applier, recorder events.EventRecorder, pod *Pod, template *corev1.PodTemplateSpec) error {
 	if !f.setRenders(template) {
-		return false, nil
+		return nil
 	}
-	if err = f.Confirm(ctx, a.Fresh, a.Owner); err == nil {
-		err = pod.delete(ctx, a.Client)
+	if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
+		return err
 	}
-	return err == nil, err
+	if err := pod.delete(ctx, a.Client); err != nil {
+		return err
+	}
+	status.Record(recorder, a.Owner, corev1.EventTypeNormal, status.Because(arcusv1.ReasonUpdating, "Restarting pod %s to apply the spec", pod.Name))
+	return nil
 }
 
 // Apply writes the StatefulSet, provided that it is still the one from which its size was derived.

@@ -45,17 +45,15 @@ func awaitOperatorReplicas(t testing.TB, replicas int32) {
 	})
 }
 
-// stopOperator scales the operator to zero, until the test ends or the result is called.
-func stopOperator(t testing.TB) (resume func()) {
+// stopOperator scales the operator to zero until the test ends.
+func stopOperator(t testing.TB) {
 	home := operatorHome(t)
 	home.Kubectl("scale", "deployment/arcus-operator", "--replicas=0")
-	resume = func() { home.Kubectl("scale", "deployment/arcus-operator", "--replicas=3") }
-	t.Cleanup(resume)
+	t.Cleanup(func() { home.Kubectl("scale", "deployment/arcus-operator", "--replicas=3") })
 	rig.Await(t, func(c *assert.CollectT) {
 		pods, _ := home.TryKubectl("", "get", "pods", "-o", "name", "--selector", "app.kubernetes.io/name=arcus-operator")
 		assert.Empty(c, pods)
 	})
-	return resume
 }
 
 func TestLosingTheLeaderInAScaleUpLosesNothing(t *testing.T) {

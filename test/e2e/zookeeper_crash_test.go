@@ -118,6 +118,9 @@ func TestAnEnsembleNeedsNoOperatorAndSurvivesItsDeathAtEachStep(t *testing.T) {
 		s.awaitMembers(int(size))
 	}
 	assert.GreaterOrEqual(t, operator.reconfigs.Load(), int32(4))
+	s.Kubectl("patch", "zk/zk", "--type=merge", "-p", `{"spec":{"storage":{"size":"2Gi"}}}`)
+	s.zk.AwaitReady()
+	assert.Equal(t, "2Gi 2Gi 2Gi", s.Kubectl("get", "pvc", "-o", "jsonpath={.items[*].status.capacity.storage}"))
 	stop()
 
 	lives := s.zk.Lives(t)

@@ -40,7 +40,9 @@ func TestResizesAndAnUpdateDisturbNoClient(t *testing.T) {
 	}
 
 	leader, lives := s.zk.Get(t).Status.Leader, s.zk.Lives(t)
-	s.zk.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Configuration.MaxClientConnections = 500 })
+	s.zk.Edit(func(z *arcusv1.ArcusZookeeper) {
+		z.Spec.Configuration.Properties = map[string]string{"quorumListenOnAllIPs": "true"}
+	})
 	s.awaitMembers(3)
 	pods := s.zk.Pods(t)
 	slices.SortFunc(pods, func(a, b corev1.Pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
@@ -48,7 +50,7 @@ func TestResizesAndAnUpdateDisturbNoClient(t *testing.T) {
 	for _, life := range s.zk.Lives(t) {
 		assert.NotContains(t, lives, life)
 	}
-	assert.Contains(t, s.Kubectl("exec", leader, "-c", "zookeeper", "--", "cat", "/data/conf/zoo.cfg"), "maxClientCnxns=500")
+	assert.Contains(t, s.Kubectl("exec", leader, "-c", "zookeeper", "--", "cat", "/data/conf/zoo.cfg"), "quorumListenOnAllIPs=true")
 
 	verifyWrites()
 	assert.Equal(t, ring, s.znodes.Stat(t, cacheList).Cversion, "no cache node has left or joined")
@@ -58,11 +60,14 @@ func TestResizesAndAnUpdateDisturbNoClient(t *testing.T) {
 
 func TestAResizeAndABadImageCanBothBeTakenBack(t *testing.T) {
 	t.Parallel()
-	s := withEnsemble(t, 1)
+	s := withEnsemble(t, 1, func(z *arcusv1.ArcusZookeeper) {
+		z.Spec.Pod.SecurityContext = &corev1.PodSecurityContext{RunAsUser: new(int64(1000680000)), RunAsGroup: new(int64(0))}
+	})
 	first, verifyWrites := s.zk.Lives(t), s.startWriter()
 
 	s.setMembers(5)
 	rig.Await(t, func(c *assert.CollectT) { assert.GreaterOrEqual(c, len(s.zkConfig(c).IDs), 3) })
+	s.Kubectl("delete", "pod", "zk-arcus-zk-2", "--wait=false") // A leaver restarts while it leaves.
 	s.setMembers(2)
 	s.awaitMembers(2)
 	s.AwaitEvent("EvenSize", "odd")

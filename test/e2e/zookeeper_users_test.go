@@ -3,10 +3,14 @@
 package e2e
 
 import (
+	"context"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -56,11 +60,27 @@ func TestAnEnsembleInUseHoldsItsDeletion(t *testing.T) {
 	s.Kubectl("delete", "namespace", s.ID)
 }
 
-func TestAMissingStorageClassShowsOnTheCache(t *testing.T) {
+func TestAMissingOrRigidStorageClassShowsInTheMessage(t *testing.T) {
 	t.Parallel()
 	s := newScene(t)
-	s.createEnsemble(1, func(z *arcusv1.ArcusZookeeper) { z.Spec.Storage.StorageClassName = new("missing") })
-	s.cache.Create(func(c *arcusv1.ArcusMemcached) { c.Spec.ZookeeperRef = &arcusv1.ZookeeperReference{Name: "zk"} })
-	s.cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, `StorageClass "missing"`)
-	assert.False(t, s.Has(t, "test-arcus-mc-0", &corev1.Pod{}))
+	s.createEnsemble(1, func(z *arcusv1.ArcusZookeeper) { z.Spec.Storage.StorageClassName = &s.ID })
+	s.cache.Create(func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Replicas, c.Spec.ZookeeperRef = new(int32(0)), &arcusv1.ZookeeperReference{Name: "zk"}
+	})
+	s.cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, `StorageClass "`+s.ID)
+
+	var classes storagev1.StorageClassList
+	require.NoError(t, admin.List(t.Context(), &classes))
+	i := slices.IndexFunc(classes.Items, func(class storagev1.StorageClass) bool {
+		return class.Annotations["storageclass.kubernetes.io/is-default-class"] == "true"
+	})
+	require.GreaterOrEqual(t, i, 0, "the cluster needs a default StorageClass")
+	rigid := &classes.Items[i]
+	rigid.ObjectMeta, rigid.AllowVolumeExpansion = metav1.ObjectMeta{Name: s.ID}, nil
+	require.NoError(t, admin.Create(t.Context(), rigid))
+	t.Cleanup(func() { assert.NoError(t, admin.Delete(context.Background(), rigid)) })
+	s.cache.AwaitReady()
+
+	s.Kubectl("patch", "zk/zk", "--type=merge", "-p", `{"spec":{"storage":{"size":"2Gi"}}}`)
+	s.zk.AwaitFault(arcusv1.ReasonVolumeFailed, "allow expansion")
 }

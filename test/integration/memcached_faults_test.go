@@ -10,11 +10,16 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/apply"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
@@ -88,8 +93,8 @@ func leavesNodesAloneWithoutZooKeeper(s *scene) {
 
 	proxy.Cut(true)
 	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Configuration.Threads, c.Spec.Replicas = 2, new(int32(1)) })
-	status := cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, proxy.Address).Status
-	assert.True(s, meta.IsStatusConditionTrue(status.Conditions, arcusv1.ConditionAvailable))
+	cutOff := cache.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, proxy.Address)
+	assert.True(s, meta.IsStatusConditionTrue(cutOff.Status.Conditions, arcusv1.ConditionAvailable))
 
 	s.ensemble = direct
 	s.create("neighbour", 0).AwaitReady()
@@ -121,6 +126,32 @@ func givesUpOnGoneEnsemble(s *scene) {
 	s.restartOperator()
 	cache.AwaitGone()
 	s.AwaitEvent("ZnodesLeft", "by hand")
+}
+
+// Both controllers remove pods only through these calls.
+func destroysNothingOnStaleRead(s *scene) {
+	cache := s.ready(2)
+	s.stopOperator()
+	owner := cache.Get(s)
+	stale := &fleet.Fleet{Workload: resources.MemcachedWorkload(owner)}
+	rig.Await(s, func(c *assert.CollectT) {
+		stale.Set = kube.Get(c, s.Namespace, workload, &appsv1.StatefulSet{})
+		assert.Equal(c, stale.Set.Generation, stale.Set.Status.ObservedGeneration)
+	})
+	for ordinal, pod := range cache.Pods(s) {
+		stale.Pods = append(stale.Pods, &fleet.Pod{Name: pod.Name, Ordinal: int32(ordinal), Object: &pod})
+	}
+	require.NoError(s, stale.Confirm(s.Context(), admin, owner))
+
+	s.Kubectl("delete", "pod", workload+"-0")
+	rig.Await(s, func(c *assert.CollectT) { assert.Len(c, s.znodes.List(c, cacheList), 2) })
+	lives, applier := cache.Lives(s), apply.Applier{Client: admin, Fresh: admin, Owner: owner}
+	require.ErrorIs(s, stale.Restart(s.Context(), applier, nil, stale.Pods[1], &stale.Set.Spec.Template), status.ErrRetry)
+	shrunk := stale.Set.DeepCopy()
+	shrunk.Spec.Replicas = new(int32(1))
+	require.ErrorIs(s, stale.Apply(s.Context(), applier, shrunk), status.ErrRetry)
+	assert.True(s, apierrors.IsConflict(stale.Pods[0].Abandon(s.Context(), admin)), "its successor has the same name")
+	assert.Equal(s, lives, cache.Lives(s))
 }
 
 func keepsToItsLimits(s *scene) {

@@ -31,6 +31,7 @@ func TestMemcached(t *testing.T) {
 		"adopts what was there before":              adoptsWhatWasThere,
 		"leaves orphaned nodes their znodes":        leavesOrphansRegistered,
 		"owns an ensemble when it names none":       ownsItsEnsemble,
+		"destroys nothing on a stale read":          destroysNothingOnStaleRead,
 		"keeps to its namespaces and its ensembles": keepsToItsLimits,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -69,6 +69,7 @@ func TestBadCacheSpecsAreRefusedWithTheField(t *testing.T) {
 	}
 	for _, name := range []string{strings.Repeat("n", 44), "a.b", "1st"} {
 		assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", name, ""), "metadata.name")
+		assert.ErrorContains(t, tryCreate(t, "ArcusZookeeper", name, ""), "metadata.name")
 	}
 }
 
