@@ -7,6 +7,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -36,7 +37,12 @@ func (p *pass) applyOwnEnsemble(ctx context.Context) error {
 	if !p.cache.HasOwnZookeeper() {
 		return nil
 	}
-	err := p.applier.Apply(ctx, p.build.OwnZookeeper())
+	// One that was deleted by itself keeps serving until this cache is gone.
+	own, err := p.managedEnsemble(ctx, p.Client)
+	if err != nil || own != nil && own.DeletionTimestamp != nil && metav1.IsControlledBy(own, p.cache) {
+		return err
+	}
+	err = p.applier.Apply(ctx, p.build.OwnZookeeper())
 	if cause, ok := errors.AsType[*status.Cause](err); ok && cause.Reason == arcusv1.ReasonNotOwned {
 		return status.Because(cause.Reason, "%v; to share it, create this resource again with spec.zookeeperRef", cause)
 	}

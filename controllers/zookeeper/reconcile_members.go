@@ -32,6 +32,9 @@ func (p *pass) resize(ctx context.Context) error {
 		if p.stage() != stageNew || members.OpenCharter() != nil {
 			step.Size = max(step.Size, size)
 		}
+	case len(config.IDs) == 0:
+		// Only running pods can tell how many the quorum needs.
+		step.Size = max(size, p.wanted)
 	case step.Add != 0:
 		err = p.reconfigure(ctx, "Added", step.Add, func(super *zookeeper.Session) error {
 			return zkadmin.Add(ctx, super, config, step.Add, p.build.Host(p.podName(step.Add), p.Platform.ClusterDomain))

@@ -117,7 +117,7 @@ func (p *pass) progress(members quorum.Ensemble) *status.Cause {
 	case members.Leader() == nil || p.stage() != stageFormed:
 		return status.Because(arcusv1.ReasonStarting, "waiting for a quorum")
 	case !p.isSized(members) || p.reconfigured:
-		return status.Because(arcusv1.ReasonScaling, "resizing: %d members vote and %d should", len(members.Config().IDs), p.wanted)
+		return status.Because(arcusv1.ReasonScaling, "resizing to %d: %d of %d pods vote", p.wanted, len(members.Config().IDs), len(members))
 	case behind > 0:
 		return status.Because(arcusv1.ReasonUpdating, "updating: %d of %d members to go", behind, p.wanted)
 	case waiting != nil:

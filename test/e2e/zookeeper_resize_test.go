@@ -11,6 +11,7 @@ import (
 	"github.com/go-zookeeper/zk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 
@@ -100,6 +101,11 @@ func TestOnlyTheSecretCanReconfigureAndOneMemberStillRestarts(t *testing.T) {
 		assert.NoError(c, admin.SubResource("eviction").Create(t.Context(), &s.zk.Pods(c)[0], &policyv1.Eviction{}))
 	})
 	s.AwaitEvent("Outage", "zk-arcus-zk-0")
+
+	s.Kubectl("scale", "statefulset/zk-arcus-zk", "--replicas=0")
+	rig.Await(t, func(c *assert.CollectT) {
+		assert.EqualValues(c, 1, *kube.Get(c, s.Namespace, "zk-arcus-zk", &appsv1.StatefulSet{}).Spec.Replicas)
+	})
 
 	// A new password takes a restart, which a resize that needs it must not wait for in vain.
 	old := kube.Get(t, s.Namespace, "zk-arcus-zk", &corev1.Secret{})

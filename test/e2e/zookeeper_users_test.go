@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -26,6 +25,10 @@ func TestAnEmptySpecGetsAnEnsembleThatGoesWithIt(t *testing.T) {
 	status := s.Ensemble("test").AwaitReady().Status
 	assert.Equal(t, "test-arcus-zk-client."+s.ID+".svc."+cluster.ClusterDomain+":2181", status.ConnectString)
 	assert.Regexp(t, `test +\w+ +3/3 +test-arcus-zk-\d`, s.Kubectl("get", "zk"))
+
+	s.Ensemble("test").Delete()
+	s.Kubectl("scale", "mc/test", "--replicas=2")
+	s.cache.AwaitReady()
 
 	s.cache.Delete(client.PropagationPolicy(metav1.DeletePropagationForeground))
 	rig.Await(t, func(c *assert.CollectT) {
