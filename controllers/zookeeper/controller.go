@@ -39,7 +39,8 @@ type Reconciler struct {
 	waker fleet.Waker
 }
 
-// The rights that both controllers need are listed with the other.
+// The rights that both controllers need are listed with the other. No claim is ever deleted here, but OpenShift
+// lets only those who could delete an object change its owners.
 // +kubebuilder:rbac:groups=jam2in.com,resources=zookeepers,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=jam2in.com,resources=zookeepers/status;zookeepers/finalizers,verbs=update
 // +kubebuilder:rbac:groups=batch,resources=cronjobs;jobs,verbs=get;list;watch;create;update;delete

@@ -37,28 +37,27 @@ func DependsOnNamespace(address string) bool {
 // Direct is the Network of a process inside the cluster.
 type Direct struct {
 	ClusterDomain string
-	Resolver      *net.Resolver
 }
 
 // DialPod implements Network.
-func (d Direct) DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error) {
-	return d.dial(ctx, net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)))
+func (Direct) DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error) {
+	return dial(ctx, net.JoinHostPort(pod.Status.PodIP, strconv.Itoa(port)))
 }
 
 // Dial implements Network.
 func (d Direct) Dial(ctx context.Context, namespace, address string) (net.Conn, error) {
 	if !DependsOnNamespace(address) {
-		return d.dial(ctx, address)
+		return dial(ctx, address)
 	}
 	host, port, _ := net.SplitHostPort(address)
 	local := host + "." + namespace + ".svc." + d.ClusterDomain + "."
 	// A bare name must not fall back on our own search path, where it would find the operator's neighbours.
-	if _, err := d.Resolver.LookupHost(ctx, local); err == nil || !strings.Contains(host, ".") {
+	if _, err := net.DefaultResolver.LookupHost(ctx, local); err == nil || !strings.Contains(host, ".") {
 		address = net.JoinHostPort(local, port)
 	}
-	return d.dial(ctx, address)
+	return dial(ctx, address)
 }
 
-func (d Direct) dial(ctx context.Context, address string) (net.Conn, error) {
-	return (&net.Dialer{Resolver: d.Resolver}).DialContext(ctx, "tcp", address)
+func dial(ctx context.Context, address string) (net.Conn, error) {
+	return new(net.Dialer).DialContext(ctx, "tcp", address)
 }

@@ -39,7 +39,7 @@ func (f *PortForward) DialPod(ctx context.Context, pod *corev1.Pod, port int) (n
 func (f *PortForward) Dial(ctx context.Context, namespace, address string) (net.Conn, error) {
 	to, err := f.resolve(ctx, namespace, address)
 	if errors.Is(err, errOutside) {
-		return new(net.Dialer).DialContext(ctx, "tcp", address)
+		return dial(ctx, address)
 	}
 	if err != nil {
 		return nil, err
