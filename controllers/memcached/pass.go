@@ -103,7 +103,7 @@ func (p *pass) fault(pod *fleet.Pod) *status.Cause {
 }
 
 func (p *pass) outdated(pod *fleet.Pod) bool {
-	return p.template != nil && (p.fleet.Outdated(pod, p.template) || p.tuningOf(pod) == tuningNeedsRestart)
+	return p.template != nil && (p.fleet.Outdated(pod, p.template, p.now) || p.tuningOf(pod) == tuningNeedsRestart)
 }
 
 func (p *pass) members() []rollout.Member {

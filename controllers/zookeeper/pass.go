@@ -131,7 +131,7 @@ func (p *pass) fault(pod *fleet.Pod) *status.Cause {
 }
 
 func (p *pass) outdated(pod *fleet.Pod) bool {
-	return p.template != nil && p.fleet.Outdated(pod, p.template)
+	return p.template != nil && p.fleet.Outdated(pod, p.template, p.now)
 }
 
 func (p *pass) members() quorum.Ensemble {

@@ -38,12 +38,13 @@ func (a Applier) relabelPods(ctx context.Context, set *appsv1.StatefulSet, label
 		return err
 	}
 	for i := range pods.Items {
-		if pod := &pods.Items[i]; metav1.IsControlledBy(pod, set) {
-			patch := client.MergeFrom(pod.DeepCopy())
-			maps.Copy(pod.Labels, labels)
-			if err := a.Client.Patch(ctx, pod, patch); client.IgnoreNotFound(err) != nil {
-				return err
-			}
+		before := &pods.Items[i]
+		pod := before.DeepCopy()
+		if maps.Copy(pod.Labels, labels); !metav1.IsControlledBy(pod, set) || maps.Equal(pod.Labels, before.Labels) {
+			continue
+		}
+		if err := a.Client.Patch(ctx, pod, client.MergeFrom(before)); client.IgnoreNotFound(err) != nil {
+			return err
 		}
 	}
 	return nil

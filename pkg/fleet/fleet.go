@@ -6,6 +6,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -141,7 +142,7 @@ func (f *Fleet) DefaultImage(current string) string {
 }
 
 // Outdated reports whether a pod has to be replaced to match the template.
-func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec) bool {
+func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec, now time.Time) bool {
 	differs := func(annotation string) bool { return pod.Annotation(annotation) != template.Annotations[annotation] }
 	switch {
 	case !pod.Exists():
@@ -149,8 +150,9 @@ func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec) bool {
 	case differs(resources.RestartHashAnnotation):
 		return true
 	case differs(resources.TemplateHashAnnotation):
-		// No reason to restart, but perhaps the reason why this pod cannot start.
-		return !pod.Running()
+		// No reason to restart, but perhaps the reason why this pod cannot start. One that shows no fault may
+		// be serving already, ahead of its status.
+		return !pod.Running() && pod.Diagnose(now) != nil
 	}
 	// The same rendering under another revision: the pod was made while the StatefulSet had been edited.
 	return f.setRenders(template) && pod.Object.Labels[appsv1.StatefulSetRevisionLabel] != f.Set.Status.UpdateRevision

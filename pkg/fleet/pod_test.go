@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
 var now = time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -48,6 +49,19 @@ func TestDiagnose(t *testing.T) {
 		require.NotNil(t, cause, test.status)
 		assert.Equal(t, test.reason, cause.Reason)
 		assert.Contains(t, cause.Message, test.words)
+	}
+}
+
+func TestAnotherRenderingReplacesOnlyAPodThatCannotStart(t *testing.T) {
+	template := &corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Annotations: map[string]string{resources.TemplateHashAnnotation: "new"}}}
+	for status, want := range map[string]bool{
+		`phase: Pending`: false,
+		`containerStatuses: [{state: {running: {}}}]`:                             false,
+		`initContainerStatuses: [{state: {waiting: {reason: ImagePullBackOff}}}]`: true,
+	} {
+		pod := &Pod{Object: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{CreationTimestamp: metav1.NewTime(now)}}}
+		require.NoError(t, yaml.UnmarshalStrict([]byte(status), &pod.Object.Status))
+		assert.Equal(t, want, new(Fleet).Outdated(pod, template, now), status)
 	}
 }
 
