@@ -57,6 +57,6 @@ func run() error {
 	if err := controllers.Setup(ctx, manager, o, cluster); err != nil {
 		return err
 	}
-	log.Info("Starting", "version", version, "namespaces", o.Namespaces, "platform", cluster.Platform)
+	log.Info("Starting", "version", version, "namespaces", o.Namespaces, "agent", cluster.AgentImage, "platform", cluster.Platform)
 	return manager.Start(ctx)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -19,6 +20,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/controllers/memcached"
+	"github.com/arcus-operator/arcus-operator/controllers/upgradeable"
 	zkcontroller "github.com/arcus-operator/arcus-operator/controllers/zookeeper"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
@@ -36,7 +38,7 @@ const (
 // NewScheme returns the types that the operator works with.
 func NewScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
-	return scheme, errors.Join(clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme))
+	return scheme, errors.Join(clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme), operatorsv2.AddToScheme(scheme))
 }
 
 // ManagerOptions configures a manager. Without a namespace of its own it holds no election.
@@ -90,18 +92,26 @@ func Setup(ctx context.Context, manager ctrl.Manager, o *options.Options, cluste
 		Network:        cluster.Network,
 		Sessions:       sessions,
 		Platform:       cluster.Platform,
-		DefaultImage:   o.MemcachedImage,
+		Images:         resources.Images{Server: o.MemcachedImage, Agent: cluster.AgentImage},
 		AllowedServers: o.AllowedServers,
 		CleanupTimeout: o.CleanupTimeout,
 	}
 	ensembles := &zkcontroller.Reconciler{
-		Client:       caches.Client,
-		Fresh:        caches.Fresh,
-		Recorder:     caches.Recorder,
-		Network:      cluster.Network,
-		Sessions:     sessions,
-		Platform:     cluster.Platform,
-		DefaultImage: o.ZookeeperImage,
+		Client:   caches.Client,
+		Fresh:    caches.Fresh,
+		Recorder: caches.Recorder,
+		Network:  cluster.Network,
+		Sessions: sessions,
+		Platform: cluster.Platform,
+		Images:   resources.Images{Server: o.ZookeeperImage, Agent: cluster.AgentImage},
+	}
+	if o.OperatorCondition != "" {
+		gate := &upgradeable.Reconciler{
+			Client: caches.Client, Fresh: caches.Fresh, Condition: client.ObjectKey{Namespace: cluster.OperatorNamespace, Name: o.OperatorCondition},
+		}
+		if err := gate.SetupWithManager(manager); err != nil {
+			return err
+		}
 	}
 	return errors.Join(
 		fleet.IndexPods(ctx, manager.GetFieldIndexer()),

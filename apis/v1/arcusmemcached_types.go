@@ -22,6 +22,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 43",message="metadata.name must be at most 43 characters, to leave room in the names derived from it"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
 // +kubebuilder:validation:XValidation:rule="(has(self.spec.serviceCode) ? self.spec.serviceCode : self.metadata.name) == (has(oldSelf.spec.serviceCode) ? oldSelf.spec.serviceCode : self.metadata.name)",message="cannot be changed, because clients find the cluster by it: create another ArcusMemcached",fieldPath=".spec.serviceCode"
+// +operator-sdk:csv:customresourcedefinitions:displayName="ARCUS cache",order=1,resources={{StatefulSet,v1,""},{Pod,v1,""},{Service,v1,""},{Secret,v1,""},{PodDisruptionBudget,v1,""},{NetworkPolicy,v1,""},{ArcusZookeeper,v1,zookeepers.jam2in.com},{Event,v1,""}}
 type ArcusMemcached struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -45,6 +46,7 @@ type ArcusMemcachedSpec struct {
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=500
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=1,displayName="Nodes",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:podCount"}
 	Replicas *int32 `json:"replicas,omitempty"`
 
 	// ServiceCode is the name under which clients find the cluster in ZooKeeper. It defaults to the name of
@@ -54,6 +56,7 @@ type ArcusMemcachedSpec struct {
 	// +kubebuilder:validation:XValidation:rule="size(bytes(self)) <= 128",message="must be at most 128 bytes"
 	// +kubebuilder:validation:XValidation:rule=`!self.matches(r'[/^\p{Z}\p{C}\x{FFF0}-\x{10FFFF}]|^\.\.?$')`,message="must be a znode name: remove any '/', '^', white space, control character or emoji"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=2,displayName="Service code",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
 	ServiceCode string `json:"serviceCode,omitempty"`
 
 	// ZookeeperServers lists the servers of an ensemble that runs elsewhere, each as host[:port][/chroot].
@@ -66,38 +69,46 @@ type ArcusMemcachedSpec struct {
 	// +kubebuilder:validation:XValidation:rule=`self.all(a, self.all(b, a.find(r'(/[-.\w]+)+') == '' || b.find(r'(/[-.\w]+)+') == '' || a.find(r'(/[-.\w]+)+') == b.find(r'(/[-.\w]+)+')))`,message="names more than one chroot: keep one"
 	// +listType=atomic
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=62,displayName="External ZooKeeper servers",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	ZookeeperServers []string `json:"zookeeperServers,omitempty"`
 
 	// ZookeeperRef names an ArcusZookeeper in the same namespace. It cannot be changed.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=60,displayName="Shared ArcusZookeeper"
 	ZookeeperRef *ZookeeperReference `json:"zookeeperRef,omitempty"`
 
 	// Configuration holds the settings of each ARCUS server.
 	// +kubebuilder:default={}
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=10,displayName="Server settings"
 	Configuration MemcachedConfiguration `json:"configuration,omitzero"`
 
 	// Image is the ARCUS server image.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=100,displayName="Image",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Image Image `json:"image,omitzero"`
 
 	// Resources are the requests and limits of each pod. Memory that is not given here is derived from the
 	// configuration, with room for a full cache.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=110,displayName="Resources",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:resourceRequirements","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 
 	// Pod adjusts the pods.
 	// +kubebuilder:validation:XValidation:rule="!has(self.env) || !self.env.exists(e, e.name in ['ARCUS_CACHE_PUBLIC_IP', 'ARCUS_CACHE_HOSTNAME_OVERWRITE', 'ARCUS_ENABLE_SHARD_KEY'])",message="ARCUS_CACHE_PUBLIC_IP, ARCUS_CACHE_HOSTNAME_OVERWRITE and ARCUS_ENABLE_SHARD_KEY change which node owns a key: remove them",fieldPath=".env"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=120,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Pod PodSettings `json:"pod,omitzero"`
 
 	// NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
 	// flush them and shut them down.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=140,displayName="Network policy",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 
 	// Paused stops the operator from changing anything but the status. The cache keeps serving.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=150,displayName="Paused",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Paused bool `json:"paused,omitempty"`
 }
 
@@ -106,6 +117,7 @@ type ZookeeperReference struct {
 	// Name is the name of the ArcusZookeeper.
 	// +kubebuilder:validation:MaxLength=43
 	// +kubebuilder:validation:Pattern=`^[a-z]([-a-z0-9]*[a-z0-9])?$`
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=61,displayName="Ensemble",xDescriptors={"urn:alm:descriptor:io.kubernetes:jam2in.com:v1:ArcusZookeeper"}
 	Name string `json:"name"`
 }
 
@@ -120,6 +132,7 @@ type MemcachedConfiguration struct {
 	// +kubebuilder:validation:Minimum=16
 	// +kubebuilder:validation:Maximum=1048576
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=11,displayName="Memory per node (MB)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	Memlimit int32 `json:"memlimit,omitempty"`
 
 	// Connections is the most connections that each node accepts. It changes without a restart where the
@@ -128,6 +141,7 @@ type MemcachedConfiguration struct {
 	// +kubebuilder:validation:Minimum=10
 	// +kubebuilder:validation:Maximum=500000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=12,displayName="Connections per node",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	Connections int32 `json:"connections,omitempty"`
 
 	// Threads is the number of worker threads on each node.
@@ -135,6 +149,7 @@ type MemcachedConfiguration struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=256
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=13,displayName="Worker threads",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	Threads int32 `json:"threads,omitempty"`
 
 	// MaxItemSizeKB is the size of the largest item, in KB (2^10 bytes), and at most a quarter of memlimit.
@@ -142,11 +157,13 @@ type MemcachedConfiguration struct {
 	// +kubebuilder:validation:Minimum=256
 	// +kubebuilder:validation:Maximum=131072
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=14,displayName="Largest item (KB)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	MaxItemSizeKB int32 `json:"maxItemSizeKB,omitempty"`
 
 	// StickyLimit is the part of memlimit, in MB, for items that are never evicted. With 0 there are none.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=15,displayName="Sticky memory (MB)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	StickyLimit int32 `json:"stickyLimit,omitempty"`
 
 	// SessionTimeoutSeconds is how long a node that is cut off from ZooKeeper stays in the ring. The ensemble
@@ -155,6 +172,7 @@ type MemcachedConfiguration struct {
 	// +kubebuilder:validation:Minimum=10
 	// +kubebuilder:validation:Maximum=2000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=16,displayName="Session timeout (seconds)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	SessionTimeoutSeconds int32 `json:"sessionTimeoutSeconds,omitempty"`
 
 	// ExtraArgs are added to the server's command line, such as ["-v", "-R", "5"]. Flags that the operator
@@ -166,6 +184,7 @@ type MemcachedConfiguration struct {
 	// +kubebuilder:validation:items:XValidation:rule=`!self.matches(r'(cache_size|num_threads|item_size_max|sticky_limit|prefix_delimiter|config_file)\s*=')`,message="overrides an engine option that the operator sets: use memlimit, threads, maxItemSizeKB or stickyLimit"
 	// +listType=atomic
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=17,displayName="Extra arguments",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	ExtraArgs []string `json:"extraArgs,omitempty"`
 }
 
@@ -173,21 +192,32 @@ type MemcachedConfiguration struct {
 type ArcusMemcachedStatus struct {
 	// Ready counts the nodes in the ring and the nodes wanted, such as 3/3.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=1,displayName="In the ring",xDescriptors={"urn:alm:descriptor:text"}
 	Ready string `json:"ready,omitempty"`
 
 	// Container is the name of the container that runs the server.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=40,displayName="Container",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	Container string `json:"container,omitempty"`
 
 	// Image is the image that new pods run.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=30,displayName="Image",xDescriptors={"urn:alm:descriptor:text"}
 	Image string `json:"image,omitempty"`
 
 	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications.
 	// +optional
-	Binding *corev1.LocalObjectReference `json:"binding,omitempty"`
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=10,displayName="Binding"
+	Binding *Binding `json:"binding,omitempty"`
 
 	ClusterStatus `json:",inline"`
+}
+
+// Binding names a Secret for applications.
+type Binding struct {
+	// Name is the name of the Secret.
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=11,displayName="Secret for applications",xDescriptors={"urn:alm:descriptor:io.kubernetes:Secret"}
+	Name string `json:"name"`
 }
 
 // ArcusMemcachedList is a list of ArcusMemcached.

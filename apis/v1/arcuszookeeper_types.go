@@ -20,6 +20,7 @@ import (
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=".status.message"
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 43",message="metadata.name must be at most 43 characters, to leave room in the names derived from it"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
+// +operator-sdk:csv:customresourcedefinitions:displayName="ZooKeeper ensemble",order=2,resources={{StatefulSet,v1,""},{CronJob,v1,""},{Job,v1,""},{Pod,v1,""},{Service,v1,""},{Secret,v1,""},{PersistentVolumeClaim,v1,""},{PodDisruptionBudget,v1,""},{NetworkPolicy,v1,""}}
 type ArcusZookeeper struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -40,47 +41,57 @@ type ArcusZookeeperSpec struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=9
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=1,displayName="Members",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:podCount"}
 	Replicas *int32 `json:"replicas,omitempty"`
 
 	// Storage describes each member's volume.
 	// +kubebuilder:default={}
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=10,displayName="Storage"
 	Storage Storage `json:"storage,omitzero"`
 
 	// Configuration holds the settings of each ZooKeeper server.
 	// +kubebuilder:default={}
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=40,displayName="Server settings",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Configuration ZookeeperConfiguration `json:"configuration,omitzero"`
 
 	// Backup, when present, saves the persistent znodes on a schedule.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=20,displayName="Backups"
 	Backup *Backup `json:"backup,omitempty"`
 
 	// Restore fills a new ensemble from a backup before clients are let in.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=30,displayName="Restore from a backup",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Restore *Restore `json:"restore,omitempty"`
 
 	// Image is the ZooKeeper image: the official one, 3.8 or 3.9, or one laid out like it.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=100,displayName="Image",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Image Image `json:"image,omitzero"`
 
 	// Resources are the requests and limits of each pod. The heap is derived from the memory limit, which is
 	// 512Mi unless given.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=110,displayName="Resources",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:resourceRequirements","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 
 	// Pod adjusts the pods.
 	// +kubebuilder:validation:XValidation:rule="!has(self.env) || !self.env.exists(e, e.name in ['ZK_SERVER_HEAP', 'SERVER_JVMFLAGS'] || e.name.startsWith('ZOO_'))",message="the operator sets ZK_SERVER_HEAP and SERVER_JVMFLAGS, and the ZOO_ variables have no effect: use resources, configuration or JVMFLAGS",fieldPath=".env"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=120,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Pod PodSettings `json:"pod,omitzero"`
 
 	// NetworkPolicy, when present, limits who can connect. The cache pods of this namespace and the operator
 	// always can.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=140,displayName="Network policy",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
 
 	// Paused stops the operator from changing anything but the status. The ensemble keeps serving.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=150,displayName="Paused",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Paused bool `json:"paused,omitempty"`
 }
 
@@ -106,21 +117,25 @@ type Storage struct {
 	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi')) >= 0",message="must be at least 128Mi"
 	// +kubebuilder:validation:XValidation:rule="!isQuantity(string(self)) || quantity(string(self)).compareTo(quantity(string(oldSelf))) >= 0",message="cannot shrink: restore a backup into a new ArcusZookeeper"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=11,displayName="Volume size",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
 	Size *resource.Quantity `json:"size,omitempty"`
 
 	// StorageClassName defaults to the cluster's default class, and cannot be changed.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=12,displayName="Storage class",xDescriptors={"urn:alm:descriptor:io.kubernetes:storage.k8s.io:v1:StorageClass"}
 	StorageClassName *string `json:"storageClassName,omitempty"`
 
 	// OnDelete says whether the volumes outlive this resource. One of the same name starts from kept volumes.
 	// +kubebuilder:default=Retain
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=13,displayName="Volumes on delete",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:select:Retain","urn:alm:descriptor:com.tectonic.ui:select:Delete"}
 	OnDelete VolumeFate `json:"onDelete,omitempty"`
 
 	// Ephemeral keeps the data only as long as the pods, for trials. An ensemble that loses most of its pods
 	// at once carries on with what is left, or empty. It cannot be changed.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=14,displayName="No volumes",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Ephemeral bool `json:"ephemeral,omitempty"`
 }
 
@@ -131,6 +146,7 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:Minimum=100
 	// +kubebuilder:validation:Maximum=5000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=41,displayName="Tick (milliseconds)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	TickTimeMillis int32 `json:"tickTimeMillis,omitempty"`
 
 	// InitLimit is how many ticks a follower may take to catch up with the leader.
@@ -138,6 +154,7 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=42,displayName="Catch-up limit (ticks)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	InitLimit int32 `json:"initLimit,omitempty"`
 
 	// SyncLimit is how many ticks a member may be silent before the others give up on it.
@@ -145,6 +162,7 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=43,displayName="Silence limit (ticks)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	SyncLimit int32 `json:"syncLimit,omitempty"`
 
 	// MaxSessionTimeoutSeconds caps what clients ask for. The default allows all that ARCUS can ask.
@@ -152,11 +170,13 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:Minimum=10
 	// +kubebuilder:validation:Maximum=86400
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=44,displayName="Longest session timeout (seconds)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	MaxSessionTimeoutSeconds int32 `json:"maxSessionTimeoutSeconds,omitempty"`
 
 	// MaxClientConnections limits the connections from one IP address to one member. With 0 there is no limit.
 	// +kubebuilder:validation:Minimum=0
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=45,displayName="Connections per client address",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	MaxClientConnections int32 `json:"maxClientConnections,omitempty"`
 
 	// PurgeIntervalHours is how often old snapshots and logs are deleted.
@@ -164,6 +184,7 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=8760
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=46,displayName="Purge interval (hours)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	PurgeIntervalHours int32 `json:"purgeIntervalHours,omitempty"`
 
 	// SnapshotsToKeep is how many snapshots a purge leaves.
@@ -171,6 +192,7 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:Minimum=3
 	// +kubebuilder:validation:Maximum=1000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=47,displayName="Snapshots to keep",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	SnapshotsToKeep int32 `json:"snapshotsToKeep,omitempty"`
 
 	// Properties are added to zoo.cfg, such as quorumListenOnAllIPs: "true". Those that the operator sets or
@@ -180,6 +202,7 @@ type ZookeeperConfiguration struct {
 	// +kubebuilder:validation:XValidation:rule="!self.exists(k, k in ['tickTime', 'initLimit', 'syncLimit', 'maxSessionTimeout', 'maxClientCnxns'] || k.startsWith('autopurge.'))",message="overrides the spec: use the fields beside properties for ticks, limits and purging"
 	// +kubebuilder:validation:XValidation:rule="!self.exists(k, k in ['dataDir', 'dataLogDir', 'dynamicConfigFile', 'clientPort', 'clientPortAddress', 'peerType', 'reconfigEnabled', 'standaloneEnabled', 'skipACL', 'db.autocreate', '4lw.commands.whitelist', 'DigestAuthenticationProvider.superDigest'] || k.matches('^(server|admin)[.]|^(group|weight)'))",message="the operator decides the folders, ports, membership, admin server and super user: remove those keys"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=48,displayName="Extra properties",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Properties map[string]string `json:"properties,omitempty"`
 }
 
@@ -188,11 +211,13 @@ type Backup struct {
 	// Schedule is a cron expression, such as "0 3 * * *" or "@hourly".
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\s*(@[a-z]+( \w+)?|[-*?,/\w]+(\s+[-*?,/\w]+){4})\s*$')`,message="must be five cron fields, such as '0 3 * * *', or a name such as '@hourly'"
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=21,displayName="Schedule",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
 	Schedule string `json:"schedule"`
 
 	// ClaimName names the PersistentVolumeClaim that receives the files.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=22,displayName="Claim",xDescriptors={"urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim"}
 	ClaimName string `json:"claimName"`
 
 	// Keep is how many backups are kept.
@@ -200,6 +225,7 @@ type Backup struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10000
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=23,displayName="Backups to keep",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	Keep int32 `json:"keep,omitempty"`
 }
 
@@ -208,11 +234,13 @@ type Restore struct {
 	// ClaimName names the PersistentVolumeClaim that holds it.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=31,displayName="Claim",xDescriptors={"urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim"}
 	ClaimName string `json:"claimName"`
 
 	// File is its path within the volume. The default is the newest backup.
 	// +kubebuilder:validation:MaxLength=1024
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=32,displayName="File",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
 	File string `json:"file,omitempty"`
 }
 
@@ -220,28 +248,34 @@ type Restore struct {
 type ArcusZookeeperStatus struct {
 	// Ready counts the members that serve in the quorum and the members wanted, such as 3/3.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=1,displayName="In the quorum",xDescriptors={"urn:alm:descriptor:text"}
 	Ready string `json:"ready,omitempty"`
 
 	// ConnectString is the address for clients. It stays the same through every resize.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=10,displayName="Address",xDescriptors={"urn:alm:descriptor:text"}
 	ConnectString string `json:"connectString,omitempty"`
 
 	// Leader is the pod that leads.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=11,displayName="Leader",xDescriptors={"urn:alm:descriptor:io.kubernetes:Pod"}
 	Leader string `json:"leader,omitempty"`
 
 	// Members describes each pod.
 	// +listType=map
 	// +listMapKey=name
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=20,displayName="Members"
 	Members []ZookeeperMember `json:"members,omitempty"`
 
 	// Image is the image that new pods run.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=30,displayName="Image",xDescriptors={"urn:alm:descriptor:text"}
 	Image string `json:"image,omitempty"`
 
 	// LastBackupTime is when a backup last succeeded.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=12,displayName="Last backup",xDescriptors={"urn:alm:descriptor:text"}
 	LastBackupTime *metav1.Time `json:"lastBackupTime,omitempty"`
 
 	ClusterStatus `json:",inline"`
@@ -250,12 +284,15 @@ type ArcusZookeeperStatus struct {
 // ZookeeperMember is the observed state of one member.
 type ZookeeperMember struct {
 	// Name is the name of its pod.
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=21,displayName="Pod",xDescriptors={"urn:alm:descriptor:io.kubernetes:Pod"}
 	Name string `json:"name"`
 
 	// ID is its id in ZooKeeper's configuration.
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=22,displayName="ID",xDescriptors={"urn:alm:descriptor:text"}
 	ID int32 `json:"id"`
 
 	// Role is Leader, Follower, NonVoting (joining or leaving), Empty (no data yet), Looking (no quorum) or Down.
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=23,displayName="Role",xDescriptors={"urn:alm:descriptor:text"}
 	Role string `json:"role"`
 }
 

@@ -7,24 +7,42 @@ import (
 
 // Image says which container image runs the server.
 type Image struct {
-	// Name is the image reference. If it is left out, the cluster keeps the image that was the operator's
-	// default when the cluster was created.
+	// Name is the image reference. If it is left out, the operator's default is used, as upgradePolicy says.
 	// +kubebuilder:validation:MaxLength=512
 	// +kubebuilder:validation:XValidation:rule=`!self.matches(r'\s')`,message="must not contain white space"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=101,displayName="Server image",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
 	Name string `json:"name,omitempty"`
+
+	// UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+	// which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=102,displayName="Upgrade policy",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:select:Manual","urn:alm:descriptor:com.tectonic.ui:select:Automatic"}
+	UpgradePolicy UpgradePolicy `json:"upgradePolicy,omitempty"`
 
 	// PullPolicy says when the kubelet pulls the image.
 	// +kubebuilder:validation:Enum=Always;IfNotPresent;Never
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=103,displayName="Pull policy",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:imagePullPolicy"}
 	PullPolicy corev1.PullPolicy `json:"pullPolicy,omitempty"`
 
 	// PullSecrets hold the credentials for this image and for the operator's, from which pods copy the agent.
 	// +kubebuilder:validation:MaxItems=16
 	// +listType=atomic
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=104,displayName="Pull secrets",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	PullSecrets []corev1.LocalObjectReference `json:"pullSecrets,omitempty"`
 }
+
+// UpgradePolicy says whether a cluster follows the operator's images.
+// +kubebuilder:validation:Enum=Manual;Automatic
+type UpgradePolicy string
+
+// The upgrade policies.
+const (
+	UpgradeManually      UpgradePolicy = "Manual"
+	UpgradeAutomatically UpgradePolicy = "Automatic"
+)
 
 // PodSettings adjust the pods. Changing any of them restarts the pods one at a time.
 type PodSettings struct {
@@ -32,12 +50,14 @@ type PodSettings struct {
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule="!['app.kubernetes.io/name', 'app.kubernetes.io/instance', 'app.kubernetes.io/managed-by'].exists(k, k in self)",message="the operator sets app.kubernetes.io/name, instance and managed-by: remove them"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=121,displayName="Labels"
 	Labels map[string]string `json:"labels,omitempty"`
 
 	// Annotations are added to each pod.
 	// +kubebuilder:validation:MaxProperties=64
 	// +kubebuilder:validation:XValidation:rule="!self.exists(k, k.startsWith('jam2in.com/'))",message="the operator sets the annotations under jam2in.com/: remove them"
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=122,displayName="Annotations"
 	Annotations map[string]string `json:"annotations,omitempty"`
 
 	// Env is added to the server's environment.
@@ -46,39 +66,47 @@ type PodSettings struct {
 	// +listType=map
 	// +listMapKey=name
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=123,displayName="Environment"
 	Env []corev1.EnvVar `json:"env,omitempty"`
 
 	// NodeSelector limits the pods to Kubernetes nodes with these labels.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=124,displayName="Node selector"
 	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 
 	// Affinity holds further scheduling rules.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=125,displayName="Affinity",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Affinity *corev1.Affinity `json:"affinity,omitempty"`
 
 	// Tolerations let the pods run on tainted Kubernetes nodes.
 	// +listType=atomic
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=126,displayName="Tolerations"
 	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
 
 	// TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
 	// and zones. A constraint without a label selector applies to this cluster's pods.
 	// +listType=atomic
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=127,displayName="Spreading",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
 
 	// PriorityClassName names the PriorityClass of the pods.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=128,displayName="Priority class",xDescriptors={"urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass"}
 	PriorityClassName string `json:"priorityClassName,omitempty"`
 
 	// ServiceAccountName names the ServiceAccount of the pods. Its token is never mounted.
 	// +kubebuilder:validation:MaxLength=253
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=129,displayName="Service account",xDescriptors={"urn:alm:descriptor:io.kubernetes:ServiceAccount"}
 	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 
 	// SecurityContext applies to each pod. What it leaves out is set to pass the restricted Pod Security level.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=130,displayName="Security context",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
 }
 
@@ -86,12 +114,14 @@ type PodSettings struct {
 type NetworkPolicy struct {
 	// Enabled set to false removes the policy. Leaving it out means true.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=141,displayName="Enabled",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch"}
 	Enabled *bool `json:"enabled,omitempty"`
 
 	// From lists the clients that may connect. The default is every pod in the same namespace.
 	// +kubebuilder:validation:MaxItems=64
 	// +listType=atomic
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=142,displayName="Clients"
 	From []networkingv1.NetworkPolicyPeer `json:"from,omitempty"`
 }
 

@@ -6,28 +6,39 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 type ClusterStatus struct {
 	// Message is empty when all is well. Otherwise it says what is going on, or what is wrong and how to mend it.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=2,displayName="Message",xDescriptors={"urn:alm:descriptor:text"}
 	Message string `json:"message,omitempty"`
 
 	// Replicas is the number of pods.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=41,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	Replicas int32 `json:"replicas"`
 
 	// ReadyReplicas is the number of pods that serve.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=42,displayName="Serving pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	ReadyReplicas int32 `json:"readyReplicas"`
+
+	// AgentImage is the image from which new pods copy the agent.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=31,displayName="Agent image",xDescriptors={"urn:alm:descriptor:text"}
+	AgentImage string `json:"agentImage,omitempty"`
 
 	// Selector is the label selector of the pods.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=43,displayName="Selector",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	Selector string `json:"selector,omitempty"`
 
 	// ObservedGeneration is the generation of the spec that this status describes.
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=44,displayName="Observed generation",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Available, Progressing and Degraded.
+	// Conditions are Ready, Available, Progressing, Degraded and UpgradeAvailable.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=32,displayName="Conditions",xDescriptors={"urn:alm:descriptor:io.kubernetes.conditions"}
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 }
 
@@ -41,18 +52,21 @@ const (
 	ConditionProgressing = "Progressing"
 	// ConditionDegraded is true when something is wrong.
 	ConditionDegraded = "Degraded"
+	// ConditionUpgradeAvailable is true when the operator offers other images than the cluster has kept.
+	ConditionUpgradeAvailable = "UpgradeAvailable"
 )
 
 // Reasons that report no fault.
 const (
-	ReasonAsExpected   = "AsExpected"
-	ReasonScaledToZero = "ScaledToZero"
-	ReasonPaused       = "Paused"
-	ReasonStarting     = "Starting"
-	ReasonScaling      = "Scaling"
-	ReasonUpdating     = "Updating"
-	ReasonRestoring    = "Restoring"
-	ReasonDeleting     = "Deleting"
+	ReasonAsExpected       = "AsExpected"
+	ReasonScaledToZero     = "ScaledToZero"
+	ReasonPaused           = "Paused"
+	ReasonStarting         = "Starting"
+	ReasonScaling          = "Scaling"
+	ReasonUpdating         = "Updating"
+	ReasonRestoring        = "Restoring"
+	ReasonDeleting         = "Deleting"
+	ReasonUpgradeAvailable = "NewImages"
 )
 
 // Reasons that report a fault.

@@ -36,7 +36,7 @@ type Reconciler struct {
 	Sessions *zookeeper.Pool
 
 	Platform       resources.Platform
-	DefaultImage   string
+	Images         resources.Images
 	AllowedServers zookeeper.Allowlist
 	CleanupTimeout time.Duration
 

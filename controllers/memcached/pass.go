@@ -62,7 +62,7 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 		applier:    apply.Applier{Client: r.Client, Fresh: r.Fresh, Owner: cache},
 		fleet:      observed,
 		build: resources.Memcached{
-			Workload: workload, Platform: r.Platform, Cache: cache, DefaultImage: observed.DefaultImage(r.DefaultImage),
+			Workload: workload, Platform: r.Platform, Cache: cache, Images: observed.ChooseImages(cache.Spec.Image, r.Images),
 		},
 	}, nil
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
@@ -16,6 +14,7 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	wanted := *p.cache.Spec.Replicas
 	summary := status.Summarize(stoppedBy, p.progress())
 	summary.Paused = p.cache.Spec.Paused && p.cache.DeletionTimestamp == nil
+	summary.Upgrade = p.fleet.Upgrade()
 	var serving int32
 	for _, pod := range p.fleet.Pods {
 		if p.serves(pod) {
@@ -34,8 +33,9 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	s.Ready = fmt.Sprintf("%d/%d", serving, wanted)
 	s.Replicas, s.ReadyReplicas, s.Selector = p.fleet.Count(), serving, p.build.Selector()
 	s.Container, s.Image = resources.MemcachedContainer, p.build.Image()
+	s.AgentImage = p.build.Images.Agent
 	if p.bindingName != "" {
-		s.Binding = &corev1.LocalObjectReference{Name: p.bindingName}
+		s.Binding = &arcusv1.Binding{Name: p.bindingName}
 	}
 	summary.Write(&s.ClusterStatus, p.cache.Generation)
 	return summary

@@ -33,8 +33,8 @@ type Reconciler struct {
 	Network  clusternet.Network
 	Sessions *zookeeper.Pool
 
-	Platform     resources.Platform
-	DefaultImage string
+	Platform resources.Platform
+	Images   resources.Images
 
 	waker fleet.Waker
 }

@@ -65,7 +65,7 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 		fleet:      observed,
 		secret:     &corev1.Secret{},
 		build: resources.Zookeeper{
-			Workload: workload, Platform: r.Platform, Ensemble: ensemble, DefaultImage: observed.DefaultImage(r.DefaultImage),
+			Workload: workload, Platform: r.Platform, Ensemble: ensemble, Images: observed.ChooseImages(ensemble.Spec.Image, r.Images),
 		},
 	}
 

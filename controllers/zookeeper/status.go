@@ -30,7 +30,7 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	}
 
 	summary := status.Summarize(stoppedBy, p.progress(members))
-	summary.Paused = p.ensemble.Spec.Paused
+	summary.Paused, summary.Upgrade = p.ensemble.Spec.Paused, p.fleet.Upgrade()
 	summary.Fault = cmp.Or(p.lostQuorum(members, podFault), summary.Fault, podFault)
 	// A new Service takes a moment to work. Later on, a failed probe is more likely the operator's own trouble.
 	unproven := p.unreachable != nil && !meta.IsStatusConditionTrue(s.Conditions, arcusv1.ConditionAvailable)
@@ -44,7 +44,7 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 
 	s.Ready = fmt.Sprintf("%d/%d", s.ReadyReplicas, p.wanted)
 	s.Replicas, s.Selector = p.fleet.Count(), p.build.Selector()
-	s.ConnectString, s.Image = p.build.Address().String(), p.build.Image()
+	s.ConnectString, s.Image, s.AgentImage = p.build.Address().String(), p.build.Image(), p.build.Images.Agent
 	s.LastBackupTime = cmp.Or(p.lastBackup, s.LastBackupTime)
 	summary.Write(&s.ClusterStatus, p.ensemble.Generation)
 	return summary

@@ -50,12 +50,18 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	return nil
 }
 
+func failsToPull(container corev1.ContainerStatus) bool {
+	return container.State.Waiting != nil &&
+		slices.Contains([]string{"ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}, container.State.Waiting.Reason)
+}
+
 func (p *Pod) diagnoseContainer(container corev1.ContainerStatus) *status.Cause {
+	if failsToPull(container) {
+		return status.Because(arcusv1.ReasonImagePullFailed,
+			"pod %s cannot pull image %s: check its name and spec.image.pullSecrets (%s)", p.Name, container.Image, container.State.Waiting.Message)
+	}
 	if waiting := container.State.Waiting; waiting != nil {
 		switch waiting.Reason {
-		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName":
-			return status.Because(arcusv1.ReasonImagePullFailed,
-				"pod %s cannot pull image %s: check its name and spec.image.pullSecrets (%s)", p.Name, container.Image, waiting.Message)
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
 			return status.Because(arcusv1.ReasonContainerFailed, "pod %s cannot start container %s: %s", p.Name, container.Name, waiting.Message)
 		}

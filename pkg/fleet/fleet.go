@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
@@ -27,6 +28,9 @@ type Fleet struct {
 	Set *appsv1.StatefulSet
 	// Pods holds every pod that exists or should, by rising ordinal.
 	Pods []*Pod
+
+	imageSpec       arcusv1.Image
+	offered, chosen resources.Images
 }
 
 // IndexPods lets Observe find a workload's pods without a scan of its namespace.
@@ -129,25 +133,13 @@ func (f *Fleet) Count() (count int32) {
 	return count
 }
 
-// DefaultImage returns the default image that the workload started with, or current for a new one.
-func (f *Fleet) DefaultImage(current string) string {
-	var remembered []string
-	if f.Set != nil {
-		remembered = append(remembered, f.Set.Spec.Template.Annotations[resources.DefaultImageAnnotation])
-	}
-	for _, pod := range f.Pods {
-		remembered = append(remembered, pod.Annotation(resources.DefaultImageAnnotation))
-	}
-	return cmp.Or(append(remembered, current)...)
-}
-
 // Outdated reports whether a pod has to be replaced to match the template.
 func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec, now time.Time) bool {
 	differs := func(annotation string) bool { return pod.Annotation(annotation) != template.Annotations[annotation] }
 	switch {
 	case !pod.Exists():
 		return false
-	case differs(resources.RestartHashAnnotation):
+	case differs(resources.RestartHashAnnotation), f.imageSpec.UpgradePolicy == arcusv1.UpgradeAutomatically && f.hasOtherAgent(pod):
 		return true
 	case differs(resources.TemplateHashAnnotation):
 		// No reason to restart, but perhaps the reason why this pod cannot start. One that shows no fault may

@@ -27,6 +27,8 @@ type Options struct {
 	// OperatorName names the leader election's Lease.
 	OperatorName string
 	LeaderElect  bool
+	// OperatorCondition names the object through which OLM is told when not to upgrade. OLM sets it.
+	OperatorCondition string
 
 	MetricsAddress string
 	MetricsCertDir string
@@ -44,10 +46,11 @@ type Options struct {
 // Parse adds the operator's flags to flags, and reads args and the environment.
 func Parse(flags *flag.FlagSet, args []string, getenv func(string) string) (*Options, error) {
 	o := &Options{
-		PodName:        getenv("POD_NAME"),
-		OperatorName:   cmp.Or(getenv("OPERATOR_NAME"), "arcus-operator"),
-		MemcachedImage: cmp.Or(getenv("RELATED_IMAGE_ARCUS_MEMCACHED"), defaultMemcachedImage),
-		ZookeeperImage: cmp.Or(getenv("RELATED_IMAGE_ZOOKEEPER"), defaultZookeeperImage),
+		PodName:           getenv("POD_NAME"),
+		OperatorName:      cmp.Or(getenv("OPERATOR_NAME"), "arcus-operator"),
+		OperatorCondition: getenv("OPERATOR_CONDITION_NAME"),
+		MemcachedImage:    cmp.Or(getenv("RELATED_IMAGE_ARCUS_MEMCACHED"), defaultMemcachedImage),
+		ZookeeperImage:    cmp.Or(getenv("RELATED_IMAGE_ZOOKEEPER"), defaultZookeeperImage),
 	}
 	flags.BoolVar(&o.LeaderElect, "leader-elect", true,
 		"Elect one leader among the replicas. Outside a cluster there is no election.")

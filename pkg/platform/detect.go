@@ -19,7 +19,8 @@ const requestTimeout = 20 * time.Second
 // Cluster is the operator's surroundings.
 type Cluster struct {
 	resources.Platform
-	Network clusternet.Network
+	AgentImage string
+	Network    clusternet.Network
 }
 
 // Detect finds out whatever the options leave open.
@@ -30,7 +31,7 @@ func Detect(ctx context.Context, config *rest.Config, o *options.Options) (Clust
 	if err != nil {
 		return Cluster{}, err
 	}
-	c := Cluster{Platform: resources.Platform{OperatorNamespace: ownNamespace(config), AgentImage: o.AgentImage, ClusterDomain: o.ClusterDomain}}
+	c := Cluster{Platform: resources.Platform{OperatorNamespace: ownNamespace(config), ClusterDomain: o.ClusterDomain}, AgentImage: o.AgentImage}
 	if c.AssignsUIDs, err = assignsUIDs(clientset); err != nil {
 		return c, fmt.Errorf("asking the API server: %w", err)
 	}

@@ -13,7 +13,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-var testPlatform = Platform{AgentImage: "operator:1", ClusterDomain: "cluster.local"}
+var testPlatform = Platform{ClusterDomain: "cluster.local"}
 
 func load(t *testing.T, name string, into any) {
 	t.Helper()

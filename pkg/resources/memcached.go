@@ -28,8 +28,7 @@ type Memcached struct {
 	Platform
 	Cache    *arcusv1.ArcusMemcached
 	Ensemble zookeeper.Address
-	// DefaultImage is used when the spec names none.
-	DefaultImage string
+	Images   Images
 }
 
 // MemcachedWorkload names the objects of an ArcusMemcached.
@@ -39,7 +38,7 @@ func MemcachedWorkload(cache *arcusv1.ArcusMemcached) Workload {
 
 // Image returns the server's image.
 func (m Memcached) Image() string {
-	return cmp.Or(m.Cache.Spec.Image.Name, m.DefaultImage)
+	return cmp.Or(m.Cache.Spec.Image.Name, m.Images.Server)
 }
 
 // NodeHost returns the host name of a cache node.

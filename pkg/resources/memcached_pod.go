@@ -57,12 +57,12 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 	}
 	return m.podTemplate(m.Platform, podParts{
 		image:    spec.Image,
+		defaults: m.Images,
 		settings: spec.Pod,
 		annotations: map[string]string{
-			RestartHashAnnotation:  m.restartHash(),
-			DefaultImageAnnotation: m.DefaultImage,
-			EnsembleAnnotation:     m.EnsembleValue(),
-			TuningAnnotation:       m.TuningValue(),
+			RestartHashAnnotation: m.restartHash(),
+			EnsembleAnnotation:    m.EnsembleValue(),
+			TuningAnnotation:      m.TuningValue(),
 		},
 		liveFile:       tuningFile,
 		liveAnnotation: TuningAnnotation,

@@ -18,7 +18,7 @@ func memcached(t *testing.T, name string) Memcached {
 	cache := &arcusv1.ArcusMemcached{}
 	load(t, name, cache)
 	return Memcached{
-		Workload: MemcachedWorkload(cache), Platform: testPlatform, Cache: cache, DefaultImage: "arcus:1",
+		Workload: MemcachedWorkload(cache), Platform: testPlatform, Cache: cache, Images: Images{Server: "arcus:1", Agent: "operator:1"},
 		Ensemble: zookeeper.Address{Servers: []string{"b:2181", "a:2181"}, Chroot: "/shop"},
 	}
 }
@@ -45,9 +45,9 @@ func TestWhatRestartsACacheNode(t *testing.T) {
 			"replicas":     func(m *Memcached) { m.Cache.Spec.Replicas = new(int32(9)) },
 			"memlimit":     func(m *Memcached) { m.Cache.Spec.Configuration.Memlimit++ },
 			"connections":  func(m *Memcached) { m.Cache.Spec.Configuration.Connections++ },
-			"agent":        func(m *Memcached) { m.AgentImage = "operator:2" },
+			"agent":        func(m *Memcached) { m.Images.Agent = "operator:2" },
 			"server order": func(m *Memcached) { m.Ensemble.Servers = []string{"a:2181", "b:2181"} },
-			"same image":   func(m *Memcached) { m.Cache.Spec.Image.Name = m.DefaultImage },
+			"same image":   func(m *Memcached) { m.Cache.Spec.Image.Name = m.Images.Server },
 			"policy":       func(m *Memcached) { m.Cache.Spec.NetworkPolicy = nil },
 		},
 		true: {

@@ -20,7 +20,12 @@ const (
 	TemplateHashAnnotation = "jam2in.com/template-hash"
 	// DefaultImageAnnotation remembers the server image of a cluster that names none.
 	DefaultImageAnnotation = "jam2in.com/default-image"
+	// AgentImageAnnotation remembers where the cluster's pods take their agent from.
+	AgentImageAnnotation = "jam2in.com/agent-image"
 )
+
+// AgentInstaller is the name of the init container that copies the agent.
+const AgentInstaller = "install-agent"
 
 const (
 	agentVolume     = "agent"
@@ -39,6 +44,7 @@ const (
 // podParts is what a kind contributes to its pod template.
 type podParts struct {
 	image       arcusv1.Image
+	defaults    Images
 	settings    arcusv1.PodSettings
 	annotations map[string]string
 	// The agent reads liveAnnotation, while it runs, from liveFile.
@@ -67,11 +73,12 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
-			Labels:      merged(settings.Labels, w.Labels()),
-			Annotations: merged(settings.Annotations, parts.annotations),
+			Labels: merged(settings.Labels, w.Labels()),
+			Annotations: merged(settings.Annotations, parts.annotations,
+				map[string]string{DefaultImageAnnotation: parts.defaults.Server, AgentImageAnnotation: parts.defaults.Agent}),
 		},
 		Spec: corev1.PodSpec{
-			InitContainers: []corev1.Container{agentInstaller(platform.AgentImage, server.Resources)},
+			InitContainers: []corev1.Container{agentInstaller(parts.defaults.Agent, server.Resources)},
 			Containers:     []corev1.Container{server},
 			Volumes: append(parts.volumes, emptyDir(agentVolume),
 				annotationVolume("settings", parts.liveFile, parts.liveAnnotation)),
@@ -95,7 +102,7 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 // agentInstaller takes the server's resources, which keeps the pod's total and its QoS class as they are.
 func agentInstaller(image string, resources corev1.ResourceRequirements) corev1.Container {
 	return corev1.Container{
-		Name:                     "install-agent",
+		Name:                     AgentInstaller,
 		Image:                    image,
 		ImagePullPolicy:          corev1.PullIfNotPresent,
 		Command:                  []string{"arcus-agent", "install", agentProgram},

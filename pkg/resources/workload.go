@@ -24,13 +24,19 @@ const (
 
 // Platform is what the objects depend on besides a spec.
 type Platform struct {
-	// AgentImage is the operator's own image, from which pods copy the agent.
-	AgentImage    string
 	ClusterDomain string
 	// OperatorNamespace is empty when the operator runs outside the cluster.
 	OperatorNamespace string
 	// AssignsUIDs is true on OpenShift, which refuses pods that choose their own.
 	AssignsUIDs bool
+}
+
+// Images are those that come with an operator.
+type Images struct {
+	// Server is used when the spec names none.
+	Server string
+	// Agent is the operator's own image, from which pods copy the agent.
+	Agent string
 }
 
 // Workload names the StatefulSet of a resource, and what belongs to it.

@@ -32,8 +32,7 @@ type Zookeeper struct {
 	Workload
 	Platform
 	Ensemble *arcusv1.ArcusZookeeper
-	// DefaultImage is used when the spec names none.
-	DefaultImage string
+	Images   Images
 	// Password is that of the super user.
 	Password string
 }
@@ -62,7 +61,7 @@ func (z Zookeeper) Address() zookeeper.Address {
 
 // Image returns the server's image.
 func (z Zookeeper) Image() string {
-	return cmp.Or(z.Ensemble.Spec.Image.Name, z.DefaultImage)
+	return cmp.Or(z.Ensemble.Spec.Image.Name, z.Images.Server)
 }
 
 // ClaimName returns the name of a pod's PersistentVolumeClaim.

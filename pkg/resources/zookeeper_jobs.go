@@ -56,7 +56,7 @@ func (z Zookeeper) job(app, claimName string, args ...string) batchv1.JobSpec {
 		RestartPolicy: corev1.RestartPolicyNever,
 		Containers: []corev1.Container{{
 			Name:            args[0],
-			Image:           z.AgentImage,
+			Image:           z.Images.Agent,
 			ImagePullPolicy: corev1.PullIfNotPresent,
 			Command:         []string{"arcus-agent"},
 			Args:            append(args, "--dir="+backupDir),

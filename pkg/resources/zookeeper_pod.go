@@ -71,10 +71,10 @@ func (z Zookeeper) PodTemplate() corev1.PodTemplateSpec {
 
 	return z.podTemplate(z.Platform, podParts{
 		image:    spec.Image,
+		defaults: z.Images,
 		settings: withVolumeAccess(spec.Pod, z.Platform),
 		annotations: map[string]string{
 			RestartHashAnnotation:  z.restartHash(),
-			DefaultImageAnnotation: z.DefaultImage,
 			PasswordHashAnnotation: Hash(z.Password),
 		},
 		liveFile:       charterFile,

@@ -13,7 +13,7 @@ import (
 
 func ensemble(t *testing.T) Zookeeper {
 	t.Helper()
-	z := Zookeeper{Platform: testPlatform, Ensemble: &arcusv1.ArcusZookeeper{}, DefaultImage: "zookeeper:1", Password: "password"}
+	z := Zookeeper{Platform: testPlatform, Ensemble: &arcusv1.ArcusZookeeper{}, Images: Images{Server: "zookeeper:1", Agent: "operator:1"}, Password: "password"}
 	load(t, "zookeeper", z.Ensemble)
 	z.Workload, z.OperatorNamespace = ZookeeperWorkload(z.Ensemble.Name, z.Ensemble.Namespace), "arcus-system"
 	return z

@@ -39,8 +39,10 @@ type Summary struct {
 	// Progress is the work that remains.
 	Progress *Cause
 	// Fault is what is wrong.
-	Fault  *Cause
-	Paused bool
+	Fault *Cause
+	// Upgrade is what the operator offers and the cluster has not taken.
+	Upgrade *Cause
+	Paused  bool
 }
 
 // Summarize starts a summary from what stopped the pass, if anything, and the work that remains. Having to
@@ -52,7 +54,7 @@ func Summarize(stoppedBy, progress *Cause) Summary {
 	return Summary{Fault: stoppedBy, Progress: progress}
 }
 
-// Write sets the four conditions and the message.
+// Write sets the conditions and the message.
 func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set := func(conditionType string, holds bool, cause *Cause) {
 		cause = cmp.Or(cause, &Cause{Reason: arcusv1.ReasonAsExpected})
@@ -75,6 +77,7 @@ func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set(arcusv1.ConditionAvailable, s.Unavailable == nil, s.Unavailable)
 	set(arcusv1.ConditionProgressing, s.Progress != nil && s.Fault == nil && !s.Paused, cmp.Or(pause, unready))
 	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
+	set(arcusv1.ConditionUpgradeAvailable, s.Upgrade != nil, s.Upgrade)
 
 	into.Message, into.ObservedGeneration = cmp.Or(s.Fault, pause, s.Progress, &Cause{}).Message, generation
 }

@@ -128,11 +128,14 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 }
 
 func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
-	server := pod.Spec.Containers[0]
+	installer, server := pod.Spec.InitContainers[0], pod.Spec.Containers[0]
+	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
 	ip, container := node.ip, corev1.ContainerStatus{Name: server.Name, Image: server.Image}
 	switch {
-	case slices.ContainsFunc(append(pod.Spec.InitContainers, server), func(c corev1.Container) bool { return c.Image == "unpullable" }):
-		container.State.Waiting = &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}
+	case installer.Image == "unpullable":
+		pod.Status.InitContainerStatuses = []corev1.ContainerStatus{{Name: installer.Name, Image: installer.Image, State: backingOff}}
+	case server.Image == "unpullable":
+		container.State = backingOff
 	case server.Image == "ipv6-only":
 		ip = "::1"
 	default:

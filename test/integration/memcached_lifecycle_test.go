@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stretchr/testify/assert"
@@ -127,15 +128,55 @@ func writesNothingWhenSettled(s *scene) {
 	assert.Equal(s, zxid, max(s.znodes.LastWrite(s, mappings), s.znodes.LastWrite(s, "/arcus_operator")))
 }
 
-func restartsNothingAfterUpgrade(s *scene) {
+func keepsItsImagesUntilAsked(s *scene) {
 	cache := s.ready(2)
 	lives := cache.Lives(s)
-	s.options.AgentImage, s.options.MemcachedImage = "operator:2", "arcus:2"
-	s.restartOperator()
+	images := func() (all []string) {
+		for _, pod := range cache.Pods(s) {
+			all = append(all, pod.Spec.Containers[0].Image+" "+pod.Spec.InitContainers[0].Image)
+		}
+		return slices.Compact(all)
+	}
+	upgradeOperator := func(version string) {
+		s.options.AgentImage, s.options.MemcachedImage = "operator:"+version, "arcus:"+version
+		s.restartOperator()
+	}
+	setPolicy := func(policy arcusv1.UpgradePolicy) {
+		cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.UpgradePolicy = policy })
+		cache.AwaitReady()
+	}
+
+	upgradeOperator("2")
 	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas = new(int32(3)) })
-	assert.Equal(s, "arcus:1", cache.AwaitReady().Status.Image)
+	status := cache.AwaitReady().Status
+	assert.Equal(s, []string{"arcus:1", "operator:1", ""}, []string{status.Image, status.AgentImage, status.Message})
 	assert.Equal(s, lives, cache.Lives(s)[:2])
-	assert.Equal(s, "arcus:1", cache.Pods(s)[2].Spec.Containers[0].Image)
+	assert.Equal(s, []string{"arcus:1 operator:1"}, images())
+	cache.Await(arcusv1.ConditionUpgradeAvailable, metav1.ConditionTrue, arcusv1.ReasonUpgradeAvailable, "arcus:2 and the agent in operator:2")
+
+	s.kubelet.takeHistory()
+	setPolicy(arcusv1.UpgradeAutomatically)
+	assert.Equal(s, "-2 +2 -1 +1 -0 +0", s.kubelet.takeHistory())
+	setPolicy(arcusv1.UpgradeManually)
+	cache.Await(arcusv1.ConditionUpgradeAvailable, metav1.ConditionFalse, arcusv1.ReasonAsExpected, "")
+
+	// A cluster that names its server is offered, and takes, only the agent.
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = "arcus:2" })
+	upgradeOperator("3")
+	cache.Await(arcusv1.ConditionUpgradeAvailable, metav1.ConditionTrue, arcusv1.ReasonUpgradeAvailable, "offers the agent in operator:3")
+	assert.Equal(s, []string{"arcus:2 operator:2"}, images())
+	setPolicy(arcusv1.UpgradeAutomatically)
+	assert.Equal(s, []string{"arcus:2 operator:3"}, images())
+}
+
+func takesMendedAgent(s *scene) {
+	s.options.AgentImage = "unpullable"
+	s.restartOperator()
+	cache := s.create("test", 2)
+	cache.AwaitFault(arcusv1.ReasonImagePullFailed, "unpullable")
+	s.options.AgentImage = "operator:2"
+	s.restartOperator()
+	assert.Equal(s, "operator:2", cache.AwaitReady().Status.AgentImage)
 }
 
 func repairsDrift(s *scene) {

@@ -64,7 +64,7 @@ func (s *scene) restartOperator() {
 	})
 	config.Impersonate.UserName = "system:serviceaccount:arcus-system:arcus-operator"
 	o := s.options
-	cluster := platform.Cluster{Platform: resources.Platform{AgentImage: o.AgentImage, ClusterDomain: domain}, Network: s.kubelet}
+	cluster := platform.Cluster{Platform: resources.Platform{ClusterDomain: domain}, AgentImage: o.AgentImage, Network: s.kubelet}
 
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -153,9 +153,8 @@ spec:
                 description: Image is the ARCUS server image.
                 properties:
                   name:
-                    description: |-
-                      Name is the image reference. If it is left out, the cluster keeps the image that was the operator's
-                      default when the cluster was created.
+                    description: Name is the image reference. If it is left out, the
+                      operator's default is used, as upgradePolicy says.
                     maxLength: 512
                     type: string
                     x-kubernetes-validations:
@@ -190,6 +189,14 @@ spec:
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: atomic
+                  upgradePolicy:
+                    description: |-
+                      UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+                      which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+                    enum:
+                    - Manual
+                    - Automatic
+                    type: string
                 type: object
               networkPolicy:
                 description: |-
@@ -2059,23 +2066,23 @@ spec:
           status:
             description: ArcusMemcachedStatus is the observed state of a cache cluster.
             properties:
+              agentImage:
+                description: AgentImage is the image from which new pods copy the
+                  agent.
+                type: string
               binding:
                 description: Binding names the Secret that holds ARCUS_ADDRESS and
                   ARCUS_SERVICE_CODE for applications.
                 properties:
                   name:
-                    default: ""
-                    description: |-
-                      Name of the referent.
-                      This field is effectively required, but due to backwards compatibility is
-                      allowed to be empty. Instances of this type with an empty value here are
-                      almost certainly wrong.
-                      More info: https://kubernetes.io/docs/concepts/overview/working-with-objects/names/#names
+                    description: Name is the name of the Secret.
                     type: string
+                required:
+                - name
                 type: object
-                x-kubernetes-map-type: atomic
               conditions:
-                description: Conditions are Ready, Available, Progressing and Degraded.
+                description: Conditions are Ready, Available, Progressing, Degraded
+                  and UpgradeAvailable.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

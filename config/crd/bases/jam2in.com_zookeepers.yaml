@@ -181,9 +181,8 @@ spec:
                   or 3.9, or one laid out like it.'
                 properties:
                   name:
-                    description: |-
-                      Name is the image reference. If it is left out, the cluster keeps the image that was the operator's
-                      default when the cluster was created.
+                    description: Name is the image reference. If it is left out, the
+                      operator's default is used, as upgradePolicy says.
                     maxLength: 512
                     type: string
                     x-kubernetes-validations:
@@ -218,6 +217,14 @@ spec:
                     maxItems: 16
                     type: array
                     x-kubernetes-list-type: atomic
+                  upgradePolicy:
+                    description: |-
+                      UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+                      which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+                    enum:
+                    - Manual
+                    - Automatic
+                    type: string
                 type: object
               networkPolicy:
                 description: |-
@@ -2100,8 +2107,13 @@ spec:
           status:
             description: ArcusZookeeperStatus is the observed state of an ensemble.
             properties:
+              agentImage:
+                description: AgentImage is the image from which new pods copy the
+                  agent.
+                type: string
               conditions:
-                description: Conditions are Ready, Available, Progressing and Degraded.
+                description: Conditions are Ready, Available, Progressing, Degraded
+                  and UpgradeAvailable.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

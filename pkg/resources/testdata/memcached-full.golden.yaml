@@ -17,9 +17,10 @@ spec:
   template:
     metadata:
       annotations:
+        jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/restart-hash: 016a7048983d52fe
-        jam2in.com/template-hash: 2b843dd371d39795
+        jam2in.com/template-hash: 4bbc48c27fa38c30
         jam2in.com/tuning: '{"memlimit":1024,"connections":5000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
         note: hello

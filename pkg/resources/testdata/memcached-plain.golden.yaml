@@ -17,9 +17,10 @@ spec:
   template:
     metadata:
       annotations:
+        jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/restart-hash: 0f20dfec2cc6368a
-        jam2in.com/template-hash: 6884cd4a1ac544e3
+        jam2in.com/template-hash: b8fc2ff610d565e1
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:

@@ -17,10 +17,11 @@ spec:
   template:
     metadata:
       annotations:
+        jam2in.com/agent-image: operator:1
         jam2in.com/default-image: zookeeper:1
         jam2in.com/password-hash: ff2bea10041cceb0
         jam2in.com/restart-hash: bc6566f2f19f3829
-        jam2in.com/template-hash: f986ab747795dd66
+        jam2in.com/template-hash: a140be35476ea328
       labels:
         app.kubernetes.io/instance: zk
         app.kubernetes.io/managed-by: arcus-operator
