@@ -1,7 +1,14 @@
 VERSION ?= 0.1.0
 IMAGE_TAG_BASE ?= ghcr.io/arcus-operator/arcus-operator
 IMG ?= $(IMAGE_TAG_BASE):v$(VERSION)
+BUNDLE_IMG ?= $(IMAGE_TAG_BASE)-bundle:v$(VERSION)
+CATALOG_IMG ?= $(IMAGE_TAG_BASE)-catalog:latest
+PLATFORMS ?= linux/amd64,linux/arm64
+# With "true" the bundle names every image by digest, as disconnected clusters need. They must have been pushed.
+USE_IMAGE_DIGESTS ?= false
+# docker, podman or buildah, and further arguments for its "build".
 CONTAINER_TOOL ?= docker
+BUILD_ARGS ?=
 # Further arguments for the operator under "run", and for the tests under "e2e" and "bench".
 ARGS ?=
 
@@ -9,12 +16,13 @@ ARCUS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/arcus-operator
 export ARCUS_CACHE
 export PATH := $(ARCUS_CACHE)/bin:$(PATH)
 export CGO_ENABLED := 0
+export GOFLAGS := -trimpath -buildvcs=false
 SHELL := /usr/bin/env bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 
 TEST_TAGS := integration,e2e,javaclient
-GENERATED := apis/v1/zz_generated.deepcopy.go config/crd/bases config/rbac/role.yaml go.mod go.sum
+GENERATED := apis/v1/zz_generated.deepcopy.go config bundle bundle.Dockerfile catalog charts install.yaml go.mod go.sum
 # The packages that run goroutines of their own and build quickly with the race detector.
 RACE_PACKAGES := ./pkg/agent/... ./pkg/arcus ./pkg/backup ./pkg/process ./pkg/registry ./pkg/zookeeper
 
@@ -24,16 +32,19 @@ help: ## List the targets.
 
 ##@ Try it
 
-.PHONY: demo demo-down
+.PHONY: demo demo-olm demo-down
 demo: ## Start a local cluster with the operator, a cache and an application.
 	@hack/demo
+
+demo-olm: ## The same, with the operator installed by OLM from a catalog.
+	@hack/demo olm
 
 demo-down: ## End the demo.
 	@hack/demo down
 
 ##@ Develop
 
-.PHONY: generate manifests check-generated lint test e2e bench fuzz
+.PHONY: generate manifests check-generated lint test e2e e2e-clusters e2e-install bench fuzz
 generate: ## Generate the deep-copy code.
 	@hack/install go controller-gen
 	controller-gen object paths=./apis/...
@@ -45,23 +56,29 @@ manifests: ## Generate the CRDs and the operator's role.
 
 check-generated: ## Fail if a generated file is out of date.
 	@before=$$(find $(GENERATED) -type f -exec cksum {} + | sort); \
-	$(MAKE) --no-print-directory generate manifests; go mod tidy; \
+	$(MAKE) --no-print-directory generate packages; go mod tidy; \
 	diff <(echo "$$before") <(find $(GENERATED) -type f -exec cksum {} + | sort) || \
 		{ echo "These files were out of date and have been generated again: commit them." >&2; exit 1; }
 
-lint: ## Run go vet, golangci-lint and shellcheck.
-	@hack/install go golangci-lint shellcheck
+lint: ## Run go vet, golangci-lint, shellcheck and actionlint.
+	@hack/install go golangci-lint shellcheck actionlint
 	go vet -tags $(TEST_TAGS) ./...
 	golangci-lint run
 	grep -rlE '^(#!.*bash|# shellcheck shell)' .ci hack | xargs shellcheck --external-sources
+	actionlint .github/workflows/*.yaml
 
 test: ## Run the unit and integration tests.
-	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl
+	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk
 	CGO_ENABLED=1 CC=gcc go test -tags integration -race $(RACE_PACKAGES)
 	go test -tags integration -timeout 20m $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
-e2e: ## Run the end-to-end tests on a local cluster.
+e2e: e2e-clusters e2e-install ## Run both end-to-end suites, each on a local cluster.
+
+e2e-clusters: ## Test caches and ensembles.
 	@hack/e2e $(ARGS)
+
+e2e-install: ## Test installs and upgrades through OLM, Helm and kustomize.
+	@hack/e2e-install $(ARGS)
 
 bench: ## Run the benchmarks on a local cluster.
 	@hack/e2e -test.run '^$$' -test.bench . -test.benchtime 1x $(ARGS)
@@ -72,7 +89,7 @@ fuzz: ## Fuzz each parser for FUZZTIME (default: 20s).
 
 ##@ Build
 
-.PHONY: build run docker-build docker-push
+.PHONY: build run docker-build docker-push docker-buildx
 build: ## Build the operator and the agent into bin/.
 	@hack/install go
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/ . ./cmd/arcus-agent
@@ -85,6 +102,57 @@ docker-build: ## Build the operator's image as IMG.
 
 docker-push: ## Push IMG.
 	$(CONTAINER_TOOL) push $(IMG)
+
+docker-buildx: ## Build IMG for all PLATFORMS and push it.
+	docker buildx build --push --platform $(PLATFORMS) --build-arg VERSION=$(VERSION) -t $(IMG) $(BUILD_ARGS) .
+
+##@ Package
+
+.PHONY: packages bundle bundle-build bundle-push catalog catalog-build catalog-push catalog-buildx chart installer operatorhub
+packages: bundle catalog chart installer ## Generate all that follows from config/.
+
+bundle: manifests ## Generate the OLM bundle of VERSION and IMG.
+	@hack/install kubectl operator-sdk
+	operator-sdk generate kustomize manifests --quiet --interactive=false --apis-dir apis
+	rm -rf bundle
+	hack/manifests $(IMG) manifests | operator-sdk generate bundle --quiet --version $(VERSION) \
+		--channels stable --default-channel stable --use-image-digests=$(USE_IMAGE_DIGESTS)
+	go run ./hack/packaging bundle
+
+bundle-build: ## Build the bundle's image as BUNDLE_IMG.
+	$(CONTAINER_TOOL) build -f bundle.Dockerfile -t $(BUNDLE_IMG) .
+
+bundle-push: ## Push BUNDLE_IMG.
+	$(CONTAINER_TOOL) push $(BUNDLE_IMG)
+
+catalog: bundle ## Put that bundle into the catalog's stable channel, as BUNDLE_IMG.
+	opm render ./bundle --alpha-image-ref-template $(BUNDLE_IMG) --migrate-level bundle-object-to-csv-metadata \
+		--output yaml >catalog/arcus-operator/v$(VERSION).yaml
+	go run ./hack/packaging catalog
+	opm validate catalog
+
+catalog-build: ## Build the catalog's image as CATALOG_IMG.
+	$(CONTAINER_TOOL) build -f catalog.Dockerfile -t $(CATALOG_IMG) $(BUILD_ARGS) .
+
+catalog-push: ## Push CATALOG_IMG.
+	$(CONTAINER_TOOL) push $(CATALOG_IMG)
+
+catalog-buildx: ## Build CATALOG_IMG for all PLATFORMS and push it.
+	docker buildx build --push --platform $(PLATFORMS) -f catalog.Dockerfile -t $(CATALOG_IMG) $(BUILD_ARGS) .
+
+chart: manifests ## Bring the Helm chart up to config/ and VERSION.
+	go run ./hack/packaging chart $(VERSION)
+
+installer: manifests ## Generate install.yaml, with IMG.
+	@hack/install kubectl
+	hack/manifests $(IMG) >install.yaml
+
+SUBMISSION := dist/operators/arcus-operator
+operatorhub: bundle ## Lay the bundle out in dist/operators, for a pull request to OperatorHub.
+	rm -rf $(SUBMISSION) && mkdir -p $(SUBMISSION)
+	cp -R bundle $(SUBMISSION)/$(VERSION)
+	sed 's|COPY bundle/|COPY |' bundle.Dockerfile >$(SUBMISSION)/$(VERSION)/bundle.Dockerfile
+	echo 'updateGraph: semver-mode' >$(SUBMISSION)/ci.yaml
 
 ##@ Deploy
 

@@ -26,7 +26,8 @@ spec:
             app.kubernetes.io/name: arcus-operator
       containers:
       - name: manager
-        image: ghcr.io/arcus-operator/arcus-operator:dev
+        image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+        imagePullPolicy: IfNotPresent
         command: [arcus-operator]
         env:
         - name: WATCH_NAMESPACE

@@ -31,12 +31,16 @@ func main() {
 }
 
 func run() error {
-	var config v1.Config
+	config := v1.Config{Labels: map[string]string{}}
 	files := tree{}
 	flag.Func("entrypoint", "comma-separated entry point", into(&config.Entrypoint))
 	flag.Func("cmd", "comma-separated default arguments", into(&config.Cmd))
 	flag.Func("env", "comma-separated NAME=VALUE pairs; repeatable", into(&config.Env))
 	flag.StringVar(&config.User, "user", "", "user to run as")
+	flag.Func("label", "NAME=VALUE of a label; repeatable", pair(func(name, value string) error {
+		config.Labels[name] = value
+		return nil
+	}))
 	flag.Func("link", "NAME=TARGET of a symbolic link; repeatable", pair(files.addLink))
 	flag.Func("dir", "FOLDER=UID of an empty folder; repeatable", pair(files.addOwnedFolder))
 	flag.BoolFunc("busybox", "add busybox and its commands", func(string) error { return files.addBusybox() })

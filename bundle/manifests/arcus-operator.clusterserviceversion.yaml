@@ -1,0 +1,1008 @@
+apiVersion: operators.coreos.com/v1alpha1
+kind: ClusterServiceVersion
+metadata:
+  annotations:
+    alm-examples: |-
+      [
+        {
+          "apiVersion": "jam2in.com/v1",
+          "kind": "ArcusMemcached",
+          "metadata": {
+            "name": "test"
+          },
+          "spec": {
+            "configuration": {
+              "memlimit": 100
+            },
+            "replicas": 3
+          }
+        },
+        {
+          "apiVersion": "jam2in.com/v1",
+          "kind": "ArcusZookeeper",
+          "metadata": {
+            "name": "zk"
+          },
+          "spec": {
+            "replicas": 3,
+            "storage": {
+              "size": "1Gi"
+            }
+          }
+        }
+      ]
+    capabilities: Full Lifecycle
+    categories: Database
+    containerImage: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+    createdAt: "2026-12-25T00:00:00Z"
+    description: Runs ARCUS, a memcached-based cache cluster, and the ZooKeeper ensemble
+      through which its clients find it.
+    features.operators.openshift.io/cnf: "false"
+    features.operators.openshift.io/cni: "false"
+    features.operators.openshift.io/csi: "false"
+    features.operators.openshift.io/disconnected: "false"
+    features.operators.openshift.io/fips-compliant: "false"
+    features.operators.openshift.io/proxy-aware: "false"
+    features.operators.openshift.io/tls-profiles: "false"
+    features.operators.openshift.io/token-auth-aws: "false"
+    features.operators.openshift.io/token-auth-azure: "false"
+    features.operators.openshift.io/token-auth-gcp: "false"
+    operatorframework.io/suggested-namespace: arcus-system
+    operators.operatorframework.io/builder: operator-sdk-v1.42.0
+    operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
+    repository: https://github.com/arcus-operator/arcus-operator
+    support: Community
+  labels:
+    operatorframework.io/arch.amd64: supported
+    operatorframework.io/arch.arm64: supported
+    operatorframework.io/os.linux: supported
+  name: arcus-operator.v0.1.0
+  namespace: placeholder
+spec:
+  apiservicedefinitions: {}
+  cleanup:
+    enabled: false
+  customresourcedefinitions:
+    owned:
+    - description: ArcusMemcached is an ARCUS cache cluster, whose nodes and clients
+        find each other through ZooKeeper.
+      displayName: ARCUS cache
+      kind: ArcusMemcached
+      name: memcacheds.jam2in.com
+      resources:
+      - kind: Event
+        name: ""
+        version: v1
+      - kind: NetworkPolicy
+        name: ""
+        version: v1
+      - kind: Pod
+        name: ""
+        version: v1
+      - kind: PodDisruptionBudget
+        name: ""
+        version: v1
+      - kind: Secret
+        name: ""
+        version: v1
+      - kind: Service
+        name: ""
+        version: v1
+      - kind: StatefulSet
+        name: ""
+        version: v1
+      - kind: ArcusZookeeper
+        name: zookeepers.jam2in.com
+        version: v1
+      specDescriptors:
+      - description: Replicas is the number of cache nodes.
+        displayName: Nodes
+        path: replicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:podCount
+      - description: |-
+          ServiceCode is the name under which clients find the cluster in ZooKeeper. It defaults to the name of
+          this resource and cannot be changed.
+        displayName: Service code
+        path: serviceCode
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: Configuration holds the settings of each ARCUS server.
+        displayName: Server settings
+        path: configuration
+      - description: |-
+          Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
+          server and the container's memory limit allow.
+        displayName: Memory per node (MB)
+        path: configuration.memlimit
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          Connections is the most connections that each node accepts. It changes without a restart where the
+          server and the container's memory limit allow.
+        displayName: Connections per node
+        path: configuration.connections
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: Threads is the number of worker threads on each node.
+        displayName: Worker threads
+        path: configuration.threads
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          MaxItemSizeKB is the size of the largest item, in KB (2^10 bytes), and at most a quarter of memlimit.
+          ARCUS's default is 1024. It accepts less than 256, but then crashes.
+        displayName: Largest item (KB)
+        path: configuration.maxItemSizeKB
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: StickyLimit is the part of memlimit, in MB, for items that are
+          never evicted. With 0 there are none.
+        displayName: Sticky memory (MB)
+        path: configuration.stickyLimit
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          SessionTimeoutSeconds is how long a node that is cut off from ZooKeeper stays in the ring. The ensemble
+          may cap it.
+        displayName: Session timeout (seconds)
+        path: configuration.sessionTimeoutSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          ExtraArgs are added to the server's command line, such as ["-v", "-R", "5"]. Flags that the operator
+          sets or depends on are refused.
+        displayName: Extra arguments
+        path: configuration.extraArgs
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: ZookeeperRef names an ArcusZookeeper in the same namespace. It
+          cannot be changed.
+        displayName: Shared ArcusZookeeper
+        path: zookeeperRef
+      - description: Name is the name of the ArcusZookeeper.
+        displayName: Ensemble
+        path: zookeeperRef.name
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:jam2in.com:v1:ArcusZookeeper
+      - description: |-
+          ZookeeperServers lists the servers of an ensemble that runs elsewhere, each as host[:port][/chroot].
+          The port defaults to 2181, and an entry may be a comma-separated list.
+        displayName: External ZooKeeper servers
+        path: zookeeperServers
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Image is the ARCUS server image.
+        displayName: Image
+        path: image
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Name is the image reference. If it is left out, the operator's
+          default is used, as upgradePolicy says.
+        displayName: Server image
+        path: image.name
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: |-
+          UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+          which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+        displayName: Upgrade policy
+        path: image.upgradePolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:Manual
+        - urn:alm:descriptor:com.tectonic.ui:select:Automatic
+      - description: PullPolicy says when the kubelet pulls the image.
+        displayName: Pull policy
+        path: image.pullPolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:imagePullPolicy
+      - description: PullSecrets hold the credentials for this image and for the operator's,
+          from which pods copy the agent.
+        displayName: Pull secrets
+        path: image.pullSecrets
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          Resources are the requests and limits of each pod. Memory that is not given here is derived from the
+          configuration, with room for a full cache.
+        displayName: Resources
+        path: resources
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Pod adjusts the pods.
+        displayName: Pods
+        path: pod
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Labels are added to each pod.
+        displayName: Labels
+        path: pod.labels
+      - description: Annotations are added to each pod.
+        displayName: Annotations
+        path: pod.annotations
+      - description: Env is added to the server's environment.
+        displayName: Environment
+        path: pod.env
+      - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
+        displayName: Node selector
+        path: pod.nodeSelector
+      - description: Affinity holds further scheduling rules.
+        displayName: Affinity
+        path: pod.affinity
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Tolerations let the pods run on tainted Kubernetes nodes.
+        displayName: Tolerations
+        path: pod.tolerations
+      - description: |-
+          TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
+          and zones. A constraint without a label selector applies to this cluster's pods.
+        displayName: Spreading
+        path: pod.topologySpreadConstraints
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: PriorityClassName names the PriorityClass of the pods.
+        displayName: Priority class
+        path: pod.priorityClassName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
+      - description: ServiceAccountName names the ServiceAccount of the pods. Its
+          token is never mounted.
+        displayName: Service account
+        path: pod.serviceAccountName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:ServiceAccount
+      - description: SecurityContext applies to each pod. What it leaves out is set
+          to pass the restricted Pod Security level.
+        displayName: Security context
+        path: pod.securityContext
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
+          flush them and shut them down.
+        displayName: Network policy
+        path: networkPolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Enabled set to false removes the policy. Leaving it out means
+          true.
+        displayName: Enabled
+        path: networkPolicy.enabled
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: From lists the clients that may connect. The default is every
+          pod in the same namespace.
+        displayName: Clients
+        path: networkPolicy.from
+      - description: Paused stops the operator from changing anything but the status.
+          The cache keeps serving.
+        displayName: Paused
+        path: paused
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      statusDescriptors:
+      - description: Ready counts the nodes in the ring and the nodes wanted, such
+          as 3/3.
+        displayName: In the ring
+        path: ready
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Message is empty when all is well. Otherwise it says what is
+          going on, or what is wrong and how to mend it.
+        displayName: Message
+        path: message
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE
+          for applications.
+        displayName: Binding
+        path: binding
+      - description: Name is the name of the Secret.
+        displayName: Secret for applications
+        path: binding.name
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:Secret
+      - description: Image is the image that new pods run.
+        displayName: Image
+        path: image
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: AgentImage is the image from which new pods copy the agent.
+        displayName: Agent image
+        path: agentImage
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Conditions are Ready, Available, Progressing, Degraded and UpgradeAvailable.
+        displayName: Conditions
+        path: conditions
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes.conditions
+      - description: Container is the name of the container that runs the server.
+        displayName: Container
+        path: container
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: Replicas is the number of pods.
+        displayName: Pods
+        path: replicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: ReadyReplicas is the number of pods that serve.
+        displayName: Serving pods
+        path: readyReplicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: Selector is the label selector of the pods.
+        displayName: Selector
+        path: selector
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: ObservedGeneration is the generation of the spec that this status
+          describes.
+        displayName: Observed generation
+        path: observedGeneration
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      version: v1
+    - description: ArcusZookeeper is a ZooKeeper ensemble for ARCUS clusters, which
+        changes size while it serves.
+      displayName: ZooKeeper ensemble
+      kind: ArcusZookeeper
+      name: zookeepers.jam2in.com
+      resources:
+      - kind: CronJob
+        name: ""
+        version: v1
+      - kind: Job
+        name: ""
+        version: v1
+      - kind: NetworkPolicy
+        name: ""
+        version: v1
+      - kind: PersistentVolumeClaim
+        name: ""
+        version: v1
+      - kind: Pod
+        name: ""
+        version: v1
+      - kind: PodDisruptionBudget
+        name: ""
+        version: v1
+      - kind: Secret
+        name: ""
+        version: v1
+      - kind: Service
+        name: ""
+        version: v1
+      - kind: StatefulSet
+        name: ""
+        version: v1
+      specDescriptors:
+      - description: Replicas is the number of voting members. An even number survives
+          no more failures than one less.
+        displayName: Members
+        path: replicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:podCount
+      - description: Storage describes each member's volume.
+        displayName: Storage
+        path: storage
+      - description: Size can grow, where the StorageClass allows it, but not shrink.
+        displayName: Volume size
+        path: storage.size
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: StorageClassName defaults to the cluster's default class, and
+          cannot be changed.
+        displayName: Storage class
+        path: storage.storageClassName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:StorageClass
+      - description: OnDelete says whether the volumes outlive this resource. One
+          of the same name starts from kept volumes.
+        displayName: Volumes on delete
+        path: storage.onDelete
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:Retain
+        - urn:alm:descriptor:com.tectonic.ui:select:Delete
+      - description: |-
+          Ephemeral keeps the data only as long as the pods, for trials. An ensemble that loses most of its pods
+          at once carries on with what is left, or empty. It cannot be changed.
+        displayName: No volumes
+        path: storage.ephemeral
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Backup, when present, saves the persistent znodes on a schedule.
+        displayName: Backups
+        path: backup
+      - description: Schedule is a cron expression, such as "0 3 * * *" or "@hourly".
+        displayName: Schedule
+        path: backup.schedule
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: ClaimName names the PersistentVolumeClaim that receives the files.
+        displayName: Claim
+        path: backup.claimName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
+      - description: Keep is how many backups are kept.
+        displayName: Backups to keep
+        path: backup.keep
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: Restore fills a new ensemble from a backup before clients are
+          let in.
+        displayName: Restore from a backup
+        path: restore
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: ClaimName names the PersistentVolumeClaim that holds it.
+        displayName: Claim
+        path: restore.claimName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
+      - description: File is its path within the volume. The default is the newest
+          backup.
+        displayName: File
+        path: restore.file
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: Configuration holds the settings of each ZooKeeper server.
+        displayName: Server settings
+        path: configuration
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: TickTimeMillis is ZooKeeper's unit of time. The shortest session
+          is two ticks.
+        displayName: Tick (milliseconds)
+        path: configuration.tickTimeMillis
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: InitLimit is how many ticks a follower may take to catch up with
+          the leader.
+        displayName: Catch-up limit (ticks)
+        path: configuration.initLimit
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: SyncLimit is how many ticks a member may be silent before the
+          others give up on it.
+        displayName: Silence limit (ticks)
+        path: configuration.syncLimit
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: MaxSessionTimeoutSeconds caps what clients ask for. The default
+          allows all that ARCUS can ask.
+        displayName: Longest session timeout (seconds)
+        path: configuration.maxSessionTimeoutSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: MaxClientConnections limits the connections from one IP address
+          to one member. With 0 there is no limit.
+        displayName: Connections per client address
+        path: configuration.maxClientConnections
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: PurgeIntervalHours is how often old snapshots and logs are deleted.
+        displayName: Purge interval (hours)
+        path: configuration.purgeIntervalHours
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: SnapshotsToKeep is how many snapshots a purge leaves.
+        displayName: Snapshots to keep
+        path: configuration.snapshotsToKeep
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          Properties are added to zoo.cfg, such as quorumListenOnAllIPs: "true". Those that the operator sets or
+          depends on are refused.
+        displayName: Extra properties
+        path: configuration.properties
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: 'Image is the ZooKeeper image: the official one, 3.8 or 3.9,
+          or one laid out like it.'
+        displayName: Image
+        path: image
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Name is the image reference. If it is left out, the operator's
+          default is used, as upgradePolicy says.
+        displayName: Server image
+        path: image.name
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: |-
+          UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+          which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+        displayName: Upgrade policy
+        path: image.upgradePolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:Manual
+        - urn:alm:descriptor:com.tectonic.ui:select:Automatic
+      - description: PullPolicy says when the kubelet pulls the image.
+        displayName: Pull policy
+        path: image.pullPolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:imagePullPolicy
+      - description: PullSecrets hold the credentials for this image and for the operator's,
+          from which pods copy the agent.
+        displayName: Pull secrets
+        path: image.pullSecrets
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          Resources are the requests and limits of each pod. The heap is derived from the memory limit, which is
+          512Mi unless given.
+        displayName: Resources
+        path: resources
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Pod adjusts the pods.
+        displayName: Pods
+        path: pod
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Labels are added to each pod.
+        displayName: Labels
+        path: pod.labels
+      - description: Annotations are added to each pod.
+        displayName: Annotations
+        path: pod.annotations
+      - description: Env is added to the server's environment.
+        displayName: Environment
+        path: pod.env
+      - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
+        displayName: Node selector
+        path: pod.nodeSelector
+      - description: Affinity holds further scheduling rules.
+        displayName: Affinity
+        path: pod.affinity
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Tolerations let the pods run on tainted Kubernetes nodes.
+        displayName: Tolerations
+        path: pod.tolerations
+      - description: |-
+          TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
+          and zones. A constraint without a label selector applies to this cluster's pods.
+        displayName: Spreading
+        path: pod.topologySpreadConstraints
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: PriorityClassName names the PriorityClass of the pods.
+        displayName: Priority class
+        path: pod.priorityClassName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
+      - description: ServiceAccountName names the ServiceAccount of the pods. Its
+          token is never mounted.
+        displayName: Service account
+        path: pod.serviceAccountName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:ServiceAccount
+      - description: SecurityContext applies to each pod. What it leaves out is set
+          to pass the restricted Pod Security level.
+        displayName: Security context
+        path: pod.securityContext
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          NetworkPolicy, when present, limits who can connect. The cache pods of this namespace and the operator
+          always can.
+        displayName: Network policy
+        path: networkPolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Enabled set to false removes the policy. Leaving it out means
+          true.
+        displayName: Enabled
+        path: networkPolicy.enabled
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: From lists the clients that may connect. The default is every
+          pod in the same namespace.
+        displayName: Clients
+        path: networkPolicy.from
+      - description: Paused stops the operator from changing anything but the status.
+          The ensemble keeps serving.
+        displayName: Paused
+        path: paused
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      statusDescriptors:
+      - description: Ready counts the members that serve in the quorum and the members
+          wanted, such as 3/3.
+        displayName: In the quorum
+        path: ready
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Message is empty when all is well. Otherwise it says what is
+          going on, or what is wrong and how to mend it.
+        displayName: Message
+        path: message
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: ConnectString is the address for clients. It stays the same through
+          every resize.
+        displayName: Address
+        path: connectString
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Leader is the pod that leads.
+        displayName: Leader
+        path: leader
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:Pod
+      - description: LastBackupTime is when a backup last succeeded.
+        displayName: Last backup
+        path: lastBackupTime
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Members describes each pod.
+        displayName: Members
+        path: members
+      - description: Name is the name of its pod.
+        displayName: Pod
+        path: members[0].name
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:Pod
+      - description: ID is its id in ZooKeeper's configuration.
+        displayName: ID
+        path: members[0].id
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Role is Leader, Follower, NonVoting (joining or leaving), Empty
+          (no data yet), Looking (no quorum) or Down.
+        displayName: Role
+        path: members[0].role
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Image is the image that new pods run.
+        displayName: Image
+        path: image
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: AgentImage is the image from which new pods copy the agent.
+        displayName: Agent image
+        path: agentImage
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Conditions are Ready, Available, Progressing, Degraded and UpgradeAvailable.
+        displayName: Conditions
+        path: conditions
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes.conditions
+      - description: Replicas is the number of pods.
+        displayName: Pods
+        path: replicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: ReadyReplicas is the number of pods that serve.
+        displayName: Serving pods
+        path: readyReplicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: Selector is the label selector of the pods.
+        displayName: Selector
+        path: selector
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: ObservedGeneration is the generation of the spec that this status
+          describes.
+        displayName: Observed generation
+        path: observedGeneration
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:hidden
+      version: v1
+  description: |
+    [ARCUS](https://github.com/naver/arcus) is an in-memory cache built on memcached. Besides plain values it stores
+    lists, sets, maps and sorted b+trees. Its nodes register in ZooKeeper and its clients watch them there, so nodes
+    come and go without any change to an application. This operator runs both the cache and ZooKeeper.
+
+    ## What it does
+
+    * Scales and updates a cache one node at a time, and changes its memory without a restart where it can.
+    * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
+    * Resizes an ensemble between 1 and 9 members while it serves, backs it up and restores it.
+    * Restarts nothing when the operator is upgraded. A cluster keeps its images until you ask for newer ones.
+    * Says what is wrong, and how to mend it, in the status of each resource.
+
+    ## Your first cache
+
+    1. Create an **ARCUS cache** from the example. It gets three nodes and a ZooKeeper ensemble of its own.
+    2. Wait for its `Ready` condition.
+    3. Give your application the Secret `test-arcus-mc` with `envFrom`. An ARCUS client needs only the two values in
+       it, `ARCUS_ADDRESS` and `ARCUS_SERVICE_CODE`.
+
+    To share one ensemble between caches, create a **ZooKeeper ensemble** and name it in each cache's `zookeeperRef`.
+
+    ## Before you start
+
+    * ZooKeeper needs a default StorageClass, or one that you name. Pods need IPv4, and clients must reach pod IPs.
+    * Any client that can connect to a cache can flush it or shut it down. Limit them with `networkPolicy`.
+    * Uninstalling the operator leaves caches serving. To remove them too, delete them first.
+    * It has been tested with OLM on Kubernetes, on servers built from source. It has not been run on OpenShift, or
+      with the official ARCUS and ZooKeeper images.
+
+    This project is independent of JaM2in and NAVER.
+  displayName: ARCUS Operator
+  icon:
+  - base64data: PHN2ZyB4bWxucz0iaHR0cDovL3d3dy53My5vcmcvMjAwMC9zdmciIHZpZXdCb3g9IjAgMCAxMjggMTI4Ij4KICA8cmVjdCB3aWR0aD0iMTI4IiBoZWlnaHQ9IjEyOCIgcng9IjI0IiBmaWxsPSIjMTQzMDRmIi8+CiAgPGcgZmlsbD0ibm9uZSIgc3Ryb2tlLXdpZHRoPSIxMCIgc3Ryb2tlLWxpbmVjYXA9InJvdW5kIj4KICAgIDxwYXRoIGQ9Ik04MCAzMC42QTM3IDM3IDAgMCAxIDEwMC45IDY2LjkiIHN0cm9rZT0iIzRmZDFjNSIvPgogICAgPHBhdGggZD0iTTg0LjkgOTQuNUEzNyAzNyAwIDAgMSA0My4xIDk0LjUiIHN0cm9rZT0iIzYzYjNlZCIvPgogICAgPHBhdGggZD0iTTI3LjEgNjYuOUEzNyAzNyAwIDAgMSA0OCAzMC42IiBzdHJva2U9IiNmNmFkNTUiLz4KICA8L2c+CiAgPGcgZmlsbD0iI2ZmZiI+CiAgICA8Y2lyY2xlIGN4PSI2NCIgY3k9IjI3IiByPSI4Ii8+CiAgICA8Y2lyY2xlIGN4PSI5NiIgY3k9IjgyLjUiIHI9IjgiLz4KICAgIDxjaXJjbGUgY3g9IjMyIiBjeT0iODIuNSIgcj0iOCIvPgogIDwvZz4KPC9zdmc+Cg==
+    mediatype: image/svg+xml
+  install:
+    spec:
+      clusterPermissions:
+      - rules:
+        - apiGroups:
+          - authentication.k8s.io
+          resources:
+          - tokenreviews
+          verbs:
+          - create
+        - apiGroups:
+          - authorization.k8s.io
+          resources:
+          - subjectaccessreviews
+          verbs:
+          - create
+        serviceAccountName: arcus-operator
+      deployments:
+      - label:
+          app.kubernetes.io/name: arcus-operator
+        name: arcus-operator
+        spec:
+          replicas: 3
+          selector:
+            matchLabels:
+              app.kubernetes.io/name: arcus-operator
+          strategy: {}
+          template:
+            metadata:
+              labels:
+                app.kubernetes.io/name: arcus-operator
+            spec:
+              containers:
+              - command:
+                - arcus-operator
+                env:
+                - name: WATCH_NAMESPACE
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.annotations['olm.targetNamespaces']
+                - name: POD_NAME
+                  valueFrom:
+                    fieldRef:
+                      fieldPath: metadata.name
+                - name: OPERATOR_NAME
+                  value: arcus-operator
+                - name: RELATED_IMAGE_ARCUS_MEMCACHED
+                  value: docker.io/jam2in/arcus-memcached:1.15.0
+                - name: RELATED_IMAGE_ZOOKEEPER
+                  value: docker.io/library/zookeeper:3.9
+                image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+                imagePullPolicy: IfNotPresent
+                livenessProbe:
+                  httpGet:
+                    path: /healthz
+                    port: probes
+                  periodSeconds: 20
+                  timeoutSeconds: 5
+                name: manager
+                ports:
+                - containerPort: 8443
+                  name: https-metrics
+                - containerPort: 8081
+                  name: probes
+                readinessProbe:
+                  httpGet:
+                    path: /readyz
+                    port: probes
+                  periodSeconds: 2
+                  timeoutSeconds: 5
+                resources:
+                  limits:
+                    memory: 512Mi
+                  requests:
+                    cpu: 10m
+                    memory: 64Mi
+                securityContext:
+                  allowPrivilegeEscalation: false
+                  capabilities:
+                    drop:
+                    - ALL
+                  readOnlyRootFilesystem: true
+                terminationMessagePolicy: FallbackToLogsOnError
+              securityContext:
+                runAsNonRoot: true
+                seccompProfile:
+                  type: RuntimeDefault
+              serviceAccountName: arcus-operator
+              terminationGracePeriodSeconds: 10
+              topologySpreadConstraints:
+              - labelSelector:
+                  matchLabels:
+                    app.kubernetes.io/name: arcus-operator
+                maxSkew: 1
+                topologyKey: kubernetes.io/hostname
+                whenUnsatisfiable: ScheduleAnyway
+      permissions:
+      - rules:
+        - apiGroups:
+          - coordination.k8s.io
+          resources:
+          - leases
+          verbs:
+          - get
+          - create
+          - update
+        - apiGroups:
+          - ""
+          resources:
+          - events
+          verbs:
+          - create
+          - patch
+        - apiGroups:
+          - ""
+          resources:
+          - pods
+          verbs:
+          - get
+        - apiGroups:
+          - ""
+          resources:
+          - events
+          verbs:
+          - list
+        - apiGroups:
+          - ""
+          resources:
+          - persistentvolumeclaims
+          - pods
+          verbs:
+          - delete
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - ""
+          resources:
+          - secrets
+          - services
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - update
+          - watch
+        - apiGroups:
+          - apps
+          resources:
+          - statefulsets
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - update
+          - watch
+        - apiGroups:
+          - batch
+          resources:
+          - cronjobs
+          - jobs
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - update
+          - watch
+        - apiGroups:
+          - events.k8s.io
+          resources:
+          - events
+          verbs:
+          - create
+          - patch
+        - apiGroups:
+          - jam2in.com
+          resources:
+          - memcacheds
+          verbs:
+          - get
+          - list
+          - patch
+          - watch
+        - apiGroups:
+          - jam2in.com
+          resources:
+          - memcacheds/finalizers
+          - memcacheds/status
+          - zookeepers/finalizers
+          - zookeepers/status
+          verbs:
+          - update
+        - apiGroups:
+          - jam2in.com
+          resources:
+          - zookeepers
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - patch
+          - update
+          - watch
+        - apiGroups:
+          - networking.k8s.io
+          resources:
+          - networkpolicies
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - update
+          - watch
+        - apiGroups:
+          - policy
+          resources:
+          - poddisruptionbudgets
+          verbs:
+          - create
+          - delete
+          - get
+          - list
+          - update
+          - watch
+        serviceAccountName: arcus-operator
+    strategy: deployment
+  installModes:
+  - supported: true
+    type: OwnNamespace
+  - supported: true
+    type: SingleNamespace
+  - supported: true
+    type: MultiNamespace
+  - supported: true
+    type: AllNamespaces
+  keywords:
+  - arcus
+  - cache
+  - memcached
+  - zookeeper
+  - key-value
+  links:
+  - name: Manual
+    url: https://github.com/arcus-operator/arcus-operator#manual
+  - name: ARCUS
+    url: https://github.com/naver/arcus
+  maintainers:
+  - email: arcus-operator@users.noreply.github.com
+    name: The ARCUS Operator project
+  maturity: alpha
+  minKubeVersion: 1.30.0
+  provider:
+    name: The ARCUS Operator project
+    url: https://github.com/arcus-operator/arcus-operator
+  relatedImages:
+  - image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+    name: arcus-operator
+  - image: docker.io/jam2in/arcus-memcached:1.15.0
+    name: arcus-memcached
+  - image: docker.io/library/zookeeper:3.9
+    name: zookeeper
+  version: 0.1.0

@@ -1,0 +1,43 @@
+# The operator's image. Pods of caches and ensembles copy their agent from it.
+image:
+  repository: ghcr.io/arcus-operator/arcus-operator
+  # The default is the chart's version, with a "v" in front.
+  tag: ""
+  # Such as sha256:abc... It wins over the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+# Such as [{name: my-secret}], for the operator's pods. Clusters name theirs in spec.image.pullSecrets.
+imagePullSecrets: []
+
+# What new clusters run. Empty means the operator's own default.
+defaultImages:
+  memcached: ""
+  zookeeper: ""
+  agent: ""
+
+# The operator watches these namespaces, and gets rights only there. Empty means all.
+watchNamespaces: []
+# Patterns of host[:port] that spec.zookeeperServers may name. Empty allows all.
+allowedZookeeperServers: []
+# More flags, such as --zap-log-level=debug.
+extraArgs: []
+
+crds:
+  # Installs and upgrades the CRDs, and the rights to them of the built-in admin, edit and view roles.
+  # The CRDs stay when the release is uninstalled. Of several releases in a cluster, only one may have this.
+  install: true
+
+metrics:
+  # Checking who asks for them takes a ClusterRole.
+  enabled: true
+
+replicas: 3
+resources:
+  requests: {cpu: 10m, memory: 64Mi}
+  limits: {memory: 512Mi}
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/blang/semver/v4"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime"
+)
+
+const (
+	csvName      = packageName + ".clusterserviceversion.yaml"
+	baseCSVFile  = "config/manifests/bases/" + csvName
+	csvFile      = "bundle/manifests/" + csvName
+	openShiftKey = "com.redhat.openshift.versions"
+	// OpenShift 4.N is Kubernetes 1.(N+13).
+	openShiftLag = 13
+)
+
+func completeBundle() error {
+	var base, csv v1alpha1.ClusterServiceVersion
+	icon, err := os.ReadFile(iconFile)
+	if err = errors.Join(err, readYAML(baseCSVFile, &base), readYAML(csvFile, &csv)); err != nil {
+		return err
+	}
+	// The SDK writes the time of day, which would make every run differ.
+	csv.Annotations["createdAt"] = base.Annotations["createdAt"]
+	csv.Spec.Icon = []v1alpha1.Icon{{Data: base64.StdEncoding.EncodeToString(icon), MediaType: iconType}}
+	declareImages(&csv)
+
+	oldest, err := semver.Parse(csv.Spec.MinKubeVersion)
+	if err != nil {
+		return fmt.Errorf("spec.minKubeVersion in %s: %w", baseCSVFile, err)
+	}
+	openShift := fmt.Sprintf("v4.%d", oldest.Minor-openShiftLag)
+
+	document, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&csv)
+	delete(document, "status")
+	return errors.Join(err, writeYAML(csvFile, document),
+		editFile("bundle/metadata/annotations.yaml", func(text string) string {
+			return fmt.Sprintf("%s\n  # This release of OpenShift, and later ones.\n  %s: %s\n", text, openShiftKey, openShift)
+		}),
+		editFile("bundle.Dockerfile", func(text string) string {
+			return fmt.Sprintf("%s\n# This release of OpenShift, and later ones.\nLABEL %s=%s\n", text, openShiftKey, openShift)
+		}))
+}
+
+// declareImages adds the operator's image, which also holds the agent, to those that the SDK found.
+func declareImages(csv *v1alpha1.ClusterServiceVersion) {
+	operator := csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs[0].Spec.Template.Spec.Containers[0].Image
+	csv.Annotations["containerImage"] = operator
+	others := slices.DeleteFunc(csv.Spec.RelatedImages, func(related v1alpha1.RelatedImage) bool { return related.Image == operator })
+	csv.Spec.RelatedImages = slices.Insert(others, 0, v1alpha1.RelatedImage{Name: packageName, Image: operator})
+
+	// A disconnected cluster finds an image in its mirror only by digest.
+	tagged := slices.ContainsFunc(csv.Spec.RelatedImages, func(related v1alpha1.RelatedImage) bool { return !strings.Contains(related.Image, "@") })
+	csv.Annotations["features.operators.openshift.io/disconnected"] = strconv.FormatBool(!tagged)
+}

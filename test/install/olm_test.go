@@ -1,0 +1,229 @@
+//go:build e2e
+
+package install
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-containerregistry/pkg/crane"
+	"github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
+	"github.com/operator-framework/api/pkg/operators/v1alpha1"
+	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+const (
+	account = "arcus-operator"
+	// Far above any release, so that the committed catalog's bundles are older.
+	nextVersion = "99.0.0"
+)
+
+// release is the committed bundle's version and image.
+func release(t *testing.T) (version, image string) {
+	text, err := os.ReadFile(root + "config/manager/manager.yaml")
+	require.NoError(t, err)
+	_, rest, _ := strings.Cut(string(text), " image: ")
+	image = strings.Fields(rest)[0]
+	_, version, _ = strings.Cut(image, ":v")
+	return version, image
+}
+
+// publish returns the catalog's image.
+func publish(t *testing.T, version, image string) string {
+	return strings.TrimSpace(rig.Run(t, root+"hack/publish", image, "VERSION="+version))
+}
+
+// example returns a file of examples/olm with pairs of old and new text replaced.
+func example(t testing.TB, name string, pairs ...string) string {
+	text, err := os.ReadFile(root + "examples/olm/" + name)
+	require.NoError(t, err)
+	return strings.NewReplacer(pairs...).Replace(string(text))
+}
+
+// offer points the example CatalogSource at an image, and looks for new versions of it more often.
+func offer(t *testing.T, catalog string) {
+	olm := &kube.Namespace{TB: t, Client: admin, ID: "olm"}
+	olm.Apply(example(t, "catalog-source.yaml", "ghcr.io/arcus-operator/arcus-operator-catalog:latest", catalog, "30m", "5s"))
+	t.Cleanup(func() { olm.Kubectl("delete", "catalogsource/arcus", "--cascade=foreground") })
+}
+
+// subscribe installs the operator in home with the example manifests. No targets means all namespaces.
+func subscribe(home *kube.Namespace, targets ...string) {
+	spec, err := json.Marshal(map[string]any{"targetNamespaces": targets})
+	require.NoError(home, err)
+	home.Apply(example(home, "operator-group.yaml", "arcus-system", home.ID, "spec: {}", "spec: "+string(spec)))
+	home.Apply(example(home, "subscription.yaml", "arcus-system", home.ID))
+	home.Cleanup(func() { unsubscribe(home) })
+}
+
+func unsubscribe(home *kube.Namespace) {
+	if home.Failed() {
+		home.Log(home.Kubectl("describe", "subscriptions,installplans,operatorconditions"), home.Kubectl("get", "csv"))
+	}
+	home.Kubectl("delete", "subscriptions,csv", "--all")
+	awaitNoOperator(home)
+}
+
+func awaitSucceeded(home *kube.Namespace, version string) (csv *v1alpha1.ClusterServiceVersion) {
+	home.Helper()
+	rig.Await(home, func(c *assert.CollectT) {
+		csv = kube.Get(c, home, "arcus-operator.v"+version, &v1alpha1.ClusterServiceVersion{})
+		assert.Equal(c, v1alpha1.CSVPhaseSucceeded, csv.Status.Phase, csv.Status.Message)
+	})
+	return csv
+}
+
+// awaitUpgradeable waits until OLM has taken note of what the operator told it.
+func awaitUpgradeable(home *kube.Namespace, version string, want metav1.ConditionStatus) {
+	home.Helper()
+	rig.Await(home, func(c *assert.CollectT) {
+		conditions := kube.Get(c, home, "arcus-operator.v"+version, &operatorsv2.OperatorCondition{}).Status.Conditions
+		assert.True(c, meta.IsStatusConditionPresentAndEqual(conditions, operatorsv2.Upgradeable, want), conditions)
+	})
+}
+
+func TestRunBundleAndItsExamples(t *testing.T) {
+	removeCRDsLast(t)
+	version, image := release(t)
+	publish(t, version, image)
+	home := kube.NewNamespace(t, admin)
+	// The pods that operator-sdk makes for itself do not pass the restricted level.
+	home.Kubectl("label", "namespace", home.ID, "pod-security.kubernetes.io/enforce-")
+
+	rig.Run(t, "operator-sdk", "run", "bundle", imageBase+"-bundle:v"+version, "--namespace", home.ID,
+		"--index-image", registry+"/operator-framework/opm:latest", "--timeout", rig.Patience.String())
+	t.Cleanup(func() { rig.Run(t, "operator-sdk", "cleanup", "arcus-operator", "--namespace", home.ID) })
+	csv, tenant := awaitSucceeded(home, version), newTenant(t)
+
+	var examples []metav1.PartialObjectMetadata
+	require.NoError(t, json.Unmarshal([]byte(csv.Annotations["alm-examples"]), &examples))
+	require.Len(t, examples, 2)
+	tenant.Apply(`{"apiVersion": "v1", "kind": "List", "items": ` + csv.Annotations["alm-examples"] + `}`)
+	for _, resource := range examples {
+		tenant.Kubectl("wait", "--for=condition=Ready", "--timeout", rig.Patience.String(), strings.TrimPrefix(resource.Kind, "Arcus")+"/"+resource.Name)
+	}
+	fill(tenant.Cache("test"))
+
+	var scorecard v1alpha3.TestList
+	require.NoError(t, json.Unmarshal([]byte(rig.Run(t, "operator-sdk", "scorecard", root+"bundle", "--namespace", home.ID,
+		"--output", "json", "--untar-image", registry+"/ubi9/ubi:9.4", "--wait-time", rig.Patience.String())), &scorecard))
+	assert.Len(t, scorecard.Items, 6)
+	for _, test := range scorecard.Items {
+		result := test.Status.Results[0]
+		assert.Equal(t, v1alpha3.PassState, result.State, "%s: %v", result.Name, result.Errors)
+	}
+}
+
+func TestAnUpgradeFromTheCatalogRestartsNothing(t *testing.T) {
+	removeCRDsLast(t)
+	version, image := release(t)
+	nextImage := buildOperator(t, nextVersion)
+	assertCertifiable(t, nextImage, nextVersion)
+	nextCatalog, err := crane.Pull(publish(t, nextVersion, nextImage))
+	require.NoError(t, err)
+	catalog := publish(t, version, image)
+	offer(t, catalog)
+	home, tenant := kube.NewNamespace(t, admin), kube.NewNamespace(t, admin)
+	subscribe(home)
+	awaitSucceeded(home, version)
+	cache, ensemble := createSmallCache(tenant), tenant.Ensemble("zk")
+	assertKeysKept := fill(cache)
+	before := slices.Concat(cache.Lives(t), ensemble.Lives(t))
+
+	t.Log("a resize holds the upgrade back")
+	resume := withholdVolume(tenant)
+	ensemble.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas = new(int32(3)) })
+	awaitUpgradeable(home, version, metav1.ConditionFalse)
+	require.NoError(t, crane.Push(nextCatalog, catalog))
+	rig.Await(t, func(c *assert.CollectT) {
+		next := kube.Get(c, home, "arcus-operator.v"+nextVersion, &v1alpha1.ClusterServiceVersion{})
+		assert.Equal(c, v1alpha1.CSVReasonOperatorConditionNotUpgradeable, next.Status.Reason)
+	})
+	resume()
+
+	awaitSucceeded(home, nextVersion)
+	assert.Equal(t, nextImage, home.Kubectl("get", "deployment/arcus-operator", "-o", "jsonpath={.spec.template.spec.containers[0].image}"))
+	awaitUpgradeable(home, nextVersion, metav1.ConditionTrue)
+	cache.Await(arcusv1.ConditionUpgradeAvailable, metav1.ConditionTrue, arcusv1.ReasonUpgradeAvailable, nextImage)
+	ensemble.Await(arcusv1.ConditionUpgradeAvailable, metav1.ConditionTrue, arcusv1.ReasonUpgradeAvailable, nextImage)
+	assert.Equal(t, []string{image, image}, []string{cache.AwaitReady().Status.AgentImage, ensemble.AwaitReady().Status.AgentImage})
+	lives := slices.Concat(cache.Lives(t), ensemble.Lives(t))
+	assert.Subset(t, lives, before)
+	assertKeysKept()
+
+	t.Log("the cache outlives an uninstall")
+	unsubscribe(home)
+	assertKeysKept()
+	assert.Equal(t, lives, slices.Concat(cache.Lives(t), ensemble.Lives(t)))
+
+	t.Log("the next install takes it over, and brings the new agent when asked")
+	subscribe(home)
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.UpgradePolicy = arcusv1.UpgradeAutomatically })
+	cache.AwaitReady()
+	for _, pod := range cache.Pods(t) {
+		assert.Equal(t, nextImage, pod.Spec.InitContainers[0].Image)
+	}
+	deleteClusters(tenant)
+}
+
+// withholdVolume makes the ensemble's second member wait for a volume, which is no fault.
+func withholdVolume(tenant *kube.Namespace) (resume func()) {
+	const claim = "data-zk-arcus-zk-1"
+	tenant.Apply(fmt.Sprintf(`{"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": {"name": %q},
+		"spec": {"storageClassName": "", "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}}`, claim))
+	return func() { tenant.Kubectl("delete", "pvc/"+claim, "pod/zk-arcus-zk-1", "--wait=false") }
+}
+
+func TestEachInstallKeepsToItsNamespaces(t *testing.T) {
+	removeCRDsLast(t)
+	version, image := release(t)
+	offer(t, publish(t, version, image))
+	var spaces [7]*kube.Namespace
+	for i := range spaces {
+		spaces[i] = kube.NewNamespace(t, admin)
+	}
+	nobodys := spaces[6]
+	installs := map[*kube.Namespace][]*kube.Namespace{spaces[0]: {spaces[0]}, spaces[1]: {spaces[2]}, spaces[3]: {spaces[4], spaces[5]}}
+	for home, targets := range installs {
+		var names []string
+		for _, target := range targets {
+			names = append(names, target.ID)
+		}
+		subscribe(home, names...)
+		awaitSucceeded(home, version)
+	}
+
+	// A cache that waits for its ensemble shows who looks after it, and runs no pods.
+	create := func(tenant *kube.Namespace, name string) *kube.Cache {
+		return tenant.CreateCache(name, func(c *arcusv1.ArcusMemcached) { c.Spec.ZookeeperRef = &arcusv1.ZookeeperReference{Name: "none"} })
+	}
+	unwatched := create(nobodys, "test")
+	for home, targets := range installs {
+		for _, space := range spaces {
+			assert.Equal(t, space == home || slices.Contains(targets, space), mayManage(home, account, space.ID))
+		}
+		for _, target := range targets {
+			create(target, "waiting").AwaitFault(arcusv1.ReasonZooKeeperUnreachable, "none")
+		}
+	}
+
+	t.Log("without its own operator, a namespace is served by no other")
+	unsubscribe(spaces[0])
+	orphan := create(spaces[0], "later")
+	fill(createSmallCache(spaces[2]))
+	assert.Empty(t, orphan.Get(t).Status.Conditions)
+	assert.Empty(t, unwatched.Get(t).Status.Conditions)
+	deleteClusters(spaces[2])
+}
