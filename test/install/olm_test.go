@@ -52,11 +52,15 @@ func example(t testing.TB, name string, pairs ...string) string {
 	return strings.NewReplacer(pairs...).Replace(string(text))
 }
 
+// sourceName differs from test to test, since OLM remembers what a CatalogSource offered.
+func sourceName(t testing.TB) string { return strings.ToLower(t.Name()) }
+
 // offer points the example CatalogSource at an image, and looks for new versions of it more often.
 func offer(t *testing.T, catalog string) {
 	olm := &kube.Namespace{TB: t, Client: admin, ID: "olm"}
-	olm.Apply(example(t, "catalog-source.yaml", "ghcr.io/arcus-operator/arcus-operator-catalog:latest", catalog, "30m", "5s"))
-	t.Cleanup(func() { olm.Kubectl("delete", "catalogsource/arcus", "--cascade=foreground") })
+	olm.Apply(example(t, "catalog-source.yaml", "ghcr.io/arcus-operator/arcus-operator-catalog:latest", catalog,
+		"name: arcus\n", "name: "+sourceName(t)+"\n", "30m", "5s"))
+	t.Cleanup(func() { olm.Kubectl("delete", "catalogsource", sourceName(t)) })
 }
 
 // subscribe installs the operator in home with the example manifests. No targets means all namespaces.
@@ -64,7 +68,7 @@ func subscribe(home *kube.Namespace, targets ...string) {
 	spec, err := json.Marshal(map[string]any{"targetNamespaces": targets})
 	require.NoError(home, err)
 	home.Apply(example(home, "operator-group.yaml", "arcus-system", home.ID, "spec: {}", "spec: "+string(spec)))
-	home.Apply(example(home, "subscription.yaml", "arcus-system", home.ID))
+	home.Apply(example(home, "subscription.yaml", "arcus-system", home.ID, "source: arcus", "source: "+sourceName(home)))
 	home.Cleanup(func() { unsubscribe(home) })
 }
 

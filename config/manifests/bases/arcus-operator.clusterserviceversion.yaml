@@ -369,7 +369,7 @@ spec:
         displayName: Storage class
         path: storage.storageClassName
         x-descriptors:
-        - urn:alm:descriptor:io.kubernetes:StorageClass
+        - urn:alm:descriptor:io.kubernetes:storage.k8s.io:v1:StorageClass
       - description: OnDelete says whether the volumes outlive this resource. One
           of the same name starts from kept volumes.
         displayName: Volumes on delete
