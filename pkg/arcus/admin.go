@@ -29,6 +29,12 @@ func (c *Conn) Flush(ctx context.Context) error {
 	return c.expect(ctx, "flush_all", "OK")
 }
 
+// SetEnsemble changes where the server will rejoin. That drops the chroot that it started with, and it takes no other.
+// A paused server refuses.
+func (c *Conn) SetEnsemble(ctx context.Context, address string) error {
+	return c.expect(ctx, "zkensemble set "+address, "OK")
+}
+
 // Rejoin puts a paused server back into the ring, with whatever items it holds.
 func (c *Conn) Rejoin(ctx context.Context) error {
 	return c.expect(ctx, "zkensemble rejoin", "Successfully rejoined")
@@ -45,22 +51,23 @@ func (c *Conn) ScrubStale(ctx context.Context) error {
 		if err != nil && !busy {
 			return err
 		}
-		if err := c.awaitScrubber(ctx); err != nil || !busy {
+		if err := c.AwaitScrubber(ctx); err != nil || !busy {
 			return err
 		}
 	}
 }
 
-func (c *Conn) awaitScrubber(ctx context.Context) error {
+// AwaitScrubber waits until no scrub is under way.
+func (c *Conn) AwaitScrubber(ctx context.Context) error {
 	for {
+		stats, err := c.stats(ctx, "stats scrub")
+		if err != nil || stats["scrubber:status"] != "running" {
+			return err
+		}
 		select {
 		case <-time.After(scrubPollInterval):
 		case <-ctx.Done():
 			return ctx.Err()
-		}
-		stats, err := c.stats(ctx, "stats scrub")
-		if err != nil || stats["scrubber:status"] != "running" {
-			return err
 		}
 	}
 }

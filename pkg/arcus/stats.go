@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Stats are a server's figures by name.
@@ -41,6 +42,12 @@ func (c *Conn) Paused(ctx context.Context) (bool, error) {
 		stats, err = c.Stats(ctx) // Before 1.13.2 the figure is among the general ones.
 	}
 	return stats["zk_connected"] == "false", err
+}
+
+// SessionTimeout returns what ZooKeeper granted the server.
+func (c *Conn) SessionTimeout(ctx context.Context) (time.Duration, error) {
+	stats, err := c.stats(ctx, "stats zookeeper")
+	return time.Duration(stats.Int("zk_timeout")) * time.Millisecond, err
 }
 
 func (c *Conn) stats(ctx context.Context, command string) (Stats, error) {

@@ -38,19 +38,23 @@ type scene struct {
 func TestServer(t *testing.T) {
 	zk, command := rig.StartZooKeeper(t), rig.ArcusCommand(t)
 	for name, run := range map[string]func(*scene){
-		"joins by host name and leaves on SIGTERM":   joinsAndLeaves,
-		"exits without a usable registration":        exitsWithoutRegistration,
-		"prefers a mapping by IP address":            prefersMappingByAddress,
-		"exits when ZooKeeper is away at start":      exitsWithoutZooKeeper,
-		"cannot restart while its old entry lasts":   cannotRestartOverOldEntry,
-		"is thrown out by a hyphen in its address":   isThrownOutByHyphen,
-		"pauses when its entry is deleted":           pausesWhenDelisted,
-		"exits or pauses when its session expires":   reactsToExpiry,
-		"scrubs by our ring, on request and by time": scrubsByOurRing,
-		"stores, expires and flushes":                storesItems,
-		"changes memlimit only with room to spare":   changesMemlimit,
-		"limits connections, except from loopback":   limitsConnections,
-		"refuses bad flags":                          refusesBadFlags,
+		"joins by host name and leaves on SIGTERM":           joinsAndLeaves,
+		"exits without a usable registration":                exitsWithoutRegistration,
+		"prefers a mapping by IP address":                    prefersMappingByAddress,
+		"exits when ZooKeeper is away at start":              exitsWithoutZooKeeper,
+		"cannot restart while its old entry lasts":           cannotRestartOverOldEntry,
+		"is thrown out by a hyphen in its address":           isThrownOutByHyphen,
+		"pauses when its entry is deleted":                   pausesWhenDelisted,
+		"exits or pauses when its session expires":           reactsToExpiry,
+		"scrubs by our ring, on request and by time":         scrubsByOurRing,
+		"stores, expires and flushes":                        storesItems,
+		"changes memlimit only with room to spare":           changesMemlimit,
+		"limits connections, except from loopback":           limitsConnections,
+		"answers about items as recorded":                    answersAboutItems,
+		"raises its CAS with each write but no new lifetime": raisesCAS,
+		"lists all keys, and the coldest first":              listsKeys,
+		"is filled outside the ring and then joins":          joinsFromStaging,
+		"refuses bad flags":                                  refusesBadFlags,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -29,7 +29,11 @@ func Build(t testing.TB, command string) string {
 // ArcusCommand returns the command line of the server in ARCUS_HOME, else of the stand-in.
 func ArcusCommand(t testing.TB) []string {
 	t.Helper()
-	home := os.Getenv("ARCUS_HOME")
+	return serverCommand(t, os.Getenv("ARCUS_HOME"))
+}
+
+func serverCommand(t testing.TB, home string) []string {
+	t.Helper()
 	program, libraries := filepath.Join(home, "bin", "memcached"), filepath.Join(home, "lib")
 	if home == "" {
 		program, libraries = Build(t, "test/standin"), t.TempDir()
@@ -39,6 +43,15 @@ func ArcusCommand(t testing.TB) []string {
 	}
 	require.FileExists(t, program)
 	return []string{program, "-E", libraries + "/default_engine.so", "-X", libraries + "/ascii_scrub.so", "-u", "root", "-D", ":"}
+}
+
+// OldArcusCommand returns the command line of a server that cannot list its keys: the one in OLD_ARCUS_HOME, else the stand-in.
+func OldArcusCommand(t testing.TB) []string {
+	t.Helper()
+	command := serverCommand(t, os.Getenv("OLD_ARCUS_HOME"))
+	wrapper := filepath.Join(t.TempDir(), "old-memcached")
+	require.NoError(t, os.WriteFile(wrapper, []byte("#!/bin/sh\nSTAND_IN_CANNOT_SCAN=1 exec '"+command[0]+"' \"$@\"\n"), 0o700))
+	return append([]string{wrapper}, command[1:]...)
 }
 
 // ConnectArcus waits until the server on a loopback port answers.

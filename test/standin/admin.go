@@ -1,9 +1,7 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -14,7 +12,9 @@ import (
 const spareFiles = 13
 
 func (s *server) stats(group string) string {
-	limit, used, items, evictions := s.store.figures()
+	s.store.Lock()
+	defer s.store.Unlock()
+	limit := s.store.limit
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	var figures []any
@@ -22,8 +22,10 @@ func (s *server) stats(group string) string {
 	case group == "":
 		figures = []any{
 			"pid", os.Getpid(), "version", "1.15.0-stand-in", "curr_connections", s.connections, "threads", s.threads,
-			"limit_maxbytes", limit, "bytes", used, "curr_items", items, "evictions", evictions,
+			"limit_maxbytes", limit, "bytes", s.store.used, "curr_items", s.store.items, "evictions", s.store.evictions, "cmd_setattr", s.store.setattrs,
 		}
+	case group == "items":
+		figures = []any{"items:0:number", s.store.items, "items:0:sticky", s.store.items - s.store.order.Len()}
 	case group == "settings":
 		figures = []any{
 			"maxbytes", limit, "maxconns", s.maxConnections, "num_threads", s.threads,
@@ -33,15 +35,11 @@ func (s *server) stats(group string) string {
 		figures = []any{"scrubber:status", "stopped"}
 	case group == "zookeeper" && s.membership != nil:
 		member := !s.membership.paused()
-		figures = []any{"zk_connected", member, "zk_ready", member}
+		figures = []any{"zk_connected", member, "zk_ready", member, "zk_timeout", s.sessionTimeout.Milliseconds()}
 	default:
 		return "ERROR no matching stat"
 	}
-	var reply strings.Builder
-	for figure := range slices.Chunk(figures, 2) {
-		fmt.Fprintf(&reply, "STAT %v %v\r\n", figure...)
-	}
-	return reply.String() + "END"
+	return lines("STAT %v %v\r\n", figures)
 }
 
 func (s *server) config(name, value string) string {
@@ -51,6 +49,8 @@ func (s *server) config(name, value string) string {
 		s.membership.survivesExpiry.Store(value == "off")
 		return "END"
 	case name == "memlimit" && err == nil:
+		s.store.Lock()
+		defer s.store.Unlock()
 		return either(s.store.resize(number<<20), "END", "CLIENT_ERROR bad value")
 	case name == "maxconns" && err == nil:
 		return s.setMaxConnections(number)
@@ -88,6 +88,8 @@ func (s *server) executeClusterCommand(command string) string {
 		return either(s.membership.paused(), "NOT_READY", "READY")
 	case command == "zkensemble rejoin":
 		return either(s.membership.rejoin() == nil, "Successfully rejoined", "ERROR failed to rejoin ensemble")
+	case strings.HasPrefix(command, "zkensemble set "):
+		return either(s.membership.redirect(strings.Fields(command)[2]), "OK", "ERROR failed to set the new ensemble address (check logs)")
 	case command == "scrub stale" && s.canScrub:
 		s.membership.scrub()
 		return "OK"

@@ -19,6 +19,8 @@ type settings struct {
 	ensemble       string
 	sessionTimeout time.Duration
 	canScrub       bool
+	// tooOldToScan plays a server before 1.13.4.
+	tooOldToScan bool
 }
 
 const (
@@ -29,6 +31,7 @@ const (
 // parseFlags reads the command line as getopt does, and exits on what the real server refuses.
 func parseFlags(args []string) settings {
 	s := settings{port: 11211, memlimit: 64 << 20, maxConnections: 1024, threads: 4, maxItemSize: 1 << 20, sessionTimeout: 30 * time.Second}
+	s.tooOldToScan = os.Getenv("STAND_IN_CANNOT_SCAN") != ""
 	for i := 0; i < len(args); i++ {
 		for letters, isFlag := strings.CutPrefix(args[i], "-"); isFlag && letters != ""; {
 			letter := letters[0]

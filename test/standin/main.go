@@ -40,7 +40,7 @@ type server struct {
 func main() {
 	log.SetFlags(0)
 	s := &server{settings: parseFlags(os.Args[1:]), stop: make(chan time.Duration, 1)}
-	s.store = newStore(s.memlimit)
+	s.store = &store{limit: s.memlimit}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 

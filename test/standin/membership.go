@@ -19,25 +19,45 @@ import (
 type membership struct {
 	settings
 	identity
-	store          *store
-	servers        []string
-	root           string
+	store *store
+	// list is below the chroot. The real server never looks for it again.
 	list           string
 	survivesExpiry atomic.Bool
 
 	mu sync.Mutex
 	// conn is nil while the node is paused.
-	conn      *zk.Conn
+	conn *zk.Conn
+	// next is where the node joins next.
+	next      ensemble
 	members   []string
 	autoScrub *time.Timer
 }
 
+type ensemble struct {
+	servers []string
+	root    string
+}
+
+func parseEnsemble(address string) ensemble {
+	servers, chroot, _ := strings.Cut(address, "/")
+	return ensemble{zk.FormatServers(strings.Split(servers, ",")), strings.TrimSuffix("/"+chroot, "/") + "/arcus"}
+}
+
+func (m *membership) redirect(address string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	// The real server takes a chroot for a part of the last port.
+	if m.conn == nil || strings.Contains(address, "/") {
+		return false
+	}
+	m.next = parseEnsemble(address)
+	return true
+}
+
 // join enters the ring or exits.
 func join(s settings, items *store) *membership {
-	servers, chroot, _ := strings.Cut(s.ensemble, "/")
-	m := &membership{settings: s, store: items, servers: zk.FormatServers(strings.Split(servers, ","))}
-	m.root = strings.TrimSuffix("/"+chroot, "/") + "/arcus"
-	m.identity = identify(m.servers, s.port)
+	m := &membership{settings: s, store: items, next: parseEnsemble(s.ensemble)}
+	m.identity = identify(m.next.servers, s.port)
 	if err := m.rejoin(); err != nil {
 		exit(exitProtocol, "cannot join: %v", err)
 	}
@@ -48,16 +68,19 @@ func (m *membership) rejoin() error {
 	if !m.paused() {
 		return errors.New("already a member")
 	}
-	conn, err := m.connect()
+	m.mu.Lock()
+	target := m.next
+	m.mu.Unlock()
+	conn, err := m.connect(target.servers)
 	if err != nil {
 		return err
 	}
 	if m.list == "" {
-		m.list, err = m.findList(conn)
+		m.list, err = m.findList(conn, target.root)
 	}
 	if err == nil {
 		data := fmt.Appendf(nil, "%dMB", m.memlimit>>20)
-		_, err = conn.Create(m.list+"/"+m.entry(), data, zk.FlagEphemeral, zk.WorldACL(zk.PermAll))
+		_, err = conn.Create(target.root+m.list+"/"+m.entry(), data, zk.FlagEphemeral, zk.WorldACL(zk.PermAll))
 	}
 	if err != nil {
 		conn.Close()
@@ -66,14 +89,14 @@ func (m *membership) rejoin() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.conn, m.members = conn, nil
-	go m.follow(conn)
+	go m.follow(conn, target.root+m.list)
 	return nil
 }
 
-func (m *membership) connect() (*zk.Conn, error) {
+func (m *membership) connect(servers []string) (*zk.Conn, error) {
 	established := make(chan struct{})
 	establish := sync.OnceFunc(func() { close(established) })
-	conn, _, err := zk.Connect(m.servers, m.sessionTimeout, zk.WithLogInfo(false), zk.WithHostProvider(&hostNames{}),
+	conn, _, err := zk.Connect(servers, m.sessionTimeout, zk.WithLogInfo(false), zk.WithHostProvider(&hostNames{}),
 		zk.WithEventCallback(func(event zk.Event) {
 			switch event.State {
 			case zk.StateHasSession:
@@ -97,9 +120,9 @@ func (m *membership) connect() (*zk.Conn, error) {
 	}
 }
 
-func (m *membership) findList(conn *zk.Conn) (string, error) {
+func (m *membership) findList(conn *zk.Conn, root string) (string, error) {
 	for _, name := range m.mappingNames() {
-		codes, _, err := conn.Children(m.root + "/cache_server_mapping/" + name)
+		codes, _, err := conn.Children(root + "/cache_server_mapping/" + name)
 		switch {
 		case errors.Is(err, zk.ErrNoNode):
 			continue
@@ -109,15 +132,15 @@ func (m *membership) findList(conn *zk.Conn) (string, error) {
 			return "", fmt.Errorf("mapping %s has %d children, not 1", name, len(codes))
 		}
 		code, _, _ := strings.Cut(codes[0], "^")
-		return m.root + "/cache_list/" + code, nil
+		return "/cache_list/" + code, nil
 	}
 	return "", errors.New("no mapping names this node")
 }
 
 // follow keeps the ring current until the node pauses.
-func (m *membership) follow(conn *zk.Conn) {
+func (m *membership) follow(conn *zk.Conn, list string) {
 	for m.holds(conn) {
-		entries, _, changed, err := conn.ChildrenW(m.list)
+		entries, _, changed, err := conn.ChildrenW(list)
 		if err != nil && !errors.Is(err, zk.ErrNoNode) {
 			time.Sleep(100 * time.Millisecond)
 			continue
@@ -159,7 +182,7 @@ func (m *membership) scrub() {
 	m.mu.Lock()
 	current := ring.New(m.members)
 	m.mu.Unlock()
-	m.store.deleteFunc(func(key string) bool { return current.Owner(key) != m.address() })
+	m.store.sweep(func(key string) bool { return current.Owner(key) != m.address() })
 }
 
 func (m *membership) pause() {

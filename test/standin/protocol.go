@@ -2,19 +2,17 @@ package main
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"net"
 	"strconv"
 	"strings"
-	"time"
 )
 
 const (
 	unknownCommand = "ERROR no matching command"
 	badFormat      = "CLIENT_ERROR bad command line format"
-	// A longer lifetime is a Unix time.
-	maxRelativeSeconds = 30 * 24 * 60 * 60
+	notFound       = "NOT_FOUND"
+	typeMismatch   = "TYPE_MISMATCH"
 )
 
 func (s *server) serve(conn net.Conn) {
@@ -29,7 +27,13 @@ func (s *server) serve(conn net.Conn) {
 		if err != nil || len(words) == 1 && words[0] == "quit" {
 			return
 		}
-		_, _ = out.WriteString(s.execute(words, in) + "\r\n")
+		silent := len(words) > 2 && words[len(words)-1] == "noreply"
+		if silent {
+			words = words[:len(words)-1]
+		}
+		if reply := s.execute(words, in); !silent {
+			_, _ = out.WriteString(reply + "\r\n")
+		}
 		if in.Buffered() == 0 && out.Flush() != nil {
 			return
 		}
@@ -40,15 +44,16 @@ func (s *server) execute(words []string, in io.Reader) string {
 	if len(words) == 0 {
 		return unknownCommand
 	}
+	data, refusal := s.readData(words, in)
+	if refusal != "" {
+		return refusal
+	}
+	if reply := s.executeOnItems(words[0], words[1:], data); reply != "" {
+		return reply
+	}
 	switch command, args := words[0], words[1:]; {
-	case command == "get" && len(args) > 0:
-		return s.get(args)
-	case command == "set" && len(args) == 4:
-		return s.set(args, in)
-	case command == "delete" && len(args) == 1:
-		return either(s.store.delete(args[0]), "DELETED", "NOT_FOUND")
 	case command == "flush_all":
-		s.store.deleteFunc(func(string) bool { return true })
+		s.store.sweep(func(string) bool { return true })
 		return "OK"
 	case command == "version":
 		return "VERSION 1.15.0-stand-in"
@@ -64,38 +69,28 @@ func (s *server) execute(words []string, in io.Reader) string {
 	return unknownCommand
 }
 
-func (s *server) get(keys []string) string {
-	var reply strings.Builder
-	for _, key := range keys {
-		if it := s.store.get(key); it != nil {
-			fmt.Fprintf(&reply, "VALUE %s %s %d\r\n%s\r\n", key, it.flags, len(it.value), it.value)
-		}
+// readData reads the data that follows a command's line, if it has any.
+func (s *server) readData(words []string, in io.Reader) (data []byte, refusal string) {
+	limit, tooLarge := maxElementSize, "CLIENT_ERROR too large value"
+	switch {
+	case len(words) == 5 && (words[0] == "set" || words[0] == "append"):
+		limit, tooLarge = s.maxItemSize-len(words[1])-itemOverhead, "CLIENT_ERROR object too large for cache"
+	case len(words) < 4 || words[1] != "insert" || kinds[words[0]].name == "":
+		return nil, ""
 	}
-	return reply.String() + "END"
-}
-
-func (s *server) set(args []string, in io.Reader) string {
-	lifetime, lifetimeErr := strconv.ParseInt(args[2], 10, 64)
-	size, sizeErr := strconv.Atoi(args[3])
-	if lifetimeErr != nil || sizeErr != nil || size < 0 {
-		return badFormat
+	size, err := strconv.Atoi(words[len(words)-1])
+	if err != nil || size < 0 {
+		return nil, badFormat
 	}
-	if size+len(args[0])+itemOverhead > s.maxItemSize {
+	if size > limit {
 		_, _ = io.CopyN(io.Discard, in, int64(size)+2)
-		return "CLIENT_ERROR object too large for cache"
+		return nil, tooLarge
 	}
-	data := make([]byte, size+2)
+	data = make([]byte, size+2)
 	if _, err := io.ReadFull(in, data); err != nil || string(data[size:]) != "\r\n" {
-		return "CLIENT_ERROR bad data chunk"
+		return nil, "CLIENT_ERROR bad data chunk"
 	}
-	it := &item{key: args[0], flags: args[1], value: data[:size]}
-	if lifetime > maxRelativeSeconds {
-		it.expires = time.Unix(lifetime, 0)
-	} else if lifetime > 0 {
-		it.expires = time.Now().Add(time.Duration(lifetime) * time.Second)
-	}
-	s.store.set(it)
-	return "STORED"
+	return data[:size], ""
 }
 
 func either(condition bool, yes, no string) string {

@@ -2,107 +2,149 @@ package main
 
 import (
 	"container/list"
+	"hash/crc32"
 	"sync"
 	"time"
 )
 
-const itemOverhead = 64
+const (
+	itemOverhead = 64
+	bucketCount  = 8192
+	// Reading an item moves it up in the LRU order only if it has not moved for this long, or the server is younger.
+	bumpInterval = time.Minute
+	// A longer lifetime is a Unix time.
+	maxRelativeSeconds = 30 * 24 * 60 * 60
+	never, sticky      = 0, -1
+)
+
+var started = time.Now()
 
 type item struct {
-	key     string
-	flags   string
+	key, flags string
+	// expires is a Unix time, never or sticky.
+	expires int64
 	value   []byte
-	expires time.Time
+	cas     uint64
+	// collection is nil for a key-value item.
+	*collection
+
+	size  int
+	moved time.Time
+	place *list.Element
 }
 
-func (i *item) size() int { return len(i.key) + len(i.value) + itemOverhead }
+func expiryOf(exptime int64) int64 {
+	switch {
+	case exptime == never || exptime == sticky || exptime > maxRelativeSeconds:
+		return exptime
+	case exptime < 0:
+		return 1
+	}
+	return time.Now().Unix() + exptime
+}
 
-// store is an LRU cache.
+func (i *item) expired() bool { return i.expires > 0 && i.expires <= time.Now().Unix() }
+
+func (i *item) secondsLeft() int64 {
+	if i.expires <= 0 {
+		return i.expires
+	}
+	return max(1, i.expires-time.Now().Unix())
+}
+
+// store is an LRU cache. Its users hold the lock.
 type store struct {
-	mu    sync.Mutex
-	items map[string]*list.Element
-	order list.List
-	limit int
-	used  int
+	sync.Mutex
+	buckets [bucketCount]map[string]*item
+	order   list.List
+	limit   int
+	used    int
 	// taken never falls: the real allocator gives nothing back.
-	taken     int
-	evictions int
+	taken                      int
+	items, evictions, setattrs int
+	lastCAS                    uint64
 }
 
-func newStore(limit int) *store {
-	return &store{items: map[string]*list.Element{}, limit: limit}
-}
-
-func itemOf(element *list.Element) *item {
-	it, _ := element.Value.(*item)
-	return it
+func (s *store) bucketOf(key string) map[string]*item {
+	bucket := &s.buckets[crc32.ChecksumIEEE([]byte(key))%bucketCount]
+	if *bucket == nil {
+		*bucket = map[string]*item{}
+	}
+	return *bucket
 }
 
 func (s *store) get(key string) *item {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	element := s.items[key]
-	if element == nil {
+	it := s.bucketOf(key)[key]
+	switch {
+	case it == nil:
+	case it.expired():
+		s.delete(key)
 		return nil
+	case it.place != nil && (time.Since(it.moved) > bumpInterval || time.Since(started) < bumpInterval):
+		it.moved = time.Now()
+		s.order.MoveToFront(it.place)
 	}
-	if it := itemOf(element); !it.expires.IsZero() && !time.Now().Before(it.expires) {
-		s.unlink(key)
-		return nil
-	}
-	s.order.MoveToFront(element)
-	return itemOf(element)
+	return it
 }
 
 func (s *store) set(it *item) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unlink(it.key)
-	s.items[it.key] = s.order.PushFront(it)
-	for s.used += it.size(); s.used > s.limit; s.evictions++ {
+	s.delete(it.key)
+	s.lastCAS++
+	s.items++
+	it.cas, it.moved, s.bucketOf(it.key)[it.key] = s.lastCAS, time.Now(), it
+	if it.expires != sticky {
+		it.place = s.order.PushFront(it)
+	}
+	s.grow(it, len(it.key)+len(it.value)+itemOverhead)
+}
+
+// grow evicts from 95% on, as the real server does.
+func (s *store) grow(it *item, bytes int) {
+	it.size += bytes
+	for s.used += bytes; s.used > s.limit/100*95 && s.order.Len() > 0; s.evictions++ {
 		s.taken = s.limit
-		s.unlink(itemOf(s.order.Back()).key)
+		s.delete(itemAt(s.order.Back()).key)
 	}
 	s.taken = max(s.taken, s.used)
 }
 
-func (s *store) delete(key string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.unlink(key)
+func itemAt(place *list.Element) *item {
+	it, _ := place.Value.(*item)
+	return it
 }
 
-func (s *store) deleteFunc(doomed func(key string) bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for key := range s.items {
-		if doomed(key) {
-			s.unlink(key)
+func (s *store) delete(key string) bool {
+	bucket := s.bucketOf(key)
+	it := bucket[key]
+	if it == nil {
+		return false
+	}
+	if it.place != nil {
+		s.order.Remove(it.place)
+	}
+	s.used -= it.size
+	s.items--
+	delete(bucket, key)
+	return !it.expired()
+}
+
+// sweep takes the lock itself.
+func (s *store) sweep(doomed func(key string) bool) {
+	s.Lock()
+	defer s.Unlock()
+	for i := range s.buckets {
+		for key := range s.buckets[i] {
+			if doomed(key) {
+				s.delete(key)
+			}
 		}
 	}
 }
 
-func (s *store) unlink(key string) bool {
-	element := s.items[key]
-	if element != nil {
-		s.used -= itemOf(element).size()
-		s.order.Remove(element)
-		delete(s.items, key)
-	}
-	return element != nil
-}
-
 func (s *store) resize(limit int) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if limit < s.taken+s.taken/10 {
 		return false
 	}
 	s.limit = limit
 	return true
-}
-
-func (s *store) figures() (limit, used, items, evictions int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.limit, s.used, len(s.items), s.evictions
 }

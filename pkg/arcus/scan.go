@@ -1,0 +1,107 @@
+package arcus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const (
+	firstPageKeys = 16
+	maxPageKeys   = 2000
+	// Pages are sized to about this, however long the keys are.
+	pageBytes = 256 << 10
+	// A page may hold a few more keys than were asked for.
+	maxPageLines = 4 * maxPageKeys
+	maxDumpKeys  = 200
+)
+
+// CanScan reports whether the server can list its keys, as it can from 1.13.4 on.
+func (c *Conn) CanScan(ctx context.Context) (bool, error) {
+	err := c.exchange(ctx, "scan key 0 count 1", func() error {
+		_, _, err := c.readPage(nil)
+		return err
+	})
+	if _, refused := errors.AsType[*ReplyError](err); refused {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// Scan passes all keys to visit, a page at a time, and asks for no page before visit has returned. It misses no key
+// that exists throughout. Visit may use the connection, but must not keep the slice.
+func (b *Bulk) Scan(visit func(page []Key) error) error {
+	var page []Key
+	for cursor, count := "0", firstPageKeys; ; {
+		err := b.pipeline(fmt.Appendf(nil, "scan key %s count %d\r\n", cursor, count), func() (err error) {
+			page, cursor, err = b.readPage(page[:0])
+			return err
+		})
+		if err == nil {
+			err = visit(page)
+		}
+		if err != nil || cursor == "0" {
+			return err
+		}
+		longest := 1
+		for _, key := range page {
+			longest = max(longest, len(key.Name))
+		}
+		count = min(2*count, maxPageKeys, pageBytes/longest+1)
+	}
+}
+
+func (c *Conn) readPage(keys []Key) (_ []Key, cursor string, err error) {
+	header, err := c.readLine()
+	if err != nil {
+		return nil, "", err
+	}
+	if _, cursor = cutLast(header); !strings.HasPrefix(header, "KEYS ") {
+		return nil, "", &ReplyError{"scan key", header}
+	}
+	for range maxPageLines {
+		line, err := c.readLine()
+		if err != nil || line == "END" {
+			return keys, cursor, err
+		}
+		line, lifetime := cutLast(line)
+		name, kind := cutLast(line)
+		// What does not parse is a piece of a key with a line break in it.
+		if expiry, ok := parseExpiry(lifetime); ok && len(kind) == 1 {
+			keys = append(keys, Key{name, Kind(kind[0]), expiry})
+		}
+	}
+	return nil, "", fmt.Errorf("a page of keys is longer than %d lines", maxPageLines)
+}
+
+// Evictable returns how many items each of the server's LRU lists holds.
+func (c *Conn) Evictable(ctx context.Context) (map[int]int64, error) {
+	stats, err := c.stats(ctx, "stats items")
+	lists := map[int]int64{}
+	for name := range stats {
+		var list int
+		if _, err := fmt.Sscanf(name, "items:%d:number", &list); err == nil {
+			lists[list] = stats.Int(name) - stats.Int(fmt.Sprintf("items:%d:sticky", list))
+		}
+	}
+	return lists, err
+}
+
+// Coldest returns up to 200 of the keys that an LRU list would evict next.
+func (b *Bulk) Coldest(list int, count int64) (keys []string, err error) {
+	err = b.pipeline(fmt.Appendf(nil, "stats cachedump %d %d backward\r\n", list, min(count, maxDumpKeys)), func() error {
+		for range maxPageLines {
+			line, err := b.readLine()
+			if err != nil || strings.HasPrefix(line, "END [") {
+				return err
+			}
+			if item, ok := strings.CutPrefix(line, "ITEM "); ok {
+				key, _, _ := strings.Cut(item, " [acctime=")
+				keys = append(keys, key)
+			}
+		}
+		return fmt.Errorf("a dump of keys is longer than %d lines", maxPageLines)
+	})
+	return keys, err
+}

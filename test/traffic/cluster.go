@@ -1,0 +1,229 @@
+package traffic
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/pkg/ring"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+const batchSize = 500
+
+// Cluster follows a ring in ZooKeeper, as a client does.
+type Cluster struct {
+	t      testing.TB
+	znodes *rig.Znodes
+	list   string
+	dial   zookeeper.Dialer
+	view   atomic.Pointer[view]
+}
+
+type view struct {
+	ring.Ring
+	nodes []string
+}
+
+// Follow lasts until the test ends.
+func Follow(t testing.TB, znodes *rig.Znodes, list string, dial zookeeper.Dialer) *Cluster {
+	c := &Cluster{t: t, znodes: znodes, list: list, dial: dial}
+	c.view.Store(viewOf(znodes.List(t, list)))
+	background(t, func(ctx context.Context) {
+		entries, _, changed, err := znodes.ChildrenW(znodes.Chroot + list)
+		if err != nil {
+			time.Sleep(50 * time.Millisecond)
+			return
+		}
+		c.view.Store(viewOf(entries))
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	})
+	return c
+}
+
+func viewOf(entries []string) *view {
+	for i := range entries {
+		entries[i], _, _ = strings.Cut(entries[i], "-")
+	}
+	slices.Sort(entries)
+	return &view{ring.New(entries), entries}
+}
+
+// background repeats step until the test ends or stop is called.
+func background(t testing.TB, step func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() {
+		for ctx.Err() == nil {
+			step(ctx)
+		}
+	})
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
+	t.Cleanup(stop)
+	return stop
+}
+
+// catchUp waits until the view is what ZooKeeper holds.
+func (c *Cluster) catchUp() {
+	rig.Await(c.t, func(t *assert.CollectT) { assert.Equal(t, viewOf(c.znodes.List(t, c.list)).nodes, c.view.Load().nodes) })
+}
+
+// client is one thread of an application, with connections of its own.
+type client struct {
+	*Cluster
+	seen  *view
+	conns map[string]*Conn
+}
+
+func (c *Cluster) newClient() *client { return &client{Cluster: c, conns: map[string]*Conn{}} }
+
+// owner hangs up on all nodes when the ring changes, which is when a leaver waits for it.
+func (c *client) owner(key string) string {
+	if current := c.view.Load(); current != c.seen {
+		c.hangUp()
+		c.seen = current
+	}
+	return c.seen.Owner(key)
+}
+
+func (c *client) hangUp() {
+	for node, conn := range c.conns {
+		_ = conn.socket.Close()
+		delete(c.conns, node)
+	}
+}
+
+func (c *client) with(node string, use func(*Conn) error) error {
+	if node == "" {
+		return errors.New("the ring is empty")
+	}
+	if c.conns[node] == nil {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		defer cancel()
+		socket, err := c.dial(ctx, node)
+		if err != nil {
+			return err
+		}
+		c.conns[node] = &Conn{c.t, socket, bufio.NewReader(socket)}
+	}
+	err := use(c.conns[node])
+	if err != nil {
+		c.hangUp()
+	}
+	return err
+}
+
+func (c *client) byOwner(keys []string) map[string][]string {
+	groups := map[string][]string{}
+	c.owner("")
+	for _, key := range keys {
+		node := c.seen.Owner(key)
+		groups[node] = append(groups[node], key)
+	}
+	return groups
+}
+
+// valueOf differs from key to key.
+func valueOf(key string, size int) string { return strings.Repeat(key, size/len(key)+1)[:size] }
+
+func (c *client) setAll(keys []string, size int) (err error) {
+	for node, keys := range c.byOwner(keys) {
+		err = errors.Join(err, c.with(node, func(conn *Conn) error {
+			var requests strings.Builder
+			for _, key := range keys {
+				fmt.Fprintf(&requests, "set %s 0 0 %d\r\n%s\r\n", key, size, valueOf(key, size))
+			}
+			err := conn.Send(requests.String())
+			for i := 0; i < len(keys) && err == nil; i++ {
+				var reply string
+				if reply, err = conn.Line(); err == nil && reply != "STORED" {
+					err = errors.New(reply)
+				}
+			}
+			return err
+		}))
+	}
+	return err
+}
+
+// getAll returns the keys that were found with their right values.
+func (c *client) getAll(keys []string, size int) (found map[string]bool, err error) {
+	found = map[string]bool{}
+	for node, keys := range c.byOwner(keys) {
+		err = errors.Join(err, c.with(node, func(conn *Conn) error {
+			reply, err := conn.Ask("get " + strings.Join(keys, " "))
+			for item := range slices.Chunk(reply, 2) {
+				key := strings.Fields(item[0])[1]
+				found[key] = err == nil && assert.Equal(c.t, valueOf(key, size), item[len(item)-1])
+			}
+			return err
+		}))
+	}
+	return found, err
+}
+
+// Values are key-value items that nobody changes.
+type Values struct {
+	cluster     *Cluster
+	count, size int
+}
+
+// Load stores so many values, pipelined, over several connections to each node.
+func (c *Cluster) Load(count, size int) *Values {
+	v := &Values{c, count, size}
+	v.inBatches(func(worker *client, keys []string) error { return worker.setAll(keys, size) })
+	return v
+}
+
+// Kept returns the share of the values that read back right.
+func (v *Values) Kept() float64 {
+	var kept atomic.Int64
+	v.inBatches(func(worker *client, keys []string) error {
+		found, err := worker.getAll(keys, v.size)
+		kept.Add(int64(len(found)))
+		return err
+	})
+	return float64(kept.Load()) / float64(v.count)
+}
+
+func (v *Values) inBatches(work func(*client, []string) error) {
+	v.cluster.catchUp()
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	var errs [4]error
+	for i := range errs {
+		workers.Go(func() {
+			worker := v.cluster.newClient()
+			defer worker.hangUp()
+			for errs[i] == nil {
+				var keys []string
+				for n, end := 0, int(next.Add(batchSize)); n < batchSize && end-batchSize+n < v.count; n++ {
+					keys = append(keys, fmt.Sprint("value:", end-batchSize+n))
+				}
+				if len(keys) == 0 {
+					return
+				}
+				errs[i] = work(worker, keys)
+			}
+		})
+	}
+	workers.Wait()
+	require.NoError(v.cluster.t, errors.Join(errs[:]...))
+}

@@ -1,0 +1,97 @@
+// Package traffic plays the applications of a cache. It shares no protocol code with what it tests.
+package traffic
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// Conn is a bare connection to one server. The values that it reads hold no line breaks.
+type Conn struct {
+	t      testing.TB
+	socket net.Conn
+	reader *bufio.Reader
+}
+
+// Connect opens a connection that lasts until the test ends.
+func Connect(t testing.TB, address string) *Conn {
+	socket, err := new(net.Dialer).DialContext(context.Background(), "tcp", address)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = socket.Close() })
+	return &Conn{t, socket, bufio.NewReader(socket)}
+}
+
+// Send writes requests as they are.
+func (c *Conn) Send(text string) error {
+	_ = c.socket.SetDeadline(time.Now().Add(rig.Patience))
+	_, err := io.WriteString(c.socket, text)
+	return err
+}
+
+// Line reads one line of a reply.
+func (c *Conn) Line() (string, error) {
+	line, err := c.reader.ReadString('\n')
+	return strings.TrimSuffix(line, "\r\n"), err
+}
+
+// Reply reads all lines of a reply, without its END.
+func (c *Conn) Reply() (lines []string, err error) {
+	for {
+		line, err := c.Line()
+		if err != nil || line == "END" {
+			return lines, err
+		}
+		if lines = append(lines, line); !strings.HasPrefix(lines[0], "VALUE ") && !strings.HasPrefix(lines[0], "ATTR ") {
+			return lines, nil
+		}
+	}
+}
+
+// Ask sends one request and reads its reply.
+func (c *Conn) Ask(request string) ([]string, error) {
+	if err := c.Send(request + "\r\n"); err != nil {
+		return nil, err
+	}
+	return c.Reply()
+}
+
+// Must is Ask for a request that has to succeed.
+func (c *Conn) Must(request string) []string {
+	c.t.Helper()
+	reply, err := c.Ask(request)
+	require.NoError(c.t, err)
+	require.NotRegexp(c.t, `^(\w*ERROR|NOT_)`, strings.Join(reply, " "), "%.100s", request)
+	return reply
+}
+
+// reads holds the request for all of an item, by the first word of the commands that change it.
+var reads = map[string]string{
+	"set": "get %s", "lop": "lop get %s 0..-1", "sop": "sop get %s 0", "mop": "mop get %s 0 0", "bop": "bop gbp %s asc 0..49999",
+}
+
+// Content returns an item's value or its elements, sorted where they have no order. It is nil for a miss.
+func (c *Conn) Content(kind, key string) ([]string, error) {
+	reply, err := c.Ask(fmt.Sprintf(reads[kind], key))
+	switch {
+	case err != nil || len(reply) == 0 || reply[0] == "NOT_FOUND":
+		return nil, err
+	case reply[0] == "NOT_FOUND_ELEMENT":
+		return []string{}, nil
+	case !strings.HasPrefix(reply[0], "VALUE "):
+		return reply, nil
+	case kind == "sop" || kind == "mop":
+		slices.Sort(reply[1:])
+	}
+	return reply[1:], nil
+}
