@@ -17,6 +17,7 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/handover"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -24,6 +25,7 @@ const (
 	usage = `usage: arcus-agent install PATH
        arcus-agent memcached [flags] -- COMMAND...
        arcus-agent zookeeper [flags] -- COMMAND...
+       arcus-agent handover STEP < JOB
        arcus-agent backup [flags]
        arcus-agent restore [flags]`
 	terminationLog = "/dev/termination-log"
@@ -54,6 +56,8 @@ func run(args []string, log *slog.Logger) error {
 		return runMemcached(ctx, args[1:], log)
 	case len(args) > 0 && args[0] == "zookeeper":
 		return runZookeeper(ctx, args[1:], log)
+	case len(args) == 2 && args[0] == "handover": // The step is there for whoever lists the processes.
+		return handover.Serve(ctx, os.Stdin, os.Stdout)
 	case len(args) > 0 && args[0] == "backup":
 		return runBackup(ctx, args[1:], log)
 	case len(args) > 0 && args[0] == "restore":

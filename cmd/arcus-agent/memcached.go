@@ -22,11 +22,17 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 	flags.IntVar(&config.Port, "port", arcus.Port, "port of the server")
 	flags.StringVar(&config.TuningFile, "tuning-file", "", "JSON file with memlimit and connections")
 	flags.DurationVar(&config.Patience, "patience", 15*time.Second, "how long a server may hang before it is restarted")
+	flags.StringVar(&config.ScratchDir, "scratch-dir", os.TempDir(), "folder for the ledgers of a hand-over")
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	worker := flags.String("worker", self, "program that does the steps of a hand-over")
 	listen := listenFlag(flags)
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
-	config.Command = flags.Args()
+	config.Command, config.Worker = flags.Args(), []string{*worker, "handover"}
 	if config.Ensemble.Servers == nil || config.ServiceCode == "" || config.Host == "" || config.TuningFile == "" || len(config.Command) == 0 {
 		return errors.New("--zookeeper, --service-code, --host, --tuning-file and a command are required")
 	}

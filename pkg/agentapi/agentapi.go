@@ -43,7 +43,9 @@ type Phase string
 
 // The phases of a server.
 const (
-	Starting  Phase = "Starting"
+	Starting Phase = "Starting"
+	// Staging is a cache node that is being filled, or waits for its turn, before it joins.
+	Staging   Phase = "Staging"
 	Joined    Phase = "Joined"
 	FallenOut Phase = "FallenOut"
 	Leaving   Phase = "Leaving"
@@ -63,6 +65,10 @@ type Status struct {
 	Tuning Tuning `json:"tuning,omitzero"`
 	// Refused is the wanted tuning, if the server will not take it while it runs.
 	Refused Tuning `json:"refused,omitzero"`
+	// TooOldToMigrate is true if a cache server cannot list its keys.
+	TooOldToMigrate bool `json:"tooOldToMigrate,omitempty"`
+	// Handover is the one that a cache node is at, without its peers.
+	Handover *Handover `json:"handover,omitempty"`
 	// Member is the state of a ZooKeeper server.
 	Member Member `json:"member,omitzero"`
 }

@@ -46,6 +46,9 @@ func (c Claim) Release(ctx context.Context) (kept []string, err error) {
 			return nil, err
 		}
 	}
+	if err := c.deleteChildren(ctx, c.claimPath()); err != nil {
+		return nil, err
+	}
 	return kept, c.Session.Delete(ctx, c.claimPath(), claim.Version)
 }
 
@@ -70,6 +73,9 @@ func (c Claim) sharedWithOtherNodes(ctx context.Context) (bool, error) {
 }
 
 func (c Claim) removeMapping(ctx context.Context, node string) error {
+	if err := c.Unstage(ctx, node); err != nil {
+		return err
+	}
 	path := mappingPath(node)
 	mapping, err := c.Session.Get(ctx, path)
 	if err != nil || parseMark(mapping.Data).Owner != c.Owner {

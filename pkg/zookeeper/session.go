@@ -38,6 +38,9 @@ func (s *Session) Watching(id string, notify func()) *Session {
 	return &Session{link: s.link, chroot: s.chroot, watcherID: id, notify: notify}
 }
 
+// ID is what the session's ephemeral znodes name as their owner.
+func (s *Session) ID() int64 { return s.link.conn.SessionID() }
+
 // Done is closed when the session is no longer usable.
 func (s *Session) Done() <-chan struct{} { return s.link.done }
 
@@ -102,6 +105,22 @@ func (s *Session) create(ctx context.Context, full string, data []byte) error {
 	}
 	_, err := call(ctx, s.link, request)
 	return err
+}
+
+// CreateChild makes a persistent znode whose parent exists.
+func (s *Session) CreateChild(ctx context.Context, name string, data []byte) error {
+	return s.CreateWithACL(ctx, name, data, openACL)
+}
+
+// CreateEphemeral makes a znode that ends with the session. With replace, it takes the place of one that exists, and
+// nobody sees a gap.
+func (s *Session) CreateEphemeral(ctx context.Context, name string, data []byte, replace bool) error {
+	requests := []any{&zk.CreateRequest{Path: s.full(name), Data: data, Acl: openACL, Flags: zk.FlagEphemeral}}
+	if replace {
+		requests = slices.Insert(requests, 0, any(&zk.DeleteRequest{Path: s.full(name), Version: AnyVersion}))
+	}
+	_, err := call(ctx, s.link, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
+	return describe("creating", s.full(name), err)
 }
 
 // Set replaces the data of a znode that is at the given version.

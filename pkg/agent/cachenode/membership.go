@@ -10,12 +10,39 @@ import (
 
 var errEvicted = errors.New("the operator took this node out of the ring because its pod no longer exists")
 
-func (n *node) service() (registry.Service, error) {
+func (n *node) unwatched() (registry.Service, error) {
 	session, err := n.keeper.Session()
 	if err != nil {
 		return registry.Service{}, fmt.Errorf("ZooKeeper is unreachable: %w", err)
 	}
-	return registry.Service{Session: session.Watching("agent", n.noteRingChange), Code: n.ServiceCode}, nil
+	return registry.Service{Session: session, Code: n.ServiceCode}, nil
+}
+
+// service returns one whose reads make ringChanged fire.
+func (n *node) service() (registry.Service, error) {
+	service, err := n.unwatched()
+	if err == nil {
+		service.Session = service.Session.Watching("agent", func() { signal(n.ringChanged) })
+	}
+	return service, err
+}
+
+// members returns the ip:port of each node in the ring.
+func (n *node) members(ctx context.Context) ([]string, error) {
+	service, err := n.unwatched()
+	if err != nil {
+		return nil, err
+	}
+	ring, err := service.Ring(ctx)
+	return addressesOf(ring), err
+}
+
+func addressesOf(ring []registry.Entry) []string {
+	addresses := make([]string, len(ring))
+	for i, entry := range ring {
+		addresses[i] = entry.Address()
+	}
+	return addresses
 }
 
 // ownEntry finds the node in the ring, and returns session 0 if it is not there. The address alone

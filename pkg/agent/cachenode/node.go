@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -40,13 +42,17 @@ type Config struct {
 	TuningFile string
 	// Command starts the server. The agent adds -z, -p, -m and -c.
 	Command []string
+	// Worker starts a process that calls handover.Serve.
+	Worker []string
+	// ScratchDir takes a few dozen bytes for each key that a hand-over moves.
+	ScratchDir string
 	// Output receives what the server prints.
 	Output io.Writer
 	// Patience is how long a server may hang, or stay out of the ring unaware, before it is restarted.
 	Patience time.Duration
 }
 
-// node is driven by a single goroutine.
+// node is driven by one goroutine. A second one tidies, and uses only what does not change or is atomic.
 type node struct {
 	Config
 	log    *slog.Logger
@@ -56,6 +62,11 @@ type node struct {
 
 	// ringChanged holds a token whenever the ring has to be read again.
 	ringChanged chan struct{}
+	// handoversChanged does the same for the state of hand-overs, and migrating is what that last said.
+	handoversChanged chan struct{}
+	migrating        atomic.Bool
+	// staged is true from a start outside the ring until the server is ready to be filled.
+	staged bool
 	// session is the ZooKeeper session with which the server was last seen in the ring.
 	session int64
 }
@@ -72,12 +83,18 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 	if err := raiseOpenFileLimit(); err != nil {
 		return fmt.Errorf("raising the limit on open files: %w", err)
 	}
-	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1)}
+	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1), handoversChanged: make(chan struct{}, 1)}
 
 	// Leaving needs ZooKeeper after ctx has ended.
 	keepCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	var tidying sync.WaitGroup
+	defer tidying.Wait()
 	defer stop()
-	n.keeper = zookeeper.Keep(keepCtx, config.Ensemble, zookeeper.DialDirect, n.noteRingChange)
+	n.keeper = zookeeper.Keep(keepCtx, config.Ensemble, zookeeper.DialDirect, func() {
+		signal(n.ringChanged)
+		signal(n.handoversChanged)
+	})
+	tidying.Go(func() { n.tidy(keepCtx) })
 	return agent.Supervise(ctx, n, report)
 }
 
@@ -108,15 +125,15 @@ func (n *node) Start(ctx context.Context) (*process.Process, error) {
 		return nil, err
 	}
 	argv := slices.Insert(slices.Clone(n.Command), 1,
-		"-z", n.Ensemble.String(), "-p", strconv.Itoa(n.Port),
+		"-z", n.firstEnsemble(ctx).String(), "-p", strconv.Itoa(n.Port),
 		"-m", strconv.Itoa(int(tuning.Memlimit)), "-c", strconv.Itoa(int(tuning.Connections)))
 	n.log.Info("Starting the server", "command", argv)
 	return process.Start(argv, []string{"ARCUS_CACHE_PUBLIC_IP=" + n.ip, "ARCUS_CACHE_HOSTNAME_OVERWRITE=" + n.Host}, n.Output)
 }
 
-func (n *node) noteRingChange() {
+func signal(changed chan<- struct{}) {
 	select {
-	case n.ringChanged <- struct{}{}:
+	case changed <- struct{}{}:
 	default:
 	}
 }

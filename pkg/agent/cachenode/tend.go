@@ -1,6 +1,7 @@
 package cachenode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -26,6 +27,10 @@ type run struct {
 	answered bool
 	// ringStale is whether the ring may have changed since it was last read.
 	ringStale bool
+	// inRing is whether the server was in the ring when that was last known.
+	inRing bool
+	// redirected is whether a staged server has been told the real ensemble.
+	redirected bool
 }
 
 // Tend keeps the server in the ring until it dies or ctx ends.
@@ -92,7 +97,11 @@ func (r *run) check(ctx context.Context) error {
 		r.disconnect()
 		return err
 	}
+	if r.staged {
+		return r.unstage(ctx, paused)
+	}
 	if paused {
+		r.inRing = false
 		r.report.Enter(agentapi.FallenOut)
 		return r.rejoin(ctx)
 	}
@@ -108,10 +117,11 @@ func (r *run) check(ctx context.Context) error {
 		return nil
 	case !listed:
 		// It pauses within moments, unless the ensemble came back empty and now refuses it.
+		r.inRing = false
 		r.report.Enter(agentapi.FallenOut)
 		return errUnaware
 	}
-	r.ringStale = false
+	r.inRing, r.ringStale = true, false
 	r.report.Enter(agentapi.Joined)
 	return nil
 }
@@ -126,21 +136,6 @@ func (r *run) inspect(ctx context.Context) (paused bool, err error) {
 	return r.conn.Paused(ctx)
 }
 
-func (r *run) rejoin(ctx context.Context) error {
-	err := r.prepareToJoin(ctx)
-	if errors.Is(err, errEvicted) {
-		return err
-	}
-	if r.report.Obstruct(err); err != nil {
-		return nil
-	}
-	// While it was out, clients changed its keys on other nodes.
-	if err := r.conn.Flush(ctx); err != nil {
-		return err
-	}
-	return r.conn.Rejoin(ctx)
-}
-
 func (r *run) connect(ctx context.Context) error {
 	if r.conn != nil {
 		return nil
@@ -150,10 +145,12 @@ func (r *run) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := conn.PauseOnExpiry(ctx); err != nil {
+	canScan, err := conn.CanScan(ctx)
+	if err = cmp.Or(err, conn.PauseOnExpiry(ctx)); err != nil {
 		conn.Close()
 		return err
 	}
+	r.report.Update(func(s *agentapi.Status) { s.TooOldToMigrate = !canScan })
 	r.conn, r.answered = conn, true
 	return nil
 }

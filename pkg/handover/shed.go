@@ -1,0 +1,73 @@
+package handover
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+)
+
+// A server starts to evict when this much of its limit is in use.
+const usableShare = 0.95
+
+// shedCold drops the leaver's coldest items when its peers lack the room for all. A copy counts as just used, so these
+// would push out warmer items. Each node then loses the same share, from the cold end.
+func (w *Worker) shedCold(ctx context.Context) error {
+	peers, err := w.figures(ctx, w.job.Peers)
+	if err != nil {
+		return err
+	}
+	own, err := w.figures(ctx, w.sources())
+	excess := 1 - usableShare*float64(peers.limit)/float64(peers.used+own.used)
+	if err != nil || excess <= 0 {
+		return err
+	}
+	return onEach(ctx, w.sources(), func(ctx context.Context, node string) error {
+		conn, err := arcus.DialBulk(ctx, w.route(node))
+		if err != nil {
+			return err
+		}
+		lists, err := conn.Evictable(ctx)
+		for list, items := range lists {
+			if err == nil {
+				err = w.shedList(conn, list, int64(excess*float64(items)))
+			}
+		}
+		return err
+	})
+}
+
+func (w *Worker) shedList(conn *arcus.Bulk, list int, count int64) error {
+	for writer := conn.Writer(); count > 0; {
+		keys, err := conn.Coldest(list, count)
+		if keys = slices.DeleteFunc(keys, func(key string) bool { return !arcus.Addressable(key) }); err != nil || len(keys) == 0 {
+			return err
+		}
+		if err := w.deleteAll(writer, keys, func(p *agentapi.Progress) *agentapi.Tally { return &p.Skipped }); err != nil {
+			return err
+		}
+		count -= int64(len(keys))
+	}
+	return nil
+}
+
+// totals are summed over nodes.
+type totals struct{ items, used, limit int64 }
+
+func (w *Worker) figures(ctx context.Context, nodes []string) (sum totals, err error) {
+	var mu sync.Mutex
+	err = onEach(ctx, nodes, func(ctx context.Context, node string) error {
+		conn, err := arcus.DialBulk(ctx, w.route(node))
+		if err != nil {
+			return err
+		}
+		stats, err := conn.Stats(ctx)
+		mu.Lock()
+		defer mu.Unlock()
+		sum = totals{sum.items + stats.Int("curr_items"), sum.used + stats.Int("bytes"), sum.limit + stats.Int("limit_maxbytes")}
+		return err
+	})
+	return sum, err
+}
