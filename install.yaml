@@ -206,6 +206,30 @@ spec:
                     - Automatic
                     type: string
                 type: object
+              migration:
+                description: Migration moves the keys whenever a node joins or leaves,
+                  so that scaling and updates do not empty the cache.
+                properties:
+                  enabled:
+                    description: |-
+                      Enabled fills a node before it joins, and has it hand its keys on before it leaves. For a moment after each
+                      switch, a key that changed just before it can read its older value.
+                    type: boolean
+                  rateLimitKBPerSecond:
+                    description: RateLimitKBPerSecond limits how fast keys are copied,
+                      in KB (2^10 bytes). With 0 there is no limit.
+                    format: int32
+                    minimum: 0
+                    type: integer
+                  timeLimitSeconds:
+                    default: 600
+                    description: TimeLimitSeconds is how long one node may take to
+                      copy. After that it joins or leaves without its keys.
+                    format: int32
+                    maximum: 3600
+                    minimum: 5
+                    type: integer
+                type: object
               networkPolicy:
                 description: |-
                   NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
@@ -2160,6 +2184,55 @@ spec:
                 description: Message is empty when all is well. Otherwise it says
                   what is going on, or what is wrong and how to mend it.
                 type: string
+              migration:
+                description: Migration shows the hand-overs of keys.
+                properties:
+                  direction:
+                    description: Direction is Join or Leave.
+                    type: string
+                  endTime:
+                    description: EndTime is when it ended.
+                    format: date-time
+                    type: string
+                  failure:
+                    description: Failure is why the hand-over was given up.
+                    type: string
+                  keysInvalidated:
+                    description: KeysInvalidated counts the copies that were deleted
+                      again, since they might have been out of date.
+                    format: int64
+                    type: integer
+                  keysMoved:
+                    description: KeysMoved counts the copies that were written.
+                    format: int64
+                    type: integer
+                  keysSkipped:
+                    description: KeysSkipped counts the items that could not be copied
+                      faithfully, or were too cold for the room that is left.
+                    format: int64
+                    type: integer
+                  percent:
+                    description: Percent is how much of the copying is done.
+                    format: int32
+                    type: integer
+                  pod:
+                    description: Pod is the one that joins or leaves.
+                    type: string
+                  step:
+                    description: Step is Waiting, Copying, CatchingUp, Switching,
+                      Verifying, Rechecking, Scrubbing or Purging, and in the end
+                      Done or Failed.
+                    type: string
+                  windowMillis:
+                    description: WindowMillis is how long after the switch an older
+                      value could be read.
+                    format: int64
+                    type: integer
+                required:
+                - direction
+                - pod
+                - step
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status describes.

@@ -83,6 +83,11 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=10,displayName="Server settings"
 	Configuration MemcachedConfiguration `json:"configuration,omitzero"`
 
+	// Migration moves the keys whenever a node joins or leaves, so that scaling and updates do not empty the cache.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=30,displayName="Key migration"
+	Migration *Migration `json:"migration,omitempty"`
+
 	// Image is the ARCUS server image.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=100,displayName="Image",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
@@ -209,6 +214,11 @@ type ArcusMemcachedStatus struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=10,displayName="Binding"
 	Binding *Binding `json:"binding,omitempty"`
+
+	// Migration shows the hand-overs of keys.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=15,displayName="Key migration"
+	Migration *MigrationStatus `json:"migration,omitempty"`
 
 	ClusterStatus `json:",inline"`
 }

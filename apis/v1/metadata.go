@@ -9,6 +9,9 @@ const (
 	// ArcusMemcached, separated by spaces.
 	RegisteredAnnotation = "jam2in.com/registered-on"
 
+	// NoRoomAnnotation is where the operator notes that the extra node of a rolling update could not be placed.
+	NoRoomAnnotation = "jam2in.com/no-room-for-extra-node"
+
 	// UnregisterFinalizer holds an ArcusMemcached until its znodes are removed.
 	UnregisterFinalizer = "jam2in.com/unregister"
 

@@ -54,6 +54,8 @@ const (
 	ConditionDegraded = "Degraded"
 	// ConditionUpgradeAvailable is true when the operator offers other images than the cluster has kept.
 	ConditionUpgradeAvailable = "UpgradeAvailable"
+	// ConditionMigrationActive is there while a cache asks for migration, and true if its servers are able to.
+	ConditionMigrationActive = "MigrationActive"
 )
 
 // Reasons that report no fault.
@@ -64,6 +66,7 @@ const (
 	ReasonStarting         = "Starting"
 	ReasonScaling          = "Scaling"
 	ReasonUpdating         = "Updating"
+	ReasonMigrating        = "Migrating"
 	ReasonRestoring        = "Restoring"
 	ReasonDeleting         = "Deleting"
 	ReasonUpgradeAvailable = "NewImages"
@@ -88,5 +91,7 @@ const (
 	ReasonVolumeFailed         = "VolumeFailed"
 	ReasonBackupFailed         = "BackupFailed"
 	ReasonRestoreFailed        = "RestoreFailed"
+	ReasonServerTooOld         = "ServerTooOld"
+	ReasonEnsembleHasChroot    = "EnsembleHasChroot"
 	ReasonPodLost              = "PodLost"
 )

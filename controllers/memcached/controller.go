@@ -89,6 +89,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.Client.Get(ctx, request.NamespacedName, cache); err != nil {
 		if apierrors.IsNotFound(err) {
 			r.Sessions.Release(ownerName(request.NamespacedName))
+			forgetMetrics(request.NamespacedName)
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -115,9 +116,9 @@ func (p *pass) steps() []func(context.Context) error {
 	type steps = []func(context.Context) error
 	switch {
 	case p.cache.DeletionTimestamp != nil:
-		return steps{p.abandonLostPods, p.finalize}
+		return steps{p.abandonLostPods, p.withdrawMigration, p.finalize}
 	case p.cache.Spec.Paused:
-		return steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing}
+		return steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing, p.readHandovers}
 	}
 	return steps{
 		p.abandonLostPods,
@@ -127,7 +128,10 @@ func (p *pass) steps() []func(context.Context) error {
 		p.awaitManagedEnsemble,
 		p.connect,
 		p.readRing,
+		p.noteLackOfRoom,
 		p.register,
+		p.readHandovers,
+		p.applyMigration,
 		p.applyBinding,
 		p.evictDeadNodes,
 		p.applyStatefulSet,

@@ -39,6 +39,11 @@ type pass struct {
 	ring          []registry.Entry
 	ringIsKnown   bool
 	bindingName   string
+
+	// handovers is nil until it has been read.
+	handovers *registry.Handovers
+	// ended is the last hand-over whose outcome this pass has taken.
+	ended *arcusv1.MigrationStatus
 }
 
 // ownerName marks a resource's znodes. It holds no UID, which a restore from backup would change.
@@ -52,8 +57,10 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 	if err != nil {
 		return nil, err
 	}
-	// A settled cluster is asked nothing.
-	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return !pod.Ready() || awaitsTuning(pod) })
+	// A settled cluster is asked nothing, unless it matters whether its servers can migrate.
+	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool {
+		return !pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled()
+	})
 	return &pass{
 		Reconciler: r,
 		cache:      cache,
@@ -112,6 +119,10 @@ func (p *pass) members() []rollout.Member {
 		members[i] = rollout.Member{
 			Ordinal: pod.Ordinal, Exists: pod.Exists(), Terminating: pod.Terminating(),
 			Serving: p.serves(pod), Failing: p.fault(pod) != nil, Outdated: p.outdated(pod),
+		}
+		// One that is about to go need not be brought up to date while it serves.
+		if pod.Ordinal >= *p.cache.Spec.Replicas && members[i].Serving {
+			members[i].Outdated = false
 		}
 	}
 	return members

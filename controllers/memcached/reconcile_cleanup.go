@@ -29,9 +29,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	if !controllerutil.ContainsFinalizer(p.cache, arcusv1.UnregisterFinalizer) {
 		return errFinalized
 	}
-	orphaned := controllerutil.ContainsFinalizer(p.cache, metav1.FinalizerOrphanDependents) ||
-		p.fleet.Set != nil && !metav1.IsControlledBy(p.fleet.Set, p.cache)
-	if orphaned {
+	if p.orphansItsPods() {
 		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "The nodes keep running, so their znodes stay")
 	} else {
 		if err := p.applier.Remove(ctx, &appsv1.StatefulSet{ObjectMeta: p.build.Meta()}); err != nil {
@@ -48,6 +46,11 @@ func (p *pass) finalize(ctx context.Context) error {
 		return err
 	}
 	return errFinalized
+}
+
+func (p *pass) orphansItsPods() bool {
+	return controllerutil.ContainsFinalizer(p.cache, metav1.FinalizerOrphanDependents) ||
+		p.fleet.Set != nil && !metav1.IsControlledBy(p.fleet.Set, p.cache)
 }
 
 func (p *pass) leaveAll(ctx context.Context) error {

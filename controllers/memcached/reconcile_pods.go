@@ -13,6 +13,10 @@ import (
 // cache: it has no volume, and evictDeadNodes shuts out a server that turns out to be alive.
 func (p *pass) abandonLostPods(ctx context.Context) error {
 	for _, pod := range p.fleet.Pods {
+		// An agent that is busy handing its keys on may have missed one question.
+		if pod.Lost(p.now) && pod.Running() {
+			pod.AskAgent(ctx, p.Network)
+		}
 		if !pod.Lost(p.now) {
 			continue
 		}
@@ -28,7 +32,7 @@ func (p *pass) abandonLostPods(ctx context.Context) error {
 // applyStatefulSet repairs the StatefulSet and moves its size one step.
 func (p *pass) applyStatefulSet(ctx context.Context) error {
 	size := p.fleet.Size()
-	next := rollout.NextSize(p.members(), size, *p.cache.Spec.Replicas)
+	next := rollout.NextSize(p.members(), size, p.wantedSize())
 	err := p.fleet.Apply(ctx, p.applier, p.build.StatefulSet(next))
 	if err == nil && next != size {
 		p.event(corev1.EventTypeNormal, arcusv1.ReasonScaling, "Scaling from %d to %d nodes", size, next)
@@ -38,7 +42,7 @@ func (p *pass) applyStatefulSet(ctx context.Context) error {
 
 // restartNext restarts at most one pod, and none while the cluster shrinks: it might be about to go anyway.
 func (p *pass) restartNext(ctx context.Context) error {
-	member, ok := rollout.NextRestart(p.members(), min(p.fleet.Size(), *p.cache.Spec.Replicas))
+	member, ok := rollout.NextRestart(p.members(), min(p.fleet.Size(), p.wantedSize()))
 	if !ok {
 		return nil
 	}

@@ -35,11 +35,12 @@ func (p *pass) register(ctx context.Context) error {
 	}
 
 	var nodes []string
-	for ordinal := range *p.cache.Spec.Replicas {
+	wanted := p.wantedSize()
+	for ordinal := range wanted {
 		nodes = append(nodes, p.build.NodeName(ordinal))
 	}
 	for _, pod := range p.fleet.Pods {
-		if pod.Ordinal >= *p.cache.Spec.Replicas {
+		if pod.Ordinal >= wanted {
 			nodes = append(nodes, p.build.NodeName(pod.Ordinal))
 		}
 	}

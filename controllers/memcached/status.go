@@ -38,22 +38,34 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 		s.Binding = &arcusv1.Binding{Name: p.bindingName}
 	}
 	summary.Write(&s.ClusterStatus, p.cache.Generation)
+	p.writeMigrationStatus()
 	return summary
 }
 
 // progress returns the work that remains, or nil.
 func (p *pass) progress() *status.Cause {
+	work, current := p.workOnPods(), p.currentHandover()
+	switch {
+	case current == nil:
+		return work
+	case work == nil:
+		return status.Because(arcusv1.ReasonMigrating, "%s", describe(current))
+	}
+	return status.Because(work.Reason, "%s; %s", work.Message, describe(current))
+}
+
+func (p *pass) workOnPods() *status.Cause {
 	if p.cache.DeletionTimestamp != nil {
 		return status.Because(arcusv1.ReasonDeleting, "stopping the nodes and removing their znodes")
 	}
-	wanted := *p.cache.Spec.Replicas
-	if p.fleet.Set == nil || p.fleet.Size() != wanted || len(p.fleet.Pods) != int(wanted) {
+	wanted, size := *p.cache.Spec.Replicas, p.wantedSize()
+	if p.fleet.Set == nil || size == wanted && (p.fleet.Size() != size || len(p.fleet.Pods) != int(size)) {
 		return status.Because(arcusv1.ReasonScaling, "scaling to %d nodes", wanted)
 	}
 	var behind int
 	var waiting *status.Cause
 	for _, pod := range p.fleet.Pods {
-		if p.outdated(pod) || p.tuningOf(pod) != tuningInEffect {
+		if pod.Ordinal < wanted && (p.outdated(pod) || p.tuningOf(pod) != tuningInEffect) {
 			behind++
 		}
 		if !p.serves(pod) && waiting == nil {

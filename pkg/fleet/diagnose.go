@@ -41,6 +41,9 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	if p.Agent != nil && p.Agent.Obstacle != "" {
 		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, p.Agent.Obstacle)
 	}
+	if p.Agent != nil && p.Agent.Handover != nil {
+		return nil // It has a time limit of its own.
+	}
 	if p.Agent != nil && p.Agent.Crash != "" {
 		return p.crashing(p.Agent.Crash)
 	}

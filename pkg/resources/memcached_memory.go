@@ -19,7 +19,7 @@ const (
 	// Each slab class gets its first page, as large as the largest item, even past memlimit.
 	slabClasses        = 32
 	defaultMaxItemSize = mebibyte
-	// The server's own code and threads, and the agent.
+	// The server's own code and threads, and the agent with the worker of a hand-over.
 	fixedOverhead = 80 * mebibyte
 )
 

@@ -26,6 +26,9 @@ const (
 	libraryDir = "/arcus-memcached/.libs"
 	// A cache node has no volume to wait for, so it need not sit out Kubernetes's five minutes on a lost node.
 	lostNodeSeconds = int64(30)
+	// The longest time limit of a hand-over, and what follows its switch.
+	memcachedGraceSeconds = 3600 + 300
+	scratchDir            = "/arcus-agent/scratch"
 )
 
 // Tuning returns the settings that can change while a server runs.
@@ -53,6 +56,7 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 		"--service-code=" + literal(m.Cache.ServiceCode()),
 		"--host=" + m.Host(ownPodName, m.ClusterDomain),
 		"--tuning-file=" + settingsDir + "/" + tuningFile,
+		"--scratch-dir=" + scratchDir,
 		"--",
 	}
 	return m.podTemplate(m.Platform, podParts{
@@ -67,12 +71,15 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 		liveFile:       tuningFile,
 		liveAnnotation: TuningAnnotation,
 		tolerations:    lostNodeTolerations(spec.Pod.Tolerations),
+		volumes:        []corev1.Volume{emptyDir("scratch")},
+		graceSeconds:   memcachedGraceSeconds,
 		server: corev1.Container{
-			Name:      MemcachedContainer,
-			Image:     m.Image(),
-			Args:      append(args, m.serverCommand()...),
-			Ports:     []corev1.ContainerPort{{Name: MemcachedContainer, ContainerPort: arcus.Port}},
-			Resources: m.Resources(),
+			Name:         MemcachedContainer,
+			Image:        m.Image(),
+			Args:         append(args, m.serverCommand()...),
+			Ports:        []corev1.ContainerPort{{Name: MemcachedContainer, ContainerPort: arcus.Port}},
+			Resources:    m.Resources(),
+			VolumeMounts: []corev1.VolumeMount{{Name: "scratch", MountPath: scratchDir}},
 		},
 	})
 }
@@ -121,8 +128,11 @@ func lostNodeTolerations(given []corev1.Toleration) []corev1.Toleration {
 
 // Check returns what is wrong with a spec that the API server could not know, with the cure.
 func (m Memcached) Check() error {
-	if replicas := *m.Cache.Spec.Replicas; replicas > 0 {
-		if host := m.NodeHost(replicas - 1); len(host) > arcus.MaxHostName {
+	if pods := *m.Cache.Spec.Replicas; pods > 0 {
+		if m.Cache.Spec.Migration.IsEnabled() {
+			pods++ // A rolling update has an extra one.
+		}
+		if host := m.NodeHost(pods - 1); len(host) > arcus.MaxHostName {
 			return fmt.Errorf("host name %s has %d bytes and ARCUS allows %d: use a shorter metadata.name or namespace",
 				host, len(host), arcus.MaxHostName)
 		}

@@ -48,6 +48,7 @@ func TestWhatRestartsACacheNode(t *testing.T) {
 			"agent":        func(m *Memcached) { m.Images.Agent = "operator:2" },
 			"server order": func(m *Memcached) { m.Ensemble.Servers = []string{"a:2181", "b:2181"} },
 			"same image":   func(m *Memcached) { m.Cache.Spec.Image.Name = m.Images.Server },
+			"migration":    func(m *Memcached) { m.Cache.Spec.Migration = &arcusv1.Migration{Enabled: true} },
 			"policy":       func(m *Memcached) { m.Cache.Spec.NetworkPolicy = nil },
 		},
 		true: {

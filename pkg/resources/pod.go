@@ -36,9 +36,6 @@ const (
 	// ownPodName is expanded by the kubelet.
 	ownPodName  = "$(" + podNameVariable + ")"
 	settingsDir = "/arcus-agent/settings"
-
-	// The grace period cannot change without a restart, so it is long enough for any way of leaving.
-	gracePeriodSeconds = 600
 )
 
 // podParts is what a kind contributes to its pod template.
@@ -53,6 +50,8 @@ type podParts struct {
 	server      corev1.Container
 	volumes     []corev1.Volume
 	tolerations []corev1.Toleration
+	// graceSeconds cannot change without a restart, so it has to be long enough for any way of leaving.
+	graceSeconds int64
 }
 
 func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTemplateSpec {
@@ -92,7 +91,7 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 			SecurityContext:               podSecurityContext(settings.SecurityContext, platform),
 			AutomountServiceAccountToken:  new(false),
 			EnableServiceLinks:            new(false),
-			TerminationGracePeriodSeconds: new(int64(gracePeriodSeconds)),
+			TerminationGracePeriodSeconds: &parts.graceSeconds,
 		},
 	}
 	template.Annotations[TemplateHashAnnotation] = Hash(template)

@@ -25,6 +25,8 @@ const (
 	charterFile = "charter.json"
 	dataDir     = "/data"
 
+	zookeeperGraceSeconds = 600
+
 	defaultZookeeperMemory = 512 * mebibyte
 	minZookeeperMemory     = 384 * mebibyte
 	// The JVM's classes, code and threads, and the agent, need at least this beside the heap.
@@ -80,6 +82,7 @@ func (z Zookeeper) PodTemplate() corev1.PodTemplateSpec {
 		liveFile:       charterFile,
 		liveAnnotation: CharterAnnotation,
 		volumes:        volumes,
+		graceSeconds:   zookeeperGraceSeconds,
 		server: corev1.Container{
 			Name:  "zookeeper",
 			Image: z.Image(),

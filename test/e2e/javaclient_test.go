@@ -105,3 +105,27 @@ func TestTheJavaClientAgreesWithOurRing(t *testing.T) {
 		}
 	}
 }
+
+func TestTheJavaClientFindsMigratedKeysOnTheirNewOwners(t *testing.T) {
+	t.Parallel()
+	s := withStandaloneZooKeeper(t)
+	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.createCache(3, migrating(20, endlessSession))
+	java, owners := s.startJavaClient(), map[string]string{}
+	for i := range 2000 {
+		key := fmt.Sprint("user:", i)
+		require.Equal(t, "true", java("set", key, "of-"+key))
+		owners[key] = java("owner", key)
+	}
+	for _, change := range ringChanges {
+		change.do(s)
+		var moved int
+		for key, was := range owners {
+			require.Equal(t, "of-"+key, java("get", key), change.name)
+			if owners[key] = java("owner", key); owners[key] != was {
+				moved++
+			}
+		}
+		assert.Greater(t, moved, 300, change.name)
+	}
+}

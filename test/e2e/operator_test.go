@@ -101,39 +101,44 @@ func TestNodesRestartWithoutTheOperatorAndOneOutsideTakesOver(t *testing.T) {
 	assert.Equal(t, lives, s.cache.Lives(t)[:2])
 }
 
-func TestMetricsNeedAuthorization(t *testing.T) {
-	t.Parallel()
-	namespace := kube.NewNamespace(t, admin)
+func scrapeLeader(t testing.TB, token string) (code int, body string) {
 	pod := leader(t)
-	scrape := func(token string) (code int, body string) {
-		transport := &http.Transport{
-			DisableKeepAlives: true,
-			TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // The certificate is self-signed.
-			DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-				return cluster.Network.DialPod(ctx, pod, 8443)
-			},
-		}
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://operator/metrics", http.NoBody)
-		require.NoError(t, err)
-		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
-		response, err := transport.RoundTrip(request)
-		require.NoError(t, err)
-		defer response.Body.Close()
-		text, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		return response.StatusCode, string(text)
+	transport := &http.Transport{
+		DisableKeepAlives: true,
+		TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // The certificate is self-signed.
+		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
+			return cluster.Network.DialPod(ctx, pod, 8443)
+		},
 	}
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://operator/metrics", http.NoBody)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
+	response, err := transport.RoundTrip(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(text)
+}
 
-	namespace.Kubectl("create", "serviceaccount", "stranger")
+// operatorMetrics scrapes as an account that has been given the right.
+func operatorMetrics(t testing.TB) string {
+	namespace := kube.NewNamespace(t, admin)
 	namespace.Kubectl("create", "serviceaccount", "scraper")
 	namespace.Kubectl("create", "clusterrolebinding", namespace.ID,
 		"--clusterrole=arcus-operator-metrics-reader", "--serviceaccount="+namespace.ID+":scraper")
 	t.Cleanup(func() { namespace.Kubectl("delete", "clusterrolebinding", namespace.ID) })
+	_, body := scrapeLeader(t, namespace.Kubectl("create", "token", "scraper"))
+	return body
+}
 
-	code, _ := scrape("")
+func TestMetricsNeedAuthorization(t *testing.T) {
+	t.Parallel()
+	namespace := kube.NewNamespace(t, admin)
+	namespace.Kubectl("create", "serviceaccount", "stranger")
+	code, _ := scrapeLeader(t, "")
 	assert.Equal(t, http.StatusUnauthorized, code)
-	code, _ = scrape(namespace.Kubectl("create", "token", "stranger"))
+	code, _ = scrapeLeader(t, namespace.Kubectl("create", "token", "stranger"))
 	assert.Equal(t, http.StatusForbidden, code)
-	_, body := scrape(namespace.Kubectl("create", "token", "scraper"))
-	assert.Contains(t, body, `controller_runtime_reconcile_total{controller="arcusmemcached"`)
+	assert.Contains(t, operatorMetrics(t), `controller_runtime_reconcile_total{controller="arcusmemcached"`)
 }

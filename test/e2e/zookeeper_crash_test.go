@@ -12,6 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -44,7 +45,10 @@ type mayflyLife struct {
 
 // run lasts until the result is called.
 func (m *mayfly) run(s *scene, agentImage string) (stop func()) {
-	o := &options.Options{Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0", ZookeeperImage: "docker.io/library/zookeeper:3.9"}
+	o := &options.Options{
+		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0", CleanupTimeout: time.Hour,
+		MemcachedImage: "docker.io/jam2in/arcus-memcached:1.15.0", ZookeeperImage: "docker.io/library/zookeeper:3.9",
+	}
 	surroundings := cluster
 	surroundings.Network, surroundings.AgentImage = m, agentImage
 	ctx, cancel := context.WithCancel(s.Context())

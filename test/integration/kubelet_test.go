@@ -41,6 +41,8 @@ type kubelet struct {
 	refuseTuning bool
 	// frozen pods are not looked after, and their agents do not answer.
 	frozen []string
+	// unschedulable names a pod for which there is no room.
+	unschedulable string
 }
 
 type playedNode struct {
@@ -114,7 +116,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 		node.joined, k.history = false, append(k.history, "-"+pod.Name)
 	case pod.DeletionTimestamp != nil:
 		_ = admin.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
-	case pod.Spec.NodeName == "" && pod.Spec.Containers[0].Resources.Requests.Memory().Value() > 1<<36:
+	case pod.Spec.NodeName == "" && (pod.Spec.Containers[0].Resources.Requests.Memory().Value() > 1<<36 || pod.Name == k.unschedulable):
 		pod.Status.Conditions = []corev1.PodCondition{
 			{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, Message: "Insufficient memory"},
 		}
@@ -128,8 +130,9 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 }
 
 func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
-	installer, server := pod.Spec.InitContainers[0], pod.Spec.Containers[0]
+	installer, server := append(pod.Spec.InitContainers, corev1.Container{})[0], pod.Spec.Containers[0] // An adopted pod has no installer.
 	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
+	node.status.TooOldToMigrate = server.Image == "too-old"
 	ip, container := node.ip, corev1.ContainerStatus{Name: server.Name, Image: server.Image}
 	switch {
 	case installer.Image == "unpullable":

@@ -58,10 +58,13 @@ func TestBadCacheSpecsAreRefusedWithTheField(t *testing.T) {
 			`pod: {env: [{name: ARCUS_CACHE_PUBLIC_IP, value: x}]}`, `pod: {env: [{name: ARCUS_ENABLE_SHARD_KEY}]}`,
 			`pod: {env: [{name: ARCUS_AGENT_POD_IPS}]}`,
 		},
-		"spec.pod.labels":       {`pod: {labels: {app.kubernetes.io/instance: other}}`},
-		"spec.pod.annotations":  {`pod: {annotations: {jam2in.com/tuning: "{}"}}`},
-		"spec.image.name":       {`image: {name: "arcus: 1"}`},
-		"spec.image.pullPolicy": {`image: {pullPolicy: always}`},
+		"spec.pod.labels":                     {`pod: {labels: {app.kubernetes.io/instance: other}}`},
+		"spec.pod.annotations":                {`pod: {annotations: {jam2in.com/tuning: "{}"}}`},
+		"spec.image.name":                     {`image: {name: "arcus: 1"}`},
+		"spec.image.upgradePolicy":            {`image: {upgradePolicy: automatic}`},
+		"spec.migration.timeLimitSeconds":     {`migration: {timeLimitSeconds: 0}`, `migration: {timeLimitSeconds: 3601}`},
+		"spec.migration.rateLimitKBPerSecond": {`migration: {rateLimitKBPerSecond: -1}`, `migration: {rateLimitKBPerSecond: 10Mi}`},
+		"spec.image.pullPolicy":               {`image: {pullPolicy: always}`},
 	} {
 		for _, spec := range specs {
 			assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", "test", spec), field, spec)

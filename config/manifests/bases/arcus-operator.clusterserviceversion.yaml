@@ -125,6 +125,31 @@ spec:
         path: configuration.extraArgs
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Migration moves the keys whenever a node joins or leaves, so
+          that scaling and updates do not empty the cache.
+        displayName: Key migration
+        path: migration
+      - description: |-
+          Enabled fills a node before it joins, and has it hand its keys on before it leaves. For a moment after each
+          switch, a key that changed just before it can read its older value.
+        displayName: Enabled
+        path: migration.enabled
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: RateLimitKBPerSecond limits how fast keys are copied, in KB (2^10
+          bytes). With 0 there is no limit.
+        displayName: Rate limit (KB a second)
+        path: migration.rateLimitKBPerSecond
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: TimeLimitSeconds is how long one node may take to copy. After
+          that it joins or leaves without its keys.
+        displayName: Time limit (seconds)
+        path: migration.timeLimitSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: ZookeeperRef names an ArcusZookeeper in the same namespace. It
           cannot be changed.
         displayName: Shared ArcusZookeeper
@@ -274,6 +299,63 @@ spec:
         path: binding.name
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:Secret
+      - description: Migration shows the hand-overs of keys.
+        displayName: Key migration
+        path: migration
+      - description: Pod is the one that joins or leaves.
+        displayName: Pod
+        path: migration.pod
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Direction is Join or Leave.
+        displayName: Direction
+        path: migration.direction
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Step is Waiting, Copying, CatchingUp, Switching, Verifying, Rechecking,
+          Scrubbing or Purging, and in the end Done or Failed.
+        displayName: Step
+        path: migration.step
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Percent is how much of the copying is done.
+        displayName: Copied (percent)
+        path: migration.percent
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: KeysMoved counts the copies that were written.
+        displayName: Keys moved
+        path: migration.keysMoved
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: KeysSkipped counts the items that could not be copied faithfully,
+          or were too cold for the room that is left.
+        displayName: Keys skipped
+        path: migration.keysSkipped
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: KeysInvalidated counts the copies that were deleted again, since
+          they might have been out of date.
+        displayName: Keys invalidated
+        path: migration.keysInvalidated
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: WindowMillis is how long after the switch an older value could
+          be read.
+        displayName: Window for old values (milliseconds)
+        path: migration.windowMillis
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Failure is why the hand-over was given up.
+        displayName: Failure
+        path: migration.failure
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: EndTime is when it ended.
+        displayName: Ended
+        path: migration.endTime
+        x-descriptors:
+        - urn:alm:descriptor:text
       - description: Image is the image that new pods run.
         displayName: Image
         path: image

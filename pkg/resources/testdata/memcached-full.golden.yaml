@@ -20,7 +20,7 @@ spec:
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/restart-hash: 016a7048983d52fe
-        jam2in.com/template-hash: 4bbc48c27fa38c30
+        jam2in.com/template-hash: 01ffa0d884038b75
         jam2in.com/tuning: '{"memlimit":1024,"connections":5000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
         note: hello
@@ -38,6 +38,7 @@ spec:
         - --service-code=$$(HOME)
         - --host=$(ARCUS_AGENT_POD_NAME).test-arcus-mc.shop.svc.cluster.local
         - --tuning-file=/arcus-agent/settings/tuning.json
+        - --scratch-dir=/arcus-agent/scratch
         - --
         - memcached
         - -E
@@ -107,6 +108,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
+        - mountPath: /arcus-agent/scratch
+          name: scratch
         - mountPath: /arcus-agent/bin
           name: agent
           readOnly: true
@@ -150,7 +153,7 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: cache
-      terminationGracePeriodSeconds: 600
+      terminationGracePeriodSeconds: 3900
       tolerations:
       - effect: NoExecute
         key: node.kubernetes.io/unreachable
@@ -170,6 +173,8 @@ spec:
         topologyKey: rack
         whenUnsatisfiable: DoNotSchedule
       volumes:
+      - emptyDir: {}
+        name: scratch
       - emptyDir: {}
         name: agent
       - downwardAPI:

@@ -20,7 +20,7 @@ spec:
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/restart-hash: 0f20dfec2cc6368a
-        jam2in.com/template-hash: b8fc2ff610d565e1
+        jam2in.com/template-hash: 1393bebffb37f6a5
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:
@@ -36,6 +36,7 @@ spec:
         - --service-code=test
         - --host=$(ARCUS_AGENT_POD_NAME).test-arcus-mc.shop.svc.cluster.local
         - --tuning-file=/arcus-agent/settings/tuning.json
+        - --scratch-dir=/arcus-agent/scratch
         - --
         - memcached
         - -E
@@ -95,6 +96,8 @@ spec:
             - ALL
           readOnlyRootFilesystem: true
         volumeMounts:
+        - mountPath: /arcus-agent/scratch
+          name: scratch
         - mountPath: /arcus-agent/bin
           name: agent
           readOnly: true
@@ -132,7 +135,7 @@ spec:
         runAsUser: 1000
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 600
+      terminationGracePeriodSeconds: 3900
       tolerations:
       - effect: NoExecute
         key: node.kubernetes.io/not-ready
@@ -160,6 +163,8 @@ spec:
         topologyKey: topology.kubernetes.io/zone
         whenUnsatisfiable: ScheduleAnyway
       volumes:
+      - emptyDir: {}
+        name: scratch
       - emptyDir: {}
         name: agent
       - downwardAPI:

@@ -1,0 +1,123 @@
+//go:build integration
+
+package integration
+
+import (
+	"testing"
+
+	"github.com/go-zookeeper/zk"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+const claim = "/arcus_operator/test"
+
+// These share the root of one ensemble, so they run one after another.
+func TestMigration(t *testing.T) {
+	t.Parallel()
+	server := rig.StartZooKeeper(t)
+	for name, run := range map[string]func(*scene, *kube.Cache){
+		"updates with an extra node":             updatesWithExtraNode,
+		"updates without one that finds no room": updatesWithoutRoom,
+		"updates plainly on servers too old":     updatesOldServersPlainly,
+		"is not Ready while a record is there":   reportsHandovers,
+		"is withdrawn before all nodes stop":     isWithdrawnBeforeStopping,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, server)
+			s.kubelet.with(func() { s.ensemble.Chroot, s.znodes.Chroot = "", "" })
+			cache := s.create("test", 2, migrating)
+			cache.AwaitReady()
+			s.kubelet.takeHistory()
+			run(s, cache)
+			cache.Delete()
+			cache.AwaitGone()
+			assert.Empty(t, s.znodes.List(t, "/arcus_operator"))
+		})
+	}
+	t.Run("says that a chroot rules it out", func(t *testing.T) {
+		s := newScene(t, server)
+		s.create("test", 1, migrating).Await(arcusv1.ConditionMigrationActive, metav1.ConditionFalse, arcusv1.ReasonEnsembleHasChroot, "without one")
+		s.Cache("test").AwaitReady()
+		assert.Empty(t, s.znodes.List(t, claim))
+	})
+}
+
+func migrating(c *arcusv1.ArcusMemcached) {
+	c.Spec.Migration = &arcusv1.Migration{Enabled: true, RateLimitKBPerSecond: 2, TimeLimitSeconds: 5}
+}
+
+func moreThreads(c *arcusv1.ArcusMemcached) { c.Spec.Configuration.Threads++ }
+
+func updatesWithExtraNode(s *scene, cache *kube.Cache) {
+	cache.Edit(moreThreads)
+	cache.AwaitReady()
+	assert.Equal(s, "+2 -1 +1 -0 +0 -2", s.kubelet.takeHistory())
+
+	// A mistake costs no node, since the extra one meets it first.
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = "unpullable" })
+	cache.AwaitFault(arcusv1.ReasonImagePullFailed, "test-arcus-mc-2")
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = "" })
+	assert.Equal(s, "2/2", cache.AwaitReady().Status.Ready)
+	assert.Empty(s, s.kubelet.takeHistory())
+	s.kubelet.with(func() { assert.Empty(s, s.kubelet.unregistered) })
+}
+
+func updatesWithoutRoom(s *scene, cache *kube.Cache) {
+	s.kubelet.with(func() { s.kubelet.unschedulable = "test-arcus-mc-2" })
+	cache.Edit(func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Resources.Requests = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1")}
+	})
+	cache.AwaitFault(arcusv1.ReasonUnschedulable, "test-arcus-mc-2")
+	s.AwaitEvent("NoRoom", "without an extra node")
+	cache.AwaitReady()
+	assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory())
+	rig.Await(s, func(c *assert.CollectT) { assert.NotContains(c, cache.Get(c).Annotations, arcusv1.NoRoomAnnotation) })
+}
+
+func updatesOldServersPlainly(s *scene, cache *kube.Cache) {
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name, c.Spec.Migration = "too-old", nil })
+	cache.AwaitReady()
+	s.kubelet.takeHistory()
+	cache.Edit(migrating)
+	cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionFalse, arcusv1.ReasonServerTooOld, "1.13.4")
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = "" })
+	cache.AwaitReady()
+	assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory())
+	cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
+}
+
+func reportsHandovers(s *scene, cache *kube.Cache) {
+	write := func(name, data string) {
+		_, err := s.znodes.Create(claim+"/"+name, []byte(data), 0, zk.WorldACL(zk.PermAll))
+		require.NoError(s, err)
+	}
+	// These are stored formats.
+	write("handover", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "step": "Copying", "percent": 40, "moved": {"keys": 12}}`)
+	status := cache.Await(arcusv1.ConditionReady, metav1.ConditionFalse, arcusv1.ReasonMigrating, "pod test-arcus-mc-7 leaves: Copying, 40% copied, 12 keys").Status
+	assert.Equal(s, &arcusv1.MigrationStatus{Pod: "test-arcus-mc-7", Direction: "Leave", Step: "Copying", Percent: 40, KeysMoved: 12}, status.Migration)
+
+	write("outcome-A", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "failure": "no luck", "invalidated": {"keys": -1}}`)
+	s.znodes.Remove(s, claim+"/handover")
+	s.AwaitEvent("HandoverFailed", "The leave of pod test-arcus-mc-7 goes without its keys: no luck")
+	cache.AwaitReady()
+	assert.Equal(s, []string{"migration"}, s.znodes.List(s, claim))
+}
+
+func isWithdrawnBeforeStopping(s *scene, cache *kube.Cache) {
+	data, _, err := s.znodes.Get(claim + "/migration")
+	require.NoError(s, err)
+	assert.JSONEq(s, `{"bytesPerSecond": 2048, "timeLimitSeconds": 5}`, string(data))
+	s.kubelet.with(func() { s.kubelet.frozen = []string{"test-arcus-mc-0"} })
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas = new(int32(0)) })
+	rig.Await(s, func(c *assert.CollectT) { assert.NotNil(c, cache.Pods(c)[0].DeletionTimestamp) })
+	assert.Empty(s, s.znodes.List(s, claim))
+	s.kubelet.with(func() { s.kubelet.frozen = nil })
+}
