@@ -28,6 +28,12 @@ func TestAKeyFromTheBinaryProtocolDoesNotDerailAScan(t *testing.T) {
 	assert.False(t, Addressable("noreply"))
 }
 
+func TestAScanAsksForNoCountThatAbortsTheServer(t *testing.T) {
+	conn, socket := replying(strings.Repeat("KEYS 1 7\r\nk K 0\r\nEND\r\n", 20) + "KEYS 0 0\r\nEND\r\n")
+	require.NoError(t, (&Bulk{conn}).Scan(func([]Key) error { return nil }))
+	assert.Equal(t, "scan key 0 count 200\r\n"+strings.Repeat("scan key 7 count 200\r\n", 20), socket.sent.String())
+}
+
 func TestACopyNeverOutlivesItsOriginal(t *testing.T) {
 	now := Expiry(time.Now().Unix())
 	for expiry, want := range map[Expiry]int64{Never: 0, Sticky: -1, now + 100: 99, now + 40*86400: int64(now) + 40*86400 - 1} {
@@ -46,7 +52,7 @@ func TestBulkRepliesThatMakeNoSenseAreErrors(t *testing.T) {
 	require.ErrorContains(t, bulkReplying("VALUE k 0 1 5\r\nxy\r\nEND\r\n").Values([]string{"k"}, visitValue), "longer than its header")
 	require.ErrorContains(t, bulkReplying("VALUE 0 1\r\n99999 x").Collections([]Key{{Name: "k", Kind: List}}, func(int, *Elements) error { return nil }),
 		"not 0 to 32768")
-	require.ErrorContains(t, bulkReplying("KEYS 1 0\r\n"+strings.Repeat("k K 0\r\n", maxPageLines+1)).Scan(nil), "longer than 8000 lines")
+	require.ErrorContains(t, bulkReplying("KEYS 1 0\r\n"+strings.Repeat("k K 0\r\n", maxPageLines+1)).Scan(nil), "longer than 2000 lines")
 	_, err := bulkReplying("SERVER_ERROR busy\r\n").Attributes([]string{"k"})
 	require.ErrorContains(t, err, "SERVER_ERROR busy")
 }

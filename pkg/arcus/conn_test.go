@@ -23,6 +23,8 @@ func (s *scripted) Read(p []byte) (int, error)  { return s.replies.Read(p) }
 func (s *scripted) Write(p []byte) (int, error) { return s.sent.Write(p) }
 func (*scripted) Close() error                  { return nil }
 
+func (*scripted) SetWriteDeadline(time.Time) error { return nil }
+
 func replying(replies string) (*Conn, *scripted) {
 	socket := &scripted{replies: strings.NewReader(replies)}
 	return NewConn(socket), socket

@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	firstPageKeys = 16
-	maxPageKeys   = 2000
-	// Pages are sized to about this, however long the keys are.
-	pageBytes = 256 << 10
+	// ARCUS 1.15.0 takes a count of up to 2000, but above 200 some counts make it spin and others make it abort.
+	maxPageKeys = 200
 	// A page may hold a few more keys than were asked for.
-	maxPageLines = 4 * maxPageKeys
-	maxDumpKeys  = 200
+	maxPageLines = 2000
+	// Pages are gathered until they have either.
+	batchKeys  = 2000
+	batchBytes = 256 << 10
 )
 
 // CanScan reports whether the server can list its keys, as it can from 1.13.4 on.
@@ -29,26 +29,29 @@ func (c *Conn) CanScan(ctx context.Context) (bool, error) {
 	return err == nil, err
 }
 
-// Scan passes all keys to visit, a page at a time, and asks for no page before visit has returned. It misses no key
-// that exists throughout. Visit may use the connection, but must not keep the slice.
-func (b *Bulk) Scan(visit func(page []Key) error) error {
-	var page []Key
-	for cursor, count := "0", firstPageKeys; ; {
-		err := b.pipeline(fmt.Appendf(nil, "scan key %s count %d\r\n", cursor, count), func() (err error) {
-			page, cursor, err = b.readPage(page[:0])
-			return err
-		})
+// Scan passes all keys to visit in batches, and reads nothing ahead. It misses no key that exists throughout. Visit may use
+// the connection, but must not keep the slice.
+func (b *Bulk) Scan(visit func(batch []Key) error) error {
+	var batch []Key
+	for cursor, bytes := "0", 0; ; {
+		known := len(batch)
+		_, err := fmt.Fprintf(impatient{b.socket}, "scan key %s count %d\r\n", cursor, maxPageKeys)
 		if err == nil {
-			err = visit(page)
+			batch, cursor, err = b.readPage(batch)
 		}
-		if err != nil || cursor == "0" {
+		if err != nil {
+			b.Close()
 			return err
 		}
-		longest := 1
-		for _, key := range page {
-			longest = max(longest, len(key.Name))
+		for _, key := range batch[known:] {
+			bytes += len(key.Name)
 		}
-		count = min(2*count, maxPageKeys, pageBytes/longest+1)
+		if cursor == "0" || len(batch) >= batchKeys || bytes >= batchBytes {
+			if err := visit(batch); err != nil || cursor == "0" {
+				return err
+			}
+			batch, bytes = batch[:0], 0
+		}
 	}
 }
 
@@ -90,7 +93,7 @@ func (c *Conn) Evictable(ctx context.Context) (map[int]int64, error) {
 
 // Coldest returns up to 200 of the keys that an LRU list would evict next.
 func (b *Bulk) Coldest(list int, count int64) (keys []string, err error) {
-	err = b.pipeline(fmt.Appendf(nil, "stats cachedump %d %d backward\r\n", list, min(count, maxDumpKeys)), func() error {
+	err = b.pipeline(fmt.Appendf(nil, "stats cachedump %d %d backward\r\n", list, min(count, maxPageKeys)), func() error {
 		for range maxPageLines {
 			line, err := b.readLine()
 			if err != nil || strings.HasPrefix(line, "END [") {

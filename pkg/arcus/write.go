@@ -8,8 +8,12 @@ import (
 	"strconv"
 )
 
-// The replies to this many requests fit into the socket's buffers, so the server never waits for us to read.
-const maxAwaited = 256
+const (
+	// The replies to this many requests fit into the socket's buffers, so the server never waits for us to read.
+	maxAwaited = 256
+	// No server's limit on items is as low as this.
+	smallItem = 16 << 10
+)
 
 // Writer pipelines writes. Each is reported to its callback by a later call, at the latest by Settle.
 // Its bufio.Writer keeps the first error, so only the last write of each request is checked.
@@ -17,6 +21,8 @@ type Writer struct {
 	conn    *Bulk
 	out     *bufio.Writer
 	awaited []func() error
+	// unconfirmed is true while the last request is one that gets no reply.
+	unconfirmed bool
 }
 
 // Writer returns a writer on the connection. Settle it before using the connection for anything else.
@@ -24,7 +30,8 @@ func (b *Bulk) Writer() *Writer {
 	return &Writer{conn: b, out: bufio.NewWriterSize(impatient{b.socket}, 2*maxLineSize)}
 }
 
-// Set stores a key-value item. If it is not stored, the key may still hold what it did.
+// Set stores a key-value item. If it is not stored, the key may still hold what it did. A reply costs the server more than
+// a small write, so one that only a server without eviction could refuse is taken to succeed.
 func (w *Writer) Set(key Key, value Value, done func(stored bool)) error {
 	exptime, alive := key.Expiry.exptime()
 	if !alive {
@@ -34,6 +41,10 @@ func (w *Writer) Set(key Key, value Value, done func(stored bool)) error {
 	header := append(append(append(append(w.out.AvailableBuffer(), "set "...), key.Name...), ' '), value.Flags...)
 	header = strconv.AppendInt(append(header, ' '), exptime, 10)
 	header = strconv.AppendInt(append(header, ' '), value.Size, 10)
+	silent := key.Expiry != Sticky && int64(len(key.Name))+value.Size < smallItem
+	if silent {
+		header = append(header, " noreply"...)
+	}
 	_, _ = w.out.Write(append(header, "\r\n"...))
 	written, err := w.out.ReadFrom(value.Data)
 	if err == nil && written != value.Size {
@@ -41,6 +52,12 @@ func (w *Writer) Set(key Key, value Value, done func(stored bool)) error {
 	}
 	if err != nil {
 		w.conn.Close()
+		return err
+	}
+	if silent {
+		_, err = w.out.WriteString("\r\n")
+		w.unconfirmed = true
+		done(err == nil)
 		return err
 	}
 	return w.request("\r\n", func(reply string) { done(reply == "STORED") })
@@ -102,6 +119,11 @@ func (w *Writer) Delete(key string, done func(existed bool)) error {
 
 // Settle waits for the replies to all that has been written.
 func (w *Writer) Settle() error {
+	if w.unconfirmed {
+		if err := w.request("version\r\n", func(string) {}); err != nil {
+			return err
+		}
+	}
 	err := w.out.Flush()
 	for i := 0; i < len(w.awaited) && err == nil; i++ {
 		err = w.awaited[i]()
@@ -122,6 +144,7 @@ func (w *Writer) request(text string, done func(reply string)) error {
 
 func (w *Writer) send(text string, readReply func() error) error {
 	_, err := w.out.WriteString(text)
+	w.unconfirmed = false
 	if w.awaited = append(w.awaited, readReply); err != nil || len(w.awaited) >= maxAwaited {
 		return w.Settle()
 	}

@@ -28,15 +28,15 @@ func (w *Worker) copyAll(ctx context.Context) error {
 		return err
 	}
 	w.total = max(1, totals.items)
-	return w.onLanes(ctx, func(l *lane) error { return l.source.Scan(l.copyPage) })
+	return w.onLanes(ctx, func(l *lane) error { return l.source.Scan(l.copyBatch) })
 }
 
-func (l *lane) copyPage(page []arcus.Key) error {
+func (l *lane) copyBatch(batch []arcus.Key) error {
 	l.note(func(p *agentapi.Progress) {
-		l.scanned += int64(len(page))
+		l.scanned += int64(len(batch))
 		p.Percent = int32(min(100, 100*l.scanned/l.total)) //nolint:gosec // It is at most 100.
 	})
-	page = slices.DeleteFunc(page, func(key arcus.Key) bool {
+	batch = slices.DeleteFunc(batch, func(key arcus.Key) bool {
 		if !l.carries(key.Name) {
 			return true
 		}
@@ -46,7 +46,7 @@ func (l *lane) copyPage(page []arcus.Key) error {
 		}
 		return false
 	})
-	values, collections := splitByKind(page, func(key arcus.Key) arcus.Kind { return key.Kind })
+	values, collections := splitByKind(batch, func(key arcus.Key) arcus.Kind { return key.Kind })
 	newer, err := l.copyValues(values)
 	if err != nil {
 		return err

@@ -38,8 +38,8 @@ func (w *Worker) purgeNode(ctx context.Context, node string) error {
 		return err
 	}
 	writer := conn.Writer()
-	return conn.Scan(func(page []arcus.Key) error {
-		moving := slices.DeleteFunc(names(page), func(key string) bool { return !w.moves(key) })
+	return conn.Scan(func(batch []arcus.Key) error {
+		moving := slices.DeleteFunc(names(batch), func(key string) bool { return !w.moves(key) })
 		return w.deleteAll(writer, moving, func(p *agentapi.Progress) *agentapi.Tally { return &p.Invalidated })
 	})
 }

@@ -25,8 +25,8 @@ func AllEmpty(ctx context.Context, nodes []string) bool {
 			return errHasKeys
 		}
 		// The server's heartbeat is an item too, but no scan shows it.
-		return conn.Scan(func(page []arcus.Key) error {
-			if len(page) > 0 {
+		return conn.Scan(func(batch []arcus.Key) error {
+			if len(batch) > 0 {
 				return errHasKeys
 			}
 			return nil

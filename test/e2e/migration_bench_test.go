@@ -45,7 +45,9 @@ func BenchmarkHandover(b *testing.B) {
 				} else if record.Step == "" && !began.IsZero() {
 					ended = time.Now()
 				}
-				b.Logf("%5.2f s %s", time.Since(began).Seconds(), record.Step)
+				if !began.IsZero() {
+					b.Logf("%5.2f s %s", time.Since(began).Seconds(), record.Step)
+				}
 			})
 			peak := sampleAgentMemory()
 			s.scaleTo(4)

@@ -183,7 +183,7 @@ func (n *node) run(argv []string) *node {
 	log, err := os.CreateTemp(n.dir, "log")
 	require.NoError(n, err)
 	defer log.Close()
-	process.Stderr = log
+	process.Stdout, process.Stderr = log, log
 	require.NoError(n, process.Start())
 	go func() {
 		_ = process.Wait()
@@ -198,7 +198,7 @@ func (n *node) run(argv []string) *node {
 			<-ended
 		}
 		if text, _ := os.ReadFile(log.Name()); n.Failed() {
-			n.Logf("%s:\n%s", n.address(), text[max(0, len(text)-3000):])
+			n.Logf("%s:\n%s", n.address(), text[max(0, len(text)-9000):])
 		}
 	})
 	return n

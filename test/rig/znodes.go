@@ -28,16 +28,29 @@ type Znodes struct {
 // OpenZnodes holds a session until the test ends.
 func OpenZnodes(t testing.TB, address zookeeper.Address, dial zookeeper.Dialer) *Znodes {
 	t.Helper()
-	// The dialer, not the library, resolves the name.
-	conn, _, err := zk.Connect([]string{"127.0.0.1:1"}, 40*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)),
-		zk.WithDialer(func(string, string, time.Duration) (net.Conn, error) {
-			ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-			defer cancel()
-			return dial(ctx, address.Servers[0])
-		}))
-	require.NoError(t, err)
+	var conn *zk.Conn
+	// A server that is still starting may take a connection and never answer, and the library would wait for minutes.
+	Await(t, func(c *assert.CollectT) {
+		var events <-chan zk.Event
+		var err error
+		// The dialer, not the library, resolves the name.
+		conn, events, err = zk.Connect([]string{"127.0.0.1:1"}, 40*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)),
+			zk.WithDialer(func(string, string, time.Duration) (net.Conn, error) {
+				ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+				defer cancel()
+				return dial(ctx, address.Servers[0])
+			}))
+		require.NoError(c, err)
+		for timeout := time.After(5 * time.Second); conn.State() != zk.StateHasSession; {
+			select {
+			case <-events:
+			case <-timeout:
+				conn.Close()
+				require.Fail(c, "no session yet")
+			}
+		}
+	})
 	t.Cleanup(conn.Close)
-	Await(t, func(c *assert.CollectT) { assert.Equal(c, zk.StateHasSession, conn.State()) })
 	return &Znodes{conn, address.Chroot}
 }
 

@@ -148,15 +148,9 @@ func (c *client) setAll(keys []string, size int) (err error) {
 		err = errors.Join(err, c.with(node, func(conn *Conn) error {
 			var requests strings.Builder
 			for _, key := range keys {
-				fmt.Fprintf(&requests, "set %s 0 0 %d\r\n%s\r\n", key, size, valueOf(key, size))
+				fmt.Fprintf(&requests, "set %s 0 0 %d noreply\r\n%s\r\n", key, size, valueOf(key, size))
 			}
-			err := conn.Send(requests.String())
-			for i := 0; i < len(keys) && err == nil; i++ {
-				var reply string
-				if reply, err = conn.Line(); err == nil && reply != "STORED" {
-					err = errors.New(reply)
-				}
-			}
+			_, err := conn.Ask(requests.String() + "version")
 			return err
 		}))
 	}
@@ -185,7 +179,7 @@ type Values struct {
 	count, size int
 }
 
-// Load stores so many values, pipelined, over several connections to each node.
+// Load stores so many values, pipelined and without replies, over several connections to each node.
 func (c *Cluster) Load(count, size int) *Values {
 	v := &Values{c, count, size}
 	v.inBatches(func(worker *client, keys []string) error { return worker.setAll(keys, size) })
