@@ -70,7 +70,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint.
 test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk
 	CGO_ENABLED=1 CC=gcc go test -tags integration -race $(RACE_PACKAGES)
-	go test -tags integration -timeout 20m $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
+	go test -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
 e2e: e2e-clusters e2e-install ## Run both end-to-end suites, each on a local cluster.
 

@@ -104,10 +104,8 @@ func peakResidentMiB(process string) (kibibytes float64) {
 	return kibibytes / 1024
 }
 
-const (
-	zipfRate   = 20_000
-	zipfWindow = 10 * zipfRate
-)
+// The load's requests in a second are its measure of time.
+const second = 20_000
 
 // BenchmarkHitRatio changes the ring of a full cache under a Zipf load, with migration and without.
 func BenchmarkHitRatio(b *testing.B) {
@@ -115,26 +113,25 @@ func BenchmarkHitRatio(b *testing.B) {
 	for _, enabled := range []bool{true, false} {
 		s := withStandaloneZooKeeper(b)
 		s.createCache(3, migrating(32, defaultSession), func(c *arcusv1.ArcusMemcached) { c.Spec.Migration.Enabled = enabled })
-		readers := s.application().Read(1_000_000, 1000, zipfRate)
-		// In its first minute a server orders its LRU list more exactly than it ever will again.
-		awaitRequests(b, readers, 3*zipfWindow)
+		readers := s.application().Read(1_000_000, 1000, second)
 		for _, change := range []struct {
 			name string
 			do   func()
 		}{{"rolling-update", s.rollAll}, {"3-to-4", func() { s.scaleTo(4) }}, {"4-to-3", func() { s.scaleTo(3) }}} {
 			b.Run(fmt.Sprintf("%s/migration=%t", change.name, enabled), func(b *testing.B) {
-				start := awaitRequests(b, readers, 4*zipfWindow)
+				// In its first minute a server orders its LRU list more exactly than it ever will again.
+				start := awaitRequests(b, readers, 80*second)
 				change.do()
-				end := awaitRequests(b, readers, zipfWindow)
-				before, worst := readers.HitPercent(start-zipfWindow, start), 100.0
-				for from := start; from+zipfWindow <= end; from += zipfWindow / 10 {
-					worst = min(worst, readers.HitPercent(from, from+zipfWindow))
+				end := awaitRequests(b, readers, 10*second)
+				before, worst := readers.HitPercent(start-10*second, start), 100.0
+				for from := start; from+2*second <= end; from += second / 10 {
+					worst = min(worst, readers.HitPercent(from, from+2*second))
 				}
 				b.ReportMetric(0, "ns/op")
 				b.ReportMetric(before, "%-before")
 				b.ReportMetric(readers.HitPercent(start, end)-before, "points-through")
-				b.ReportMetric(worst-before, "points-worst-10s")
-				b.ReportMetric(float64(end-start)/zipfRate, "s")
+				b.ReportMetric(worst-before, "points-worst-2s")
+				b.ReportMetric(float64(end-start)/second, "s")
 			})
 		}
 		readers.Stop()

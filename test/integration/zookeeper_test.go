@@ -62,10 +62,11 @@ func TestWhatCannotChangeIsRefused(t *testing.T) {
 	}
 }
 
+// Those for OLM are applied by the install suite.
 func TestTheExamplesAndTheManualsManifestsAreAccepted(t *testing.T) {
 	t.Parallel()
 	namespace, manifest := kube.NewNamespace(t, admin), regexp.MustCompile("(?s)```yaml\n(apiVersion.*?)```")
-	for _, pattern := range []string{"examples/*.yaml", "examples/*/*.yaml", "config/samples/arcus*.yaml", "docs/*.md", "README.md"} {
+	for _, pattern := range []string{"examples/*.yaml", "examples/hello/*.yaml", "config/samples/arcus*.yaml", "docs/*.md", "README.md"} {
 		files, err := filepath.Glob("../../" + pattern)
 		require.NoError(t, err)
 		require.NotEmpty(t, files, pattern)

@@ -759,6 +759,8 @@ spec:
     ## What it does
 
     * Scales and updates a cache one node at a time, and changes its memory without a restart where it can.
+    * With `migration.enabled`, moves the keys as nodes join and leave, so that scaling, updates and drains do not empty
+      the cache. For a moment after each move, a key that has just changed can read its older value.
     * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
     * Resizes an ensemble between 1 and 9 members while it serves, backs it up and restores it.
     * Restarts nothing when the operator is upgraded. A cluster keeps its images until you ask for newer ones.
