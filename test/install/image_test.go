@@ -37,7 +37,7 @@ func assertCertifiable(t *testing.T, reference, version string) {
 	require.NoError(t, err)
 	file, err := image.ConfigFile()
 	require.NoError(t, err)
-	for _, label := range strings.Fields("name vendor release summary description maintainer") {
+	for label := range strings.FieldsSeq("name vendor release summary description maintainer") {
 		assert.NotEmpty(t, file.Config.Labels[label], label)
 	}
 	assert.Equal(t, version, file.Config.Labels["version"])
@@ -47,7 +47,7 @@ func assertCertifiable(t *testing.T, reference, version string) {
 	defer content.Close()
 	var names []string
 	archive := tar.NewReader(content)
-	for header, err := archive.Next(); err != io.EOF; header, err = archive.Next() { //nolint:errorlint // It is returned bare.
+	for header, err := archive.Next(); err != io.EOF; header, err = archive.Next() {
 		require.NoError(t, err)
 		names = append(names, header.Name)
 	}

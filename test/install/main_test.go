@@ -64,7 +64,8 @@ func removeCRDsLast(t *testing.T) {
 	t.Setenv("KUBECACHEDIR", t.TempDir()) // Kubectl would remember which kinds there were.
 	t.Cleanup(func() {
 		// After a failure, resources may be left whose operator is gone.
-		_, _ = rig.Try("sh", "-c", `kubectl get memcacheds,zookeepers --all-namespaces -o yaml | kubectl patch -f - --type merge -p '{"metadata":{"finalizers":null}}'`)
+		_, _ = rig.Try("sh", "-c",
+			`kubectl get memcacheds,zookeepers --all-namespaces -o yaml | kubectl patch -f - --type merge -p '{"metadata":{"finalizers":null}}'`)
 		rig.Run(t, "kubectl", "delete", "--ignore-not-found", "crd/memcacheds.jam2in.com", "crd/zookeepers.jam2in.com")
 	})
 }

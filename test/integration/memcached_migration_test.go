@@ -101,7 +101,8 @@ func reportsHandovers(s *scene, cache *kube.Cache) {
 	}
 	// These are stored formats.
 	write("handover", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "step": "Copying", "percent": 40, "moved": {"keys": 12}}`)
-	status := cache.Await(arcusv1.ConditionReady, metav1.ConditionFalse, arcusv1.ReasonMigrating, "pod test-arcus-mc-7 leaves: Copying, 40% copied, 12 keys").Status
+	status := cache.Await(arcusv1.ConditionReady, metav1.ConditionFalse, arcusv1.ReasonMigrating,
+		"pod test-arcus-mc-7 leaves: Copying, 40% copied, 12 keys").Status
 	assert.Equal(s, &arcusv1.MigrationStatus{Pod: "test-arcus-mc-7", Direction: "Leave", Step: "Copying", Percent: 40, KeysMoved: 12}, status.Migration)
 
 	write("outcome-A", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "failure": "no luck", "invalidated": {"keys": -1}}`)

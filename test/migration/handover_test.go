@@ -67,19 +67,19 @@ func copiesFaithfully(s *scene) {
 		many = append(many, fmt.Sprintf("sop insert KEY 5\r\n%05d", i))
 	}
 	faithful := map[string][]string{
-		"set plain":                           {"set KEY 4294967295 1000 3\r\nabc"},
-		"set empty":                           {"set KEY 0 0 0\r\n"},
-		"set sticky":                          {"set KEY 0 -1 1\r\nx"},
-		"set lasting":                         {"set KEY 0 2100000000 1\r\nx"},
-		"set large":                           {"set KEY 0 0 200000\r\n" + strings.Repeat("x", 200000)},
-		"set " + strings.Repeat("long", 3900): {"set KEY 0 0 1\r\nx"},
-		"lop trimming":                        {"lop create KEY 1 1000 10 head_trim", "lop insert KEY -1 5\r\n1 a b", "lop insert KEY -1 0\r\n", "lop insert KEY -1 3\r\nEND"},
-		"lop vacant":                          {"lop create KEY 1 -1 0"},
-		"sop many":                            many,
-		"mop fields":                          {"mop create KEY 3 0 30", "mop insert KEY 0x1 2\r\nm0", "mop insert KEY 7 2\r\nm1"},
-		"bop numbers":                         {"bop create KEY 4 1000 50 largest_trim", "bop insert KEY 1 0x01 2\r\nb1", "bop insert KEY 18446744073709551615 2\r\nb2"},
-		"bop binary":                          {"bop create KEY 5 0 9 error", "setattr KEY maxbkeyrange=0x7F00", "bop insert KEY 0x0102 0xAB 1\r\nh", "bop insert KEY 0x0103 1\r\ni"},
+		"set plain":    {"set KEY 4294967295 1000 3\r\nabc"},
+		"set empty":    {"set KEY 0 0 0\r\n"},
+		"set sticky":   {"set KEY 0 -1 1\r\nx"},
+		"set lasting":  {"set KEY 0 2100000000 1\r\nx"},
+		"set large":    {"set KEY 0 0 200000\r\n" + strings.Repeat("x", 200000)},
+		"lop trimming": {"lop create KEY 1 1000 10 head_trim", "lop insert KEY -1 5\r\n1 a b", "lop insert KEY -1 0\r\n", "lop insert KEY -1 3\r\nEND"},
+		"lop vacant":   {"lop create KEY 1 -1 0"},
+		"sop many":     many,
+		"mop fields":   {"mop create KEY 3 0 30", "mop insert KEY 0x1 2\r\nm0", "mop insert KEY 7 2\r\nm1"},
+		"bop numbers":  {"bop create KEY 4 1000 50 largest_trim", "bop insert KEY 1 0x01 2\r\nb1", "bop insert KEY 18446744073709551615 2\r\nb2"},
+		"bop binary":   {"bop create KEY 5 0 9 error", "setattr KEY maxbkeyrange=0x7F00", "bop insert KEY 0x0102 0xAB 1\r\nh", "bop insert KEY 0x0103 1\r\ni"},
 	}
+	faithful["set "+strings.Repeat("long", 3900)] = []string{"set KEY 0 0 1\r\nx"}
 	unfaithful := map[string][]string{
 		"bop trimmed":    {"bop create KEY 0 0 1", "bop insert KEY 1 1\r\na", "bop insert KEY 2 1\r\nb"},
 		"lop unreadable": {"lop create KEY 0 0 0 unreadable"},

@@ -64,7 +64,7 @@ func TestOnlyTheCheckOfMetricsCallersIsClusterWide(t *testing.T) {
 func TestTheListingMeetsTheCatalogsCriteria(t *testing.T) {
 	csv := loadBundle(t).CSV
 	assert.LessOrEqual(t, len(csv.Annotations["description"]), 135)
-	for _, feature := range strings.Fields("disconnected fips-compliant proxy-aware tls-profiles token-auth-aws token-auth-azure token-auth-gcp") {
+	for feature := range strings.FieldsSeq("disconnected fips-compliant proxy-aware tls-profiles token-auth-aws token-auth-azure token-auth-gcp") {
 		assert.Contains(t, []string{"true", "false"}, csv.Annotations["features.operators.openshift.io/"+feature], feature)
 	}
 	// OpenShift 4.17 is the first with Kubernetes 1.30.
