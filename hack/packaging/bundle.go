@@ -55,8 +55,14 @@ func completeBundle() error {
 func declareImages(csv *v1alpha1.ClusterServiceVersion) {
 	operator := csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs[0].Spec.Template.Spec.Containers[0].Image
 	csv.Annotations["containerImage"] = operator
-	others := slices.DeleteFunc(csv.Spec.RelatedImages, func(related v1alpha1.RelatedImage) bool { return related.Image == operator })
-	csv.Spec.RelatedImages = slices.Insert(others, 0, v1alpha1.RelatedImage{Name: packageName, Image: operator})
+	// When it pins digests, the SDK lists each image a second time.
+	images := []v1alpha1.RelatedImage{{Name: packageName, Image: operator}}
+	for _, found := range csv.Spec.RelatedImages {
+		if !slices.ContainsFunc(images, func(listed v1alpha1.RelatedImage) bool { return listed.Image == found.Image }) {
+			images = append(images, found)
+		}
+	}
+	csv.Spec.RelatedImages = images
 
 	// A disconnected cluster finds an image in its mirror only by digest.
 	tagged := slices.ContainsFunc(csv.Spec.RelatedImages, func(related v1alpha1.RelatedImage) bool { return !strings.Contains(related.Image, "@") })

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"reflect"
 	"sync"
+	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
@@ -42,6 +43,9 @@ func (r *Report) Update(change func(*agentapi.Status)) {
 // Enter moves to a phase. Joining clears what stood in the way.
 func (r *Report) Enter(phase agentapi.Phase) {
 	r.Update(func(s *agentapi.Status) {
+		if phase == agentapi.Joined && s.Phase != phase {
+			s.JoinedAt = time.Now().Truncate(time.Second)
+		}
 		if s.Phase = phase; phase == agentapi.Joined {
 			s.Obstacle, s.Crash = "", ""
 		}

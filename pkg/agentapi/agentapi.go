@@ -55,6 +55,8 @@ const (
 type Status struct {
 	Version int   `json:"version"`
 	Phase   Phase `json:"phase"`
+	// JoinedAt is when the phase last became Joined.
+	JoinedAt time.Time `json:"joinedAt,omitzero"`
 	// Obstacle is what keeps the server from joining.
 	Obstacle string `json:"obstacle,omitempty"`
 	// Crash is how the server last ended, until it joins again.

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
@@ -41,13 +42,15 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	if p.Agent != nil && p.Agent.Obstacle != "" {
 		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, p.Agent.Obstacle)
 	}
-	if p.Agent != nil && p.Agent.Handover != nil {
-		return nil // It has a time limit of its own.
+	if p.Agent != nil && p.Agent.Phase == agentapi.Staging {
+		return nil // A hand-over has a time limit of its own.
 	}
 	if p.Agent != nil && p.Agent.Crash != "" {
 		return p.crashing(p.Agent.Crash)
 	}
-	if p.UnchangedFor(now) > startupPatience {
+	// After a long hand-over, the kubelet needs a moment to see that it is over.
+	justJoined := p.Agent != nil && now.Sub(p.Agent.JoinedAt) < startupPatience
+	if p.UnchangedFor(now) > startupPatience && !justJoined {
 		return status.Because(arcusv1.ReasonNotServing, "pod %s does not serve: see its events and log", p.Name)
 	}
 	return nil

@@ -25,6 +25,9 @@ func TestDiagnose(t *testing.T) {
 		reason, words string
 	}{
 		{status: `containerStatuses: [{name: c, state: {waiting: {reason: ContainerCreating}}}]`},
+		{status: `phase: Running`, age: time.Hour, agent: &agentapi.Status{Phase: agentapi.Staging, Crash: "earlier"}},
+		{status: `phase: Running`, age: time.Hour, agent: &agentapi.Status{Phase: agentapi.Joined, JoinedAt: now}},
+		{status: `phase: Running`, age: time.Hour, agent: &agentapi.Status{JoinedAt: now.Add(-time.Hour)}, reason: "NotServing", words: "events"},
 		{status: `phase: Pending`, age: time.Hour, reason: "NotServing", words: "events"},
 		{status: `conditions: [{type: PodScheduled, reason: Unschedulable, message: no room}]`, reason: "Unschedulable", words: "no room"},
 		{status: `conditions: [{type: PodScheduled, reason: Unschedulable, message: pod has unbound immediate PersistentVolumeClaims}]`},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,6 +26,8 @@ type Job struct {
 	// Dir holds the ledgers from one step to the next.
 	Dir            string `json:"dir,omitempty"`
 	BytesPerSecond int64  `json:"bytesPerSecond,omitempty"`
+	// Spread is the least time for copying onto nodes that have to evict for it.
+	Spread time.Duration `json:"spread,omitempty"`
 	// ToPurge lists the nodes that Purging works on.
 	ToPurge []string `json:"toPurge,omitempty"`
 }

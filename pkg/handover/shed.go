@@ -1,9 +1,11 @@
 package handover
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
@@ -24,6 +26,9 @@ func (w *Worker) shedCold(ctx context.Context) error {
 	if err != nil || excess <= 0 {
 		return err
 	}
+	// ARCUS's order is only right to a minute, so some hot items go too. Slowly, they come back before many are missing.
+	gentle := int64((1 - excess) * float64(own.used) / max(w.job.Spread, time.Millisecond).Seconds())
+	w.throttle = newThrottle(min(gentle, cmp.Or(w.job.BytesPerSecond, gentle)))
 	return onEach(ctx, w.sources(), func(ctx context.Context, node string) error {
 		conn, err := arcus.DialBulk(ctx, w.route(node))
 		if err != nil {

@@ -15,6 +15,8 @@ import (
 const (
 	// A client may take this long to hear of the switch, and writes to the old owner until then.
 	clientLag = 2 * time.Second
+	// Full nodes take copies over this long, so that the misses do not come all at once.
+	evictionSpread = 10 * time.Second
 	// A server times its own scrub in whole seconds.
 	scrubSlack = 1500 * time.Millisecond
 )
@@ -194,7 +196,10 @@ func (m *move) switchAndVerify(ctx context.Context) error {
 
 func (m *move) work(ctx context.Context, step agentapi.Step) error {
 	m.enter(step)
-	job := handover.Job{Handover: m.record, Local: m.addressOf("127.0.0.1"), Dir: m.dir, BytesPerSecond: m.migration.BytesPerSecond}
+	job := handover.Job{
+		Handover: m.record, Local: m.addressOf("127.0.0.1"), Dir: m.dir,
+		BytesPerSecond: m.migration.BytesPerSecond, Spread: min(evictionSpread, m.timeLimit()/4),
+	}
 	return m.guarded(ctx, func(ctx context.Context) error { return handover.Spawn(ctx, m.Worker, job, m.show) })
 }
 
