@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -43,5 +44,6 @@ func TestHandlerFollowsTheReport(t *testing.T) {
 		return new(net.Dialer).DialContext(ctx, "tcp", server.Listener.Addr().String())
 	})
 	require.NoError(t, err)
-	assert.Equal(t, &agentapi.Status{Version: 1, Phase: agentapi.Joined}, status)
+	assert.Equal(t, &agentapi.Status{JoinedAt: report.Status().JoinedAt, Version: 1, Phase: agentapi.Joined}, status)
+	assert.WithinDuration(t, time.Now(), status.JoinedAt, time.Hour)
 }

@@ -44,7 +44,7 @@ func (r *Report) Update(change func(*agentapi.Status)) {
 func (r *Report) Enter(phase agentapi.Phase) {
 	r.Update(func(s *agentapi.Status) {
 		if phase == agentapi.Joined && s.Phase != phase {
-			s.JoinedAt = time.Now().Truncate(time.Second)
+			s.JoinedAt = time.Now().UTC().Truncate(time.Second)
 		}
 		if s.Phase = phase; phase == agentapi.Joined {
 			s.Obstacle, s.Crash = "", ""
