@@ -39,6 +39,9 @@ type move struct {
 // changeRing hands keys over if that is asked for and possible, and else changes the ring plainly.
 func (r *run) changeRing(ctx context.Context, c change) error {
 	migration := r.wantedMigration(ctx)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if migration == nil || r.report.Status().TooOldToMigrate {
 		return c.plainly(ctx)
 	}
@@ -52,8 +55,7 @@ func (r *run) changeRing(ctx context.Context, c change) error {
 	defer r.report.Update(func(s *agentapi.Status) { s.Handover = nil })
 	defer m.release(lasting)
 
-	err := m.attempt(ctx)
-	if err != nil {
+	if err := m.attempt(ctx); err != nil {
 		return m.giveUp(ctx, err)
 	}
 	r.log.Info("Handed over", "handover", m.record)

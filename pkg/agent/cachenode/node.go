@@ -2,6 +2,7 @@
 package cachenode
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -120,12 +121,13 @@ func (n *node) Start(ctx context.Context) (*process.Process, error) {
 	}
 	n.report.Obstruct(nil)
 
+	ensemble := n.firstEnsemble(ctx)
 	tuning, err := n.wantedTuning()
-	if err != nil {
+	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
 	argv := slices.Insert(slices.Clone(n.Command), 1,
-		"-z", n.firstEnsemble(ctx).String(), "-p", strconv.Itoa(n.Port),
+		"-z", ensemble.String(), "-p", strconv.Itoa(n.Port),
 		"-m", strconv.Itoa(int(tuning.Memlimit)), "-c", strconv.Itoa(int(tuning.Connections)))
 	n.log.Info("Starting the server", "command", argv)
 	return process.Start(argv, []string{"ARCUS_CACHE_PUBLIC_IP=" + n.ip, "ARCUS_CACHE_HOSTNAME_OVERWRITE=" + n.Host}, n.Output)
