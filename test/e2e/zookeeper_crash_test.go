@@ -71,7 +71,7 @@ func (m *mayfly) run(s *scene, agentImage string) (stop func()) {
 }
 
 func (l *mayflyLife) roundTrip(next http.RoundTripper, request *http.Request) (*http.Response, error) {
-	if err := l.Err(); err != nil {
+	if err := l.Err(); err != nil && request.Method != http.MethodGet {
 		return nil, err
 	}
 	response, err := next.RoundTrip(request)

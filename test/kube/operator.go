@@ -27,7 +27,18 @@ func RunOperator(ctx context.Context, config *rest.Config, o *options.Options, c
 	if err := controllers.Setup(ctx, manager, o, cluster); err != nil {
 		return err
 	}
-	return manager.Start(ctx)
+	// A manager that is cancelled while it starts spins for ever.
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	go func() {
+		select {
+		case <-manager.Elected():
+			<-ctx.Done()
+			stop()
+		case <-running.Done():
+		}
+	}()
+	return manager.Start(running)
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)
