@@ -25,7 +25,9 @@ func TestDisconnectedIsClaimedOnlyWithDigestsThroughout(t *testing.T) {
 		var csv v1alpha1.ClusterServiceVersion
 		require.NoError(t, readYAML("../../"+csvFile, &csv))
 		csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs[0].Spec.Template.Spec.Containers[0].Image = "operator@sha256:2"
-		csv.Spec.RelatedImages = []v1alpha1.RelatedImage{{Name: "server", Image: server}, {Name: "manager", Image: "operator@sha256:2"}, {Name: "again", Image: server}}
+		csv.Spec.RelatedImages = []v1alpha1.RelatedImage{
+			{Name: "server", Image: server}, {Name: "manager", Image: "operator@sha256:2"}, {Name: "again", Image: server},
+		}
 		declareImages(&csv)
 		assert.Equal(t, claim, csv.Annotations["features.operators.openshift.io/disconnected"])
 		assert.Equal(t, []v1alpha1.RelatedImage{{Name: "arcus-operator", Image: "operator@sha256:2"}, {Name: "server", Image: server}}, csv.Spec.RelatedImages)
