@@ -51,8 +51,11 @@ func waitsForRegistration(s *scene) {
 	n.awaitObstacle("cache_server_mapping/localhost")
 	n.register().awaitJoined()
 	assert.Equal(s, []string{n.entry()}, s.znodes.List(s, cacheList))
-	assert.Equal(s, agentapi.Status{Version: 1, Phase: agentapi.Joined, Tuning: agentapi.Tuning{Memlimit: 64, Connections: 100}},
-		n.report.Status())
+	status := n.report.Status()
+	assert.Equal(s, agentapi.Status{
+		Version: 1, Phase: agentapi.Joined, Tuning: agentapi.Tuning{Memlimit: 64, Connections: 100},
+		JoinedAt: status.JoinedAt, TooOldToMigrate: status.TooOldToMigrate, // These depend on the clock and on ARCUS_HOME.
+	}, status)
 }
 
 func ignoresLeftoverMapping(s *scene) {
