@@ -41,9 +41,8 @@ type pass struct {
 	bindingName   string
 
 	// handovers is nil until it has been read.
-	handovers *registry.Handovers
-	// ended is the last hand-over whose outcome this pass has taken.
-	ended *arcusv1.MigrationStatus
+	handovers   *registry.Handovers
+	lastOutcome *registry.Outcome
 }
 
 // ownerName marks a resource's znodes. It holds no UID, which a restore from backup would change.

@@ -28,7 +28,7 @@ func (p *pass) readHandovers(ctx context.Context) error {
 }
 
 // applyMigration precedes every change to the pods, whose agents look it up when they join or leave.
-func (p *pass) applyMigration(ctx context.Context) error {
+func (p *pass) applyMigration(ctx context.Context) (err error) {
 	var migration *agentapi.Migration
 	if wanted := p.cache.Spec.Migration; wanted.IsEnabled() && *p.cache.Spec.Replicas > 0 && p.build.Ensemble.Chroot == "" {
 		migration = &agentapi.Migration{BytesPerSecond: int64(wanted.RateLimitKBPerSecond) << 10, TimeLimitSeconds: wanted.TimeLimitSeconds}
@@ -36,7 +36,8 @@ func (p *pass) applyMigration(ctx context.Context) error {
 	if err := p.claim.SetMigration(ctx, *p.handovers, migration); err != nil {
 		return err
 	}
-	return p.claim.TakeOutcomes(ctx, *p.handovers, p.announceOutcome)
+	p.lastOutcome, err = p.claim.TakeOutcomes(ctx, *p.handovers, p.announceOutcome)
+	return err
 }
 
 // withdrawMigration keeps the nodes of a deleted cluster from passing their keys round. If ZooKeeper cannot be told,

@@ -1,7 +1,6 @@
 package memcached
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
 
 // currentHandover returns the one that has the record, with its agent's newer figures, or nil. Until it is over, old
@@ -52,27 +52,35 @@ func migrationStatus(handover *agentapi.Handover) *arcusv1.MigrationStatus {
 	}
 }
 
-func (p *pass) announceOutcome(outcome *agentapi.Handover, ended time.Time) {
-	p.ended = migrationStatus(outcome)
-	p.ended.EndTime = &metav1.Time{Time: ended.Truncate(time.Second)}
-	kind := strings.ToLower(string(outcome.Direction))
-	if outcome.Failure == "" {
-		p.ended.Step, p.ended.Percent = "Done", 100
-		p.event(corev1.EventTypeNormal, "HandedOver", "The %s of pod %s moved %d keys, skipped %d and invalidated %d; old values could be read for %d ms",
-			kind, p.ended.Pod, outcome.Moved.Keys, outcome.Skipped.Keys, outcome.Invalidated.Keys, outcome.WindowMillis)
-	} else {
-		p.ended.Step = "Failed"
-		p.event(corev1.EventTypeWarning, "HandoverFailed", "The %s of pod %s goes without its keys: %s", kind, p.ended.Pod, outcome.Failure)
+func endedStatus(outcome *registry.Outcome) *arcusv1.MigrationStatus {
+	ended := migrationStatus(&outcome.Handover)
+	if ended.Step, ended.EndTime = "Failed", new(metav1.NewTime(outcome.Ended.Truncate(time.Second))); outcome.Failure == "" {
+		ended.Step, ended.Percent = "Done", 100
 	}
-	countOutcome(p.cache, outcome, p.ended.Step)
+	return ended
+}
+
+func (p *pass) announceOutcome(outcome *registry.Outcome) {
+	ended := endedStatus(outcome)
+	kind := strings.ToLower(ended.Direction)
+	if ended.Failure == "" {
+		p.event(corev1.EventTypeNormal, "HandedOver", "The %s of pod %s moved %d keys, skipped %d and invalidated %d; old values could be read for %d ms",
+			kind, ended.Pod, ended.KeysMoved, ended.KeysSkipped, ended.KeysInvalidated, ended.WindowMillis)
+	} else {
+		p.event(corev1.EventTypeWarning, "HandoverFailed", "The %s of pod %s goes without its keys: %s", kind, ended.Pod, ended.Failure)
+	}
+	countOutcome(p.cache, &outcome.Handover, ended.Step)
 }
 
 func (p *pass) writeMigrationStatus() {
 	s := &p.cache.Status
-	if current := p.currentHandover(); current != nil {
+	switch current := p.currentHandover(); {
+	case current != nil:
 		s.Migration = migrationStatus(current)
-	} else if s.Migration = cmp.Or(p.ended, s.Migration); s.Migration != nil && s.Migration.EndTime == nil && p.handovers != nil {
-		s.Migration = nil // Its outcome was taken by a pass that did not get to write the status.
+	case p.lastOutcome != nil:
+		s.Migration = endedStatus(p.lastOutcome)
+	case p.handovers != nil && s.Migration != nil && s.Migration.EndTime == nil:
+		s.Migration = nil // It is over, and how it ended is not known.
 	}
 
 	if !p.cache.Spec.Migration.IsEnabled() {

@@ -70,31 +70,47 @@ func (c Claim) SetMigration(ctx context.Context, seen Handovers, migration *agen
 	return c.Session.Delete(ctx, c.below(migrationNode), zookeeper.AnyVersion)
 }
 
-// TakeOutcomes passes on the ended hand-overs, oldest first, and removes each before it does.
-func (c Claim) TakeOutcomes(ctx context.Context, seen Handovers, take func(outcome *agentapi.Handover, ended time.Time)) error {
-	type outcome struct {
-		name    string
-		content *agentapi.Handover
-		*zk.Stat
-	}
-	var outcomes []outcome
+// Outcome is a hand-over that has ended.
+type Outcome struct {
+	agentapi.Handover
+	// Taken is true once the operator has passed it on.
+	Taken bool      `json:"taken,omitempty"`
+	Ended time.Time `json:"-"`
+
+	name string
+	zxid int64
+}
+
+// TakeOutcomes passes on each outcome once, oldest first. It removes all but the last, which it returns.
+func (c Claim) TakeOutcomes(ctx context.Context, seen Handovers, take func(*Outcome)) (last *Outcome, err error) {
+	var outcomes []*Outcome
 	for _, name := range seen.outcomes {
-		content, stat, err := readJSON[agentapi.Handover](ctx, c.Service, name)
+		outcome, stat, err := readJSON[Outcome](ctx, c.Service, name)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if content != nil {
-			outcomes = append(outcomes, outcome{name, content, stat})
+		if outcome != nil {
+			outcome.name, outcome.zxid, outcome.Ended = name, stat.Czxid, time.UnixMilli(stat.Ctime)
+			outcomes = append(outcomes, outcome)
 		}
 	}
-	slices.SortFunc(outcomes, func(a, b outcome) int { return cmp.Compare(a.Czxid, b.Czxid) })
-	for _, o := range outcomes {
-		if err := c.Session.Delete(ctx, c.below(o.name), o.Version); err != nil {
-			return err
+	slices.SortFunc(outcomes, func(a, b *Outcome) int { return cmp.Compare(a.zxid, b.zxid) })
+	for _, outcome := range outcomes {
+		if !outcome.Taken {
+			outcome.Taken = true
+			if err := c.writeJSON(ctx, outcome.name, outcome); err != nil {
+				return nil, err
+			}
+			take(outcome)
 		}
-		take(o.content, time.UnixMilli(o.Ctime))
+		if last != nil {
+			if err := c.Session.Delete(ctx, c.below(last.name), zookeeper.AnyVersion); err != nil {
+				return nil, err
+			}
+		}
+		last = outcome
 	}
-	return nil
+	return last, nil
 }
 
 // TryLock takes the hand-over lock for id, or moves it from id's last session to this one. While it holds, a write

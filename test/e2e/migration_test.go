@@ -137,7 +137,7 @@ func TestMigrationKeepsTheKeysOfAQuietCache(t *testing.T) {
 	t.Log("scaling to 0 moves nothing")
 	s.scaleTo(0)
 	assert.Equal(t, last, s.cache.Get(t).Status.Migration)
-	assert.Empty(t, s.znodes.List(t, "/arcus_operator/test"))
+	assert.Len(t, s.znodes.List(t, "/arcus_operator/test"), 1, "the last outcome")
 }
 
 func TestMigrationLeavesNoWrongValueUnderWrites(t *testing.T) {

@@ -108,8 +108,12 @@ func reportsHandovers(s *scene, cache *kube.Cache) {
 	write("outcome-A", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "failure": "no luck", "invalidated": {"keys": -1}}`)
 	s.znodes.Remove(s, claim+"/handover")
 	s.AwaitEvent("HandoverFailed", "The leave of pod test-arcus-mc-7 goes without its keys: no luck")
-	cache.AwaitReady()
-	assert.Equal(s, []string{"migration"}, s.znodes.List(s, claim))
+	assert.Equal(s, "Failed", cache.AwaitReady().Status.Migration.Step)
+
+	// A pass may take an outcome and then lose its write of the status.
+	write("outcome-B", `{"id": "B", "direction": "Join", "host": "test-arcus-mc-1.x", "taken": true}`)
+	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, "Done", cache.Get(c).Status.Migration.Step) })
+	assert.Equal(s, []string{"migration", "outcome-B"}, s.znodes.List(s, claim))
 }
 
 func isWithdrawnBeforeStopping(s *scene, cache *kube.Cache) {
