@@ -96,16 +96,17 @@ func (p *pass) templateHash() string {
 // noteLackOfRoom lets an update go on without its extra node. That pod has to go, or it would take the place of the first
 // one that restarts; the note keeps it from being made again.
 func (p *pass) noteLackOfRoom(ctx context.Context) error {
-	patch := client.MergeFromWithOptions(p.cache.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	_, noted := p.cache.Annotations[arcusv1.NoRoomAnnotation]
-	switch {
-	case p.hasWaitedForRoom():
+	givesUp := p.hasWaitedForRoom()
+	if !givesUp && (!noted || slices.ContainsFunc(p.fleet.Pods, p.outdated)) {
+		return nil
+	}
+	patch := client.MergeFromWithOptions(p.cache.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	if givesUp {
 		metav1.SetMetaDataAnnotation(&p.cache.ObjectMeta, arcusv1.NoRoomAnnotation, p.templateHash())
 		p.event(corev1.EventTypeWarning, "NoRoom", "Updating without an extra node, for which there is no room: a full cache loses keys")
-	case noted && !slices.ContainsFunc(p.fleet.Pods, p.outdated):
+	} else {
 		delete(p.cache.Annotations, arcusv1.NoRoomAnnotation)
-	default:
-		return nil
 	}
 	return p.Client.Patch(ctx, p.cache, patch)
 }
