@@ -21,6 +21,8 @@ SHELL := /usr/bin/env bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 
+# The linter's cache holds absolute paths, so one that another checkout filled defeats the exclusions by path.
+LINT_CACHE := $(ARCUS_CACHE)/lint/$(firstword $(shell echo '$(CURDIR)' | cksum))
 TEST_TAGS := integration,e2e,javaclient
 GENERATED := apis/v1/zz_generated.deepcopy.go config bundle bundle.Dockerfile catalog charts install.yaml go.mod go.sum
 # The packages that run goroutines of their own and build quickly with the race detector.
@@ -63,7 +65,7 @@ check-generated: ## Fail if a generated file is out of date.
 lint: ## Run go vet, golangci-lint, shellcheck and actionlint.
 	@hack/install go golangci-lint shellcheck actionlint
 	go vet -tags $(TEST_TAGS) ./...
-	golangci-lint run
+	GOLANGCI_LINT_CACHE=$(LINT_CACHE) golangci-lint run
 	grep -rlE '^(#!.*bash|# shellcheck shell)' .ci hack | xargs shellcheck --external-sources
 	actionlint .github/workflows/*.yaml
 
