@@ -1490,9 +1490,10 @@ spec:
                     type: object
                     x-kubernetes-validations:
                     - message: 'the operator sets app.kubernetes.io/name, instance
-                        and managed-by: remove them'
+                        and managed-by, and jam2in.com/group: remove them'
                       rule: '![''app.kubernetes.io/name'', ''app.kubernetes.io/instance'',
-                        ''app.kubernetes.io/managed-by''].exists(k, k in self)'
+                        ''app.kubernetes.io/managed-by'', ''jam2in.com/group''].exists(k,
+                        k in self)'
                   nodeSelector:
                     additionalProperties:
                       type: string
@@ -1968,11 +1969,57 @@ spec:
                     ''ARCUS_CACHE_HOSTNAME_OVERWRITE'', ''ARCUS_ENABLE_SHARD_KEY''])'
               replicas:
                 default: 3
-                description: Replicas is the number of cache nodes.
+                description: Replicas is the number of cache nodes, or with replication
+                  that of groups.
                 format: int32
                 maximum: 500
                 minimum: 0
                 type: integer
+              replication:
+                description: Replication runs each shard as a master with slaves.
+                  It needs an Enterprise image, and is set at creation.
+                properties:
+                  allowSharedNodes:
+                    description: |-
+                      AllowSharedNodes lets the members of a group run on one Kubernetes node if there is no other. That is for trials:
+                      they are then lost together.
+                    type: boolean
+                  configMap:
+                    description: ConfigMap holds the server's own replication settings.
+                      A change of them restarts the pods one at a time.
+                    properties:
+                      key:
+                        default: replication.config
+                        description: Key is the file in it.
+                        maxLength: 253
+                        pattern: ^[-._a-zA-Z0-9]+$
+                        type: string
+                      name:
+                        description: Name is the name of the ConfigMap.
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  nodesPerGroup:
+                    default: 2
+                    description: NodesPerGroup is the master and its slaves. Clients
+                      support no more than two slaves.
+                    format: int32
+                    maximum: 3
+                    minimum: 2
+                    type: integer
+                  syncSeconds:
+                    default: 60
+                    description: |-
+                      SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
+                      nor a drain takes its master. A change applies to new pods.
+                    format: int32
+                    maximum: 3600
+                    minimum: 1
+                    type: integer
+                type: object
               resources:
                 description: |-
                   Resources are the requests and limits of each pod. Memory that is not given here is derived from the
@@ -2095,6 +2142,15 @@ spec:
               message: 'can be changed, but not added or removed after creation: create
                 another ArcusMemcached'
               rule: has(self.zookeeperServers) == has(oldSelf.zookeeperServers)
+            - fieldPath: .replication
+              message: 'cannot be added or removed after creation, because clients
+                would have to look elsewhere: create another ArcusMemcached'
+              rule: has(self.replication) == has(oldSelf.replication)
+            - fieldPath: .migration
+              message: 'cannot be combined with replication, where changing the number
+                of groups loses the keys that move: remove it'
+              rule: '!has(self.replication) || !has(self.migration) || !has(self.migration.enabled)
+                || !self.migration.enabled'
           status:
             description: ArcusMemcachedStatus is the observed state of a cache cluster.
             properties:
@@ -2177,6 +2233,31 @@ spec:
                 description: Container is the name of the container that runs the
                   server.
                 type: string
+              groups:
+                description: Groups shows the master and the slaves of each replication
+                  group.
+                items:
+                  description: ReplicationGroup shows the roles in one group.
+                  properties:
+                    master:
+                      description: Master is the pod that takes the group's writes.
+                      type: string
+                    name:
+                      description: Name is the name under which clients know the group.
+                      type: string
+                    slaves:
+                      description: Slaves are the pods that copy it.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               image:
                 description: Image is the image that new pods run.
                 type: string
@@ -2247,7 +2328,8 @@ spec:
                 format: int32
                 type: integer
               replicas:
-                description: Replicas is the number of pods.
+                description: Replicas is the number of pods, or in a cache with replication
+                  that of groups.
                 format: int32
                 type: integer
               selector:
@@ -2267,6 +2349,9 @@ spec:
             another ArcusMemcached'
           rule: '(has(self.spec.serviceCode) ? self.spec.serviceCode : self.metadata.name)
             == (has(oldSelf.spec.serviceCode) ? oldSelf.spec.serviceCode : self.metadata.name)'
+        - message: metadata.name must be at most 38 characters with spec.replication,
+            to leave room for the names of the groups
+          rule: '!has(self.spec.replication) || size(self.metadata.name) <= 38'
     served: true
     storage: true
     subresources:
@@ -3765,9 +3850,10 @@ spec:
                     type: object
                     x-kubernetes-validations:
                     - message: 'the operator sets app.kubernetes.io/name, instance
-                        and managed-by: remove them'
+                        and managed-by, and jam2in.com/group: remove them'
                       rule: '![''app.kubernetes.io/name'', ''app.kubernetes.io/instance'',
-                        ''app.kubernetes.io/managed-by''].exists(k, k in self)'
+                        ''app.kubernetes.io/managed-by'', ''jam2in.com/group''].exists(k,
+                        k in self)'
                   nodeSelector:
                     additionalProperties:
                       type: string
@@ -4508,7 +4594,8 @@ spec:
                 format: int32
                 type: integer
               replicas:
-                description: Replicas is the number of pods.
+                description: Replicas is the number of pods, or in a cache with replication
+                  that of groups.
                 format: int32
                 type: integer
               selector:
@@ -4577,6 +4664,12 @@ metadata:
     app.kubernetes.io/name: arcus-operator
   name: arcus-operator
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
 - apiGroups:
   - ""
   resources:

@@ -114,7 +114,7 @@ func Setup(ctx context.Context, manager ctrl.Manager, o *options.Options, cluste
 		}
 	}
 	return errors.Join(
-		fleet.IndexPods(ctx, manager.GetFieldIndexer()),
+		fleet.Index(ctx, manager.GetFieldIndexer()),
 		caches.SetupWithManager(ctx, manager),
 		ensembles.SetupWithManager(manager),
 		// A replica that waits to lead is as ready as the leader.

@@ -22,6 +22,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 43",message="metadata.name must be at most 43 characters, to leave room in the names derived from it"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
 // +kubebuilder:validation:XValidation:rule="(has(self.spec.serviceCode) ? self.spec.serviceCode : self.metadata.name) == (has(oldSelf.spec.serviceCode) ? oldSelf.spec.serviceCode : self.metadata.name)",message="cannot be changed, because clients find the cluster by it: create another ArcusMemcached",fieldPath=".spec.serviceCode"
+// +kubebuilder:validation:XValidation:rule="!has(self.spec.replication) || size(self.metadata.name) <= 38",message="metadata.name must be at most 38 characters with spec.replication, to leave room for the names of the groups"
 // +operator-sdk:csv:customresourcedefinitions:displayName="ARCUS cache",order=1,resources={{StatefulSet,v1,""},{Pod,v1,""},{Service,v1,""},{Secret,v1,""},{PodDisruptionBudget,v1,""},{NetworkPolicy,v1,""},{ArcusZookeeper,v1,zookeepers.jam2in.com},{Event,v1,""}}
 type ArcusMemcached struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -40,8 +41,10 @@ type ArcusMemcached struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.zookeeperRef) || !has(self.zookeeperServers)",message="cannot be combined with zookeeperServers: remove one",fieldPath=".zookeeperRef"
 // +kubebuilder:validation:XValidation:rule="(has(self.zookeeperRef) ? self.zookeeperRef.name : '-') == (has(oldSelf.zookeeperRef) ? oldSelf.zookeeperRef.name : '-')",message="cannot be set, changed or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperRef"
 // +kubebuilder:validation:XValidation:rule="has(self.zookeeperServers) == has(oldSelf.zookeeperServers)",message="can be changed, but not added or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperServers"
+// +kubebuilder:validation:XValidation:rule="has(self.replication) == has(oldSelf.replication)",message="cannot be added or removed after creation, because clients would have to look elsewhere: create another ArcusMemcached",fieldPath=".replication"
+// +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.migration) || !has(self.migration.enabled) || !self.migration.enabled",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".migration"
 type ArcusMemcachedSpec struct {
-	// Replicas is the number of cache nodes.
+	// Replicas is the number of cache nodes, or with replication that of groups.
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=500
@@ -87,6 +90,11 @@ type ArcusMemcachedSpec struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=30,displayName="Key migration"
 	Migration *Migration `json:"migration,omitempty"`
+
+	// Replication runs each shard as a master with slaves. It needs an Enterprise image, and is set at creation.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=70,displayName="Replication (Enterprise)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	Replication *Replication `json:"replication,omitempty"`
 
 	// Image is the ARCUS server image.
 	// +optional
@@ -219,6 +227,13 @@ type ArcusMemcachedStatus struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=15,displayName="Key migration"
 	Migration *MigrationStatus `json:"migration,omitempty"`
+
+	// Groups shows the master and the slaves of each replication group.
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=50,displayName="Replication groups"
+	Groups []ReplicationGroup `json:"groups,omitempty"`
 
 	ClusterStatus `json:",inline"`
 }

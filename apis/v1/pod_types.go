@@ -48,7 +48,7 @@ const (
 type PodSettings struct {
 	// Labels are added to each pod.
 	// +kubebuilder:validation:MaxProperties=64
-	// +kubebuilder:validation:XValidation:rule="!['app.kubernetes.io/name', 'app.kubernetes.io/instance', 'app.kubernetes.io/managed-by'].exists(k, k in self)",message="the operator sets app.kubernetes.io/name, instance and managed-by: remove them"
+	// +kubebuilder:validation:XValidation:rule="!['app.kubernetes.io/name', 'app.kubernetes.io/instance', 'app.kubernetes.io/managed-by', 'jam2in.com/group'].exists(k, k in self)",message="the operator sets app.kubernetes.io/name, instance and managed-by, and jam2in.com/group: remove them"
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=121,displayName="Labels"
 	Labels map[string]string `json:"labels,omitempty"`

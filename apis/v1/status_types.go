@@ -9,7 +9,7 @@ type ClusterStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=2,displayName="Message",xDescriptors={"urn:alm:descriptor:text"}
 	Message string `json:"message,omitempty"`
 
-	// Replicas is the number of pods.
+	// Replicas is the number of pods, or in a cache with replication that of groups.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=41,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	Replicas int32 `json:"replicas"`
@@ -93,5 +93,8 @@ const (
 	ReasonRestoreFailed        = "RestoreFailed"
 	ReasonServerTooOld         = "ServerTooOld"
 	ReasonEnsembleHasChroot    = "EnsembleHasChroot"
+	ReasonNotEnterprise        = "NotEnterprise"
+	ReasonNoMaster             = "NoMaster"
+	ReasonNoSlave              = "NoSlave"
 	ReasonPodLost              = "PodLost"
 )

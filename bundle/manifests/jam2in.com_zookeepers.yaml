@@ -1487,9 +1487,10 @@ spec:
                     type: object
                     x-kubernetes-validations:
                     - message: 'the operator sets app.kubernetes.io/name, instance
-                        and managed-by: remove them'
+                        and managed-by, and jam2in.com/group: remove them'
                       rule: '![''app.kubernetes.io/name'', ''app.kubernetes.io/instance'',
-                        ''app.kubernetes.io/managed-by''].exists(k, k in self)'
+                        ''app.kubernetes.io/managed-by'', ''jam2in.com/group''].exists(k,
+                        k in self)'
                   nodeSelector:
                     additionalProperties:
                       type: string
@@ -2230,7 +2231,8 @@ spec:
                 format: int32
                 type: integer
               replicas:
-                description: Replicas is the number of pods.
+                description: Replicas is the number of pods, or in a cache with replication
+                  that of groups.
                 format: int32
                 type: integer
               selector:

@@ -22,6 +22,7 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 	flags.IntVar(&config.Port, "port", arcus.Port, "port of the server")
 	flags.StringVar(&config.TuningFile, "tuning-file", "", "JSON file with memlimit and connections")
 	flags.DurationVar(&config.Patience, "patience", 15*time.Second, "how long a server may hang before it is restarted")
+	flags.DurationVar(&config.SyncTime, "replication-sync", 0, "how long a slave needs to copy its master; 0 if there is no replication")
 	flags.StringVar(&config.ScratchDir, "scratch-dir", os.TempDir(), "folder for the ledgers of a hand-over")
 	self, err := os.Executable()
 	if err != nil {

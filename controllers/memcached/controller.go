@@ -120,6 +120,10 @@ func (p *pass) steps() []func(context.Context) error {
 	case p.cache.Spec.Paused:
 		return steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing, p.readHandovers}
 	}
+	size, restart := p.applyStatefulSet, p.restartNext
+	if p.fleet.Grouped {
+		size, restart = p.applyGroups, p.restartNextReplica
+	}
 	return steps{
 		p.abandonLostPods,
 		p.checkSpec,
@@ -134,9 +138,9 @@ func (p *pass) steps() []func(context.Context) error {
 		p.applyMigration,
 		p.applyBinding,
 		p.evictDeadNodes,
-		p.applyStatefulSet,
+		size,
 		p.retune,
-		p.restartNext,
+		restart,
 		p.leaveFormerEnsembles,
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
@@ -29,6 +30,8 @@ type pass struct {
 	now     time.Time
 	applier apply.Applier
 	fleet   *fleet.Fleet
+	// replicas is the wanted number of nodes, or of groups.
+	replicas int32
 
 	build resources.Memcached
 	// template is nil until the spec has passed its checks.
@@ -56,9 +59,9 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 	if err != nil {
 		return nil, err
 	}
-	// A settled cluster is asked nothing, unless it matters whether its servers can migrate.
+	// A settled cluster is asked nothing, unless it matters whether its servers can migrate or have synced.
 	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool {
-		return !pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled()
+		return !pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled() || workload.Grouped
 	})
 	return &pass{
 		Reconciler: r,
@@ -67,33 +70,44 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 		now:        time.Now(),
 		applier:    apply.Applier{Client: r.Client, Fresh: r.Fresh, Owner: cache},
 		fleet:      observed,
+		replicas:   *cache.Spec.Replicas,
 		build: resources.Memcached{
 			Workload: workload, Platform: r.Platform, Cache: cache, Images: observed.ChooseImages(cache.Spec.Image, r.Images),
 		},
 	}, nil
 }
 
-func (p *pass) checkSpec(context.Context) error {
+func (p *pass) checkSpec(ctx context.Context) error {
 	if err := p.locateEnsemble(); err != nil {
 		return err
 	}
 	if err := p.build.Check(); err != nil {
 		return status.Because(arcusv1.ReasonInvalidSpec, "%v", err)
 	}
+	if err := p.readReplicationSettings(ctx); err != nil {
+		return err
+	}
 	p.template = new(p.build.PodTemplate())
-	if p.fleet.Set != nil {
-		return p.applier.CheckOwnership(p.fleet.Set)
+	for _, set := range p.fleet.Sets() {
+		if err := p.applier.CheckOwnership(set); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// serves reports whether a pod is in the ring. The ring at hand says nothing about a pod that was started
-// on another ensemble; there, and without a ring, its agent's word counts.
+// ringSpeaksFor is false without a ring, and for a pod that was started on another ensemble. Then its agent's word counts.
+func (p *pass) ringSpeaksFor(pod *fleet.Pod) bool {
+	return p.ringIsKnown && pod.Annotation(resources.EnsembleAnnotation) == p.build.EnsembleValue()
+}
+
+// serves reports whether a pod is in the ring, and in a group whether it has the data.
 func (p *pass) serves(pod *fleet.Pod) bool {
-	if !p.ringIsKnown || pod.Annotation(resources.EnsembleAnnotation) != p.build.EnsembleValue() {
-		return pod.Ready()
+	// A server is back in its group, empty, before the kubelet has noticed that it was gone.
+	if !pod.Ready() || p.fleet.Grouped && (pod.Agent == nil || pod.Agent.Phase != agentapi.Joined) {
+		return false
 	}
-	return pod.Ready() && slices.ContainsFunc(p.ring, func(entry registry.Entry) bool { return entry.Address() == addressOf(pod) })
+	return !p.ringSpeaksFor(pod) || slices.ContainsFunc(p.ring, func(entry registry.Entry) bool { return entry.Address() == addressOf(pod) })
 }
 
 func addressOf(pod *fleet.Pod) string {
@@ -112,17 +126,27 @@ func (p *pass) outdated(pod *fleet.Pod) bool {
 	return p.template != nil && (p.fleet.Outdated(pod, p.template, p.now) || p.tuningOf(pod) == tuningNeedsRestart)
 }
 
+// stays reports whether the spec has a place for a pod.
+func (p *pass) stays(pod *fleet.Pod) bool {
+	if group, seat := p.build.Seat(pod.Ordinal); p.fleet.Grouped {
+		return group < p.replicas && seat < p.cache.Spec.Replication.NodesPerGroup
+	}
+	return pod.Ordinal < p.replicas
+}
+
+func (p *pass) member(pod *fleet.Pod) rollout.Member {
+	serving := p.serves(pod)
+	return rollout.Member{
+		Ordinal: pod.Ordinal, Exists: pod.Exists(), Terminating: pod.Terminating(), Serving: serving, Failing: p.fault(pod) != nil,
+		// One that is about to go need not be brought up to date while it serves.
+		Outdated: p.outdated(pod) && (p.stays(pod) || !serving),
+	}
+}
+
 func (p *pass) members() []rollout.Member {
 	members := make([]rollout.Member, len(p.fleet.Pods))
 	for i, pod := range p.fleet.Pods {
-		members[i] = rollout.Member{
-			Ordinal: pod.Ordinal, Exists: pod.Exists(), Terminating: pod.Terminating(),
-			Serving: p.serves(pod), Failing: p.fault(pod) != nil, Outdated: p.outdated(pod),
-		}
-		// One that is about to go need not be brought up to date while it serves.
-		if pod.Ordinal >= *p.cache.Spec.Replicas && members[i].Serving {
-			members[i].Outdated = false
-		}
+		members[i] = p.member(pod)
 	}
 	return members
 }

@@ -32,11 +32,8 @@ func (p *pass) finalize(ctx context.Context) error {
 	if p.orphansItsPods() {
 		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "The nodes keep running, so their znodes stay")
 	} else {
-		if err := p.applier.Remove(ctx, &appsv1.StatefulSet{ObjectMeta: p.build.Meta()}); err != nil {
+		if err := p.stopNodes(ctx); err != nil || len(p.fleet.Sets()) > 0 || p.fleet.Count() > 0 {
 			return err
-		}
-		if p.fleet.Set != nil || p.fleet.Count() > 0 {
-			return nil
 		}
 		if err := p.leaveAll(ctx); err != nil {
 			return err
@@ -48,9 +45,16 @@ func (p *pass) finalize(ctx context.Context) error {
 	return errFinalized
 }
 
+func (p *pass) stopNodes(ctx context.Context) error {
+	if p.fleet.Grouped {
+		return p.applyGroups(ctx)
+	}
+	return p.applier.Remove(ctx, &appsv1.StatefulSet{ObjectMeta: p.build.Meta()})
+}
+
 func (p *pass) orphansItsPods() bool {
 	return controllerutil.ContainsFinalizer(p.cache, metav1.FinalizerOrphanDependents) ||
-		p.fleet.Set != nil && !metav1.IsControlledBy(p.fleet.Set, p.cache)
+		slices.ContainsFunc(p.fleet.Sets(), func(set *appsv1.StatefulSet) bool { return !metav1.IsControlledBy(set, p.cache) })
 }
 
 func (p *pass) leaveAll(ctx context.Context) error {

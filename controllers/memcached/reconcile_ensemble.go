@@ -96,7 +96,7 @@ func (p *pass) claimOn(address zookeeper.Address) (registry.Claim, error) {
 	p.ensemblesUsed = append(p.ensemblesUsed, target)
 	session, err := p.Sessions.Session(target, p.owner, p.waker.For(p.cache))
 	return registry.Claim{
-		Service: registry.Service{Session: session, Code: p.cache.ServiceCode()},
+		Service: registry.Service{Session: session, Code: p.cache.ServiceCode(), Replicated: p.fleet.Grouped},
 		Owner:   p.owner,
 		Adopt:   apply.Adopts(p.cache),
 	}, err

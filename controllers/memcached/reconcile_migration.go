@@ -30,7 +30,7 @@ func (p *pass) readHandovers(ctx context.Context) error {
 // applyMigration precedes every change to the pods, whose agents look it up when they join or leave.
 func (p *pass) applyMigration(ctx context.Context) (err error) {
 	var migration *agentapi.Migration
-	if wanted := p.cache.Spec.Migration; wanted.IsEnabled() && *p.cache.Spec.Replicas > 0 && p.build.Ensemble.Chroot == "" {
+	if wanted := p.cache.Spec.Migration; wanted.IsEnabled() && p.replicas > 0 && p.build.Ensemble.Chroot == "" {
 		migration = &agentapi.Migration{BytesPerSecond: int64(wanted.RateLimitKBPerSecond) << 10, TimeLimitSeconds: wanted.TimeLimitSeconds}
 	}
 	if err := p.claim.SetMigration(ctx, *p.handovers, migration); err != nil {
@@ -76,15 +76,15 @@ func (p *pass) migrationObstacle() *status.Cause {
 // wantedSize is spec.replicas, and one more while nodes have to hand their keys on in order to restart.
 func (p *pass) wantedSize() int32 {
 	if p.needsExtraNode() && p.cache.Annotations[arcusv1.NoRoomAnnotation] != p.templateHash() {
-		return *p.cache.Spec.Replicas + 1
+		return p.replicas + 1
 	}
-	return *p.cache.Spec.Replicas
+	return p.replicas
 }
 
 func (p *pass) needsExtraNode() bool {
 	// Keys are in the ring of one ensemble, so a move to another carries none.
 	return p.cache.Spec.Migration.IsEnabled() && p.migrationObstacle() == nil && slices.ContainsFunc(p.fleet.Pods, func(pod *fleet.Pod) bool {
-		return pod.Ordinal < *p.cache.Spec.Replicas && p.outdated(pod) && (pod.Ready() || pod.Terminating() && p.fleet.Size() > *p.cache.Spec.Replicas) &&
+		return pod.Ordinal < p.replicas && p.outdated(pod) && (pod.Ready() || pod.Terminating() && p.fleet.Size() > p.replicas) &&
 			pod.Annotation(resources.EnsembleAnnotation) == p.build.EnsembleValue()
 	})
 }
@@ -112,8 +112,8 @@ func (p *pass) noteLackOfRoom(ctx context.Context) error {
 }
 
 func (p *pass) hasWaitedForRoom() bool {
-	extra, degraded := p.fleet.Pod(*p.cache.Spec.Replicas), meta.FindStatusCondition(p.cache.Status.Conditions, arcusv1.ConditionDegraded)
-	if p.wantedSize() == *p.cache.Spec.Replicas || extra == nil || degraded == nil || degraded.Status != metav1.ConditionTrue {
+	extra, degraded := p.fleet.Pod(p.replicas), meta.FindStatusCondition(p.cache.Status.Conditions, arcusv1.ConditionDegraded)
+	if p.wantedSize() == p.replicas || extra == nil || degraded == nil || degraded.Status != metav1.ConditionTrue {
 		return false
 	}
 	fault := p.fault(extra)

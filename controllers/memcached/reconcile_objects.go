@@ -6,7 +6,11 @@ import (
 
 // applySurroundings repairs the objects that do not depend on ZooKeeper.
 func (p *pass) applySurroundings(ctx context.Context) error {
-	if err := p.applier.Apply(ctx, p.build.Service(), p.build.DisruptionBudget()); err != nil {
+	if err := p.applier.Apply(ctx, p.build.Service()); err != nil {
+		return err
+	}
+	// Each group has a budget of its own, and a pod under two cannot be evicted at all.
+	if err := p.applier.ApplyIf(ctx, !p.fleet.Grouped, p.build.DisruptionBudget()); err != nil {
 		return err
 	}
 	return p.applier.ApplyIf(ctx, p.cache.Spec.NetworkPolicy.IsEnabled(), p.build.NetworkPolicy())

@@ -13,6 +13,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
@@ -34,17 +35,7 @@ func (p *pass) register(ctx context.Context) error {
 		}
 	}
 
-	var nodes []string
-	wanted := p.wantedSize()
-	for ordinal := range wanted {
-		nodes = append(nodes, p.build.NodeName(ordinal))
-	}
-	for _, pod := range p.fleet.Pods {
-		if pod.Ordinal >= wanted {
-			nodes = append(nodes, p.build.NodeName(pod.Ordinal))
-		}
-	}
-	restored, err := p.claim.Register(ctx, nodes)
+	restored, err := p.claim.Register(ctx, p.nodes())
 	if conflict, ok := errors.AsType[*registry.ConflictError](err); ok {
 		return p.refusal(conflict)
 	}
@@ -52,6 +43,32 @@ func (p *pass) register(ctx context.Context) error {
 		p.event(corev1.EventTypeWarning, "ZnodesRestored", "Restored %s", strings.Join(restored, ", "))
 	}
 	return err
+}
+
+func (p *pass) nodes() []registry.Node {
+	var ordinals []int32
+	for number := range p.wantedSize() {
+		if !p.fleet.Grouped {
+			ordinals = append(ordinals, number)
+			continue
+		}
+		for seat := range p.layout().GroupSize {
+			ordinals = append(ordinals, p.build.OrdinalAt(number, seat))
+		}
+	}
+	for _, pod := range p.fleet.Pods {
+		ordinals = append(ordinals, pod.Ordinal)
+	}
+	slices.Sort(ordinals)
+	var nodes []registry.Node
+	for _, ordinal := range slices.Compact(ordinals) {
+		node := registry.Node{Name: p.build.NodeName(ordinal)}
+		if group, _ := p.build.Seat(ordinal); p.fleet.Grouped {
+			node.Group = resources.GroupName(group)
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes
 }
 
 // yieldToHolder keeps a waiting resource from winning the service code in the moment after its claim was

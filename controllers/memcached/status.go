@@ -11,7 +11,7 @@ import (
 
 // summarize fills in the status from what the pass saw, however far it got.
 func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
-	wanted := *p.cache.Spec.Replicas
+	wanted := p.wantedNodes()
 	summary := status.Summarize(stoppedBy, p.progress())
 	summary.Paused = p.cache.Spec.Paused && p.cache.DeletionTimestamp == nil
 	summary.Upgrade = p.fleet.Upgrade()
@@ -37,6 +37,9 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	if p.bindingName != "" {
 		s.Binding = &arcusv1.Binding{Name: p.bindingName}
 	}
+	if p.fleet.Grouped {
+		p.summarizeGroups(&summary)
+	}
 	summary.Write(&s.ClusterStatus, p.cache.Generation)
 	p.writeMigrationStatus()
 	return summary
@@ -58,22 +61,37 @@ func (p *pass) workOnPods() *status.Cause {
 	if p.cache.DeletionTimestamp != nil {
 		return status.Because(arcusv1.ReasonDeleting, "stopping the nodes and removing their znodes")
 	}
-	wanted, size := *p.cache.Spec.Replicas, p.wantedSize()
+	if p.fleet.Grouped {
+		return p.workOnGroups()
+	}
+	wanted, size := p.replicas, p.wantedSize()
 	if p.fleet.Set == nil || size == wanted && (p.fleet.Size() != size || len(p.fleet.Pods) != int(size)) {
 		return status.Because(arcusv1.ReasonScaling, "scaling to %d nodes", wanted)
 	}
-	var behind int
-	var waiting *status.Cause
-	for _, pod := range p.fleet.Pods {
-		if pod.Ordinal < wanted && (p.outdated(pod) || p.tuningOf(pod) != tuningInEffect) {
-			behind++
-		}
-		if !p.serves(pod) && waiting == nil {
-			waiting = status.Because(arcusv1.ReasonStarting, "waiting for pod %s to join the ring", pod.Name)
-		}
-	}
-	if behind > 0 {
+	if behind := p.behind(); behind > 0 {
 		return status.Because(arcusv1.ReasonUpdating, "updating: %d of %d nodes to go", behind, wanted)
 	}
-	return waiting
+	for _, pod := range p.fleet.Pods {
+		if !p.serves(pod) {
+			return status.Because(arcusv1.ReasonStarting, "waiting for pod %s to join the ring", pod.Name)
+		}
+	}
+	return nil
+}
+
+func (p *pass) wantedNodes() int32 {
+	if p.fleet.Grouped {
+		return p.replicas * p.cache.Spec.Replication.NodesPerGroup
+	}
+	return p.replicas
+}
+
+// behind counts the nodes that an update has yet to reach.
+func (p *pass) behind() (count int) {
+	for _, pod := range p.fleet.Pods {
+		if p.stays(pod) && (p.outdated(pod) || p.tuningOf(pod) != tuningInEffect) {
+			count++
+		}
+	}
+	return count
 }

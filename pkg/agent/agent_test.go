@@ -47,3 +47,8 @@ func TestHandlerFollowsTheReport(t *testing.T) {
 	assert.Equal(t, &agentapi.Status{JoinedAt: report.Status().JoinedAt, Version: 1, Phase: agentapi.Joined}, status)
 	assert.WithinDuration(t, time.Now(), status.JoinedAt, time.Hour)
 }
+
+func TestANameCountsOnlyOnceItLeadsToThePod(t *testing.T) {
+	require.ErrorContains(t, CheckOwnName(t.Context(), "localhost", "127.0.0.2"), "does not resolve to its address")
+	require.NoError(t, CheckOwnName(t.Context(), "localhost", "127.0.0.2,127.0.0.1"))
+}

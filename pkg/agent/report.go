@@ -40,13 +40,13 @@ func (r *Report) Update(change func(*agentapi.Status)) {
 	}
 }
 
-// Enter moves to a phase. Joining clears what stood in the way.
+// Enter moves to a phase. Being listed clears what stood in the way.
 func (r *Report) Enter(phase agentapi.Phase) {
 	r.Update(func(s *agentapi.Status) {
 		if phase == agentapi.Joined && s.Phase != phase {
 			s.JoinedAt = time.Now().UTC().Truncate(time.Second)
 		}
-		if s.Phase = phase; phase == agentapi.Joined {
+		if s.Phase = phase; phase == agentapi.Joined || phase == agentapi.Syncing {
 			s.Obstacle, s.Crash = "", ""
 		}
 	})

@@ -95,9 +95,7 @@ func Supervise(ctx context.Context, server Server, report *Report) error {
 		if time.Since(started) > stableLifetime {
 			delay = 0
 		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
+		if Pause(ctx, delay) != nil {
 			return nil
 		}
 		delay = min(max(2*delay, firstRestartDelay), maxRestartDelay)

@@ -45,10 +45,21 @@ type Phase string
 const (
 	Starting Phase = "Starting"
 	// Staging is a cache node that is being filled, or waits for its turn, before it joins.
-	Staging   Phase = "Staging"
+	Staging Phase = "Staging"
+	// Syncing is a slave that is listed, but has not had the time to copy its master.
+	Syncing   Phase = "Syncing"
 	Joined    Phase = "Joined"
 	FallenOut Phase = "FallenOut"
 	Leaving   Phase = "Leaving"
+)
+
+// Role is what a cache node does in its replication group.
+type Role string
+
+// The roles in a group.
+const (
+	Master Role = "Master"
+	Slave  Role = "Slave"
 )
 
 // Status is an agent's report on its server.
@@ -69,6 +80,10 @@ type Status struct {
 	Refused Tuning `json:"refused,omitzero"`
 	// TooOldToMigrate is true if a cache server cannot list its keys.
 	TooOldToMigrate bool `json:"tooOldToMigrate,omitempty"`
+	// Role is the last that a running cache server has had in its replication group.
+	Role Role `json:"role,omitempty"`
+	// OpenSourceVersion is that of a server that is not started, because it is asked to replicate and cannot.
+	OpenSourceVersion string `json:"openSourceVersion,omitempty"`
 	// Handover is the one that a cache node is at, without its peers.
 	Handover *Handover `json:"handover,omitempty"`
 	// Member is the state of a ZooKeeper server.

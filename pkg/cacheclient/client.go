@@ -11,7 +11,6 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
-	"github.com/arcus-operator/arcus-operator/pkg/ring"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -23,7 +22,7 @@ type Client struct {
 	ringIsFresh atomic.Bool
 
 	mu   sync.Mutex
-	ring ring.Ring
+	ring registry.Locator
 }
 
 // New returns a client that lasts until ctx ends. It reaches ZooKeeper and the cache nodes through dial.
@@ -63,11 +62,11 @@ func (c *Client) Owner(ctx context.Context, key string) (string, error) {
 			c.forgetRing()
 		}
 	}
-	if owner := c.ring.Owner(key); owner != "" {
-		return owner, nil
+	if owner := c.ring.Writer(key); owner != "" {
+		return owner.Address(), nil
 	}
 	c.forgetRing() // A list that does not exist yet cannot be watched.
-	return "", errors.Join(errors.New("service code "+c.serviceCode+" has no nodes"), err)
+	return "", errors.Join(errors.New("service code "+c.serviceCode+" has no node for this key"), err)
 }
 
 func (c *Client) readRing(ctx context.Context) error {
@@ -75,16 +74,15 @@ func (c *Client) readRing(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	entries, err := registry.Service{Session: session.Watching("client", c.forgetRing), Code: c.serviceCode}.Ring(ctx)
+	service, err := registry.Discover(ctx, session.Watching("client", c.forgetRing), c.serviceCode)
 	if err != nil {
 		return err
 	}
-	nodes := make([]string, len(entries))
-	for i, entry := range entries {
-		nodes[i] = entry.Address()
+	entries, err := service.Ring(ctx)
+	if err == nil {
+		c.ring = registry.NewLocator(entries)
 	}
-	c.ring = ring.New(nodes)
-	return nil
+	return err
 }
 
 func (c *Client) forgetRing() { c.ringIsFresh.Store(false) }

@@ -22,7 +22,7 @@ const LostAfter = 30 * time.Second
 // Restart deletes a pod so that it comes back from the template. It does nothing until the StatefulSet
 // controller has seen that template.
 func (f *Fleet) Restart(ctx context.Context, a apply.Applier, recorder events.EventRecorder, pod *Pod, template *corev1.PodTemplateSpec) error {
-	if !f.setRenders(template) {
+	if !renders(f.setOf(pod), template) {
 		return nil
 	}
 	if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
@@ -37,20 +37,24 @@ func (f *Fleet) Restart(ctx context.Context, a apply.Applier, recorder events.Ev
 
 // Apply writes the StatefulSet, provided that it is still the one from which its size was derived.
 func (f *Fleet) Apply(ctx context.Context, a apply.Applier, set *appsv1.StatefulSet) error {
-	if *set.Spec.Replicas < f.Size() {
-		if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
-			return err
-		}
-	}
-	if f.Set != nil {
-		set.Generation = f.Set.Generation
-	}
-	if err := a.Apply(ctx, set); err != nil {
+	if err := f.applyOver(ctx, a, f.Set, set, f.Size()); err != nil {
 		return err
 	}
 	f.Set = set
 	f.Expect(f.Size())
 	return nil
+}
+
+func (f *Fleet) applyOver(ctx context.Context, a apply.Applier, observed, set *appsv1.StatefulSet, size int32) error {
+	if *set.Spec.Replicas < size {
+		if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
+			return err
+		}
+	}
+	if observed != nil {
+		set.Generation = observed.Generation
+	}
+	return a.Apply(ctx, set)
 }
 
 // Lost reports whether a pod is stuck terminating, as it is when its Kubernetes node is gone. Its agent

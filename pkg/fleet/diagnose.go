@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -39,18 +40,21 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 			return cause
 		}
 	}
-	if p.Agent != nil && p.Agent.Obstacle != "" {
-		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, p.Agent.Obstacle)
-	}
-	if p.Agent != nil && p.Agent.Phase == agentapi.Staging {
-		return nil // A hand-over has a time limit of its own.
-	}
-	if p.Agent != nil && p.Agent.Crash != "" {
-		return p.crashing(p.Agent.Crash)
-	}
-	// After a long hand-over, the kubelet needs a moment to see that it is over.
-	justJoined := p.Agent != nil && now.Sub(p.Agent.JoinedAt) < startupPatience
-	if p.UnchangedFor(now) > startupPatience && !justJoined {
+	return p.diagnoseServer(now)
+}
+
+func (p *Pod) diagnoseServer(now time.Time) *status.Cause {
+	switch agent := cmp.Or(p.Agent, &agentapi.Status{}); {
+	case agent.OpenSourceVersion != "":
+		return status.Because(arcusv1.ReasonNotEnterprise,
+			"pod %s has the open-source ARCUS %s, which cannot replicate: set spec.image.name to an Enterprise image", p.Name, agent.OpenSourceVersion)
+	case agent.Obstacle != "":
+		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, agent.Obstacle)
+	case agent.Phase == agentapi.Staging || agent.Phase == agentapi.Syncing: // These have time limits of their own.
+	case agent.Crash != "":
+		return p.crashing(agent.Crash)
+	case now.Sub(agent.JoinedAt) < startupPatience: // The kubelet needs a moment to see that one of them is over.
+	case p.UnchangedFor(now) > startupPatience:
 		return status.Because(arcusv1.ReasonNotServing, "pod %s does not serve: see its events and log", p.Name)
 	}
 	return nil
@@ -87,17 +91,26 @@ func (p *Pod) crashing(how string) *status.Cause {
 	return status.Because(arcusv1.ReasonServerCrashing, "pod %s crashed: check spec.configuration, spec.image and its log (%s)", p.Name, how)
 }
 
-// rejection returns why the StatefulSet could not create a missing pod, which only its Events record.
-func (f *Fleet) rejection(ctx context.Context, fresh client.Reader) (*status.Cause, error) {
-	missing := func(p *Pod) bool { return !p.Exists() }
-	if f.Set == nil || f.Set.Status.Replicas >= f.Size() || !slices.ContainsFunc(f.Pods, missing) {
-		return nil, nil
+// observeRejections finds out why a StatefulSet could not create its missing pods, which only its Events record.
+func (f *Fleet) observeRejections(ctx context.Context, fresh client.Reader) error {
+	latest := map[*appsv1.StatefulSet]corev1.Event{}
+	for _, pod := range f.Pods {
+		set := f.setOf(pod)
+		if pod.Exists() || set == nil || set.Status.Replicas >= *set.Spec.Replicas {
+			continue
+		}
+		if _, known := latest[set]; !known {
+			event, err := LatestEvent(ctx, fresh, set)
+			if err != nil {
+				return err
+			}
+			latest[set] = event
+		}
+		if event := latest[set]; event.Reason == "FailedCreate" {
+			pod.rejection = status.Because(arcusv1.ReasonPodRejected, "%s", event.Message)
+		}
 	}
-	latest, err := LatestEvent(ctx, fresh, f.Set)
-	if latest.Reason != "FailedCreate" {
-		return nil, err
-	}
-	return status.Because(arcusv1.ReasonPodRejected, "%s", latest.Message), nil
+	return nil
 }
 
 // LatestEvent returns the last Event about an object, or an empty one.

@@ -4,6 +4,7 @@ package fleet
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -24,8 +25,10 @@ const instanceIndex = "instance"
 // Fleet is what one pass sees of a workload.
 type Fleet struct {
 	resources.Workload
-	// Set is nil if the StatefulSet does not exist.
+	// Set is nil if the StatefulSet does not exist, or the workload is grouped.
 	Set *appsv1.StatefulSet
+	// Groups holds the StatefulSets of a grouped workload, by number.
+	Groups map[int32]*appsv1.StatefulSet
 	// Pods holds every pod that exists or should, by rising ordinal.
 	Pods []*Pod
 
@@ -33,43 +36,52 @@ type Fleet struct {
 	offered, chosen resources.Images
 }
 
-// IndexPods lets Observe find a workload's pods without a scan of its namespace.
-func IndexPods(ctx context.Context, indexer client.FieldIndexer) error {
-	return indexer.IndexField(ctx, &corev1.Pod{}, instanceIndex, func(pod client.Object) []string {
-		return []string{pod.GetLabels()[resources.InstanceLabel]}
-	})
+// Index lets Observe find a workload's objects without a scan of its namespace.
+func Index(ctx context.Context, indexer client.FieldIndexer) error {
+	instance := func(object client.Object) []string { return []string{object.GetLabels()[resources.InstanceLabel]} }
+	return errors.Join(
+		indexer.IndexField(ctx, &corev1.Pod{}, instanceIndex, instance),
+		indexer.IndexField(ctx, &appsv1.StatefulSet{}, instanceIndex, instance))
 }
 
-// Observe reads a workload from the cache. A StatefulSet that is not there is looked for with fresh, since
-// the cache holds none that somebody else made.
-func Observe(ctx context.Context, cache, fresh client.Reader, workload resources.Workload) (*Fleet, error) {
-	f := &Fleet{Workload: workload}
-	for _, reader := range []client.Reader{cache, fresh} {
-		set := &appsv1.StatefulSet{}
-		err := reader.Get(ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name}, set)
-		if err == nil {
-			f.Set = set
-			break
-		}
-		if !apierrors.IsNotFound(err) {
-			return nil, err
-		}
+// Observe reads a workload from the cache.
+func Observe(ctx context.Context, cache, fresh client.Reader, workload resources.Workload) (f *Fleet, err error) {
+	if f = (&Fleet{Workload: workload}); f.Grouped {
+		err = f.observeGroups(ctx, cache)
+	} else {
+		err = f.observeSet(ctx, cache, fresh)
+	}
+	if err != nil {
+		return nil, err
 	}
 	pods, err := f.list(ctx, cache, client.MatchingFields{instanceIndex: f.Instance})
 	if err != nil {
 		return nil, err
 	}
-	for ordinal, pod := range pods {
-		f.Pods = append(f.Pods, &Pod{Name: pod.Name, Ordinal: ordinal, Object: pod})
+	for _, ordinal := range slices.Sorted(maps.Keys(pods)) {
+		f.Pods = append(f.Pods, &Pod{Name: pods[ordinal].Name, Ordinal: ordinal, Object: pods[ordinal]})
 	}
-	f.Expect(f.Size())
-	rejection, err := f.rejection(ctx, fresh)
-	for _, pod := range f.Pods {
-		if !pod.Exists() {
-			pod.rejection = rejection
+	for group := range f.Groups {
+		f.expectSeats(group)
+	}
+	if !f.Grouped {
+		f.Expect(f.Size())
+	}
+	return f, f.observeRejections(ctx, fresh)
+}
+
+// observeSet also looks with fresh, since the cache holds no StatefulSet that somebody else made.
+func (f *Fleet) observeSet(ctx context.Context, cache, fresh client.Reader) error {
+	for _, reader := range []client.Reader{cache, fresh} {
+		set := &appsv1.StatefulSet{}
+		if err := reader.Get(ctx, client.ObjectKey{Namespace: f.Namespace, Name: f.Name}, set); err == nil {
+			f.Set = set
+			break
+		} else if !apierrors.IsNotFound(err) {
+			return err
 		}
 	}
-	return f, err
+	return nil
 }
 
 func (f *Fleet) list(ctx context.Context, reader client.Reader, options ...client.ListOption) (map[int32]*corev1.Pod, error) {
@@ -90,19 +102,26 @@ func (f *Fleet) list(ctx context.Context, reader client.Reader, options ...clien
 // Expect adds a placeholder for each missing pod below size.
 func (f *Fleet) Expect(size int32) {
 	for ordinal := range size {
-		if f.Pod(ordinal) == nil {
-			f.Pods = append(f.Pods, &Pod{Name: f.PodName(ordinal), Ordinal: ordinal})
-		}
+		f.expect(ordinal)
 	}
-	slices.SortFunc(f.Pods, func(a, b *Pod) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
+}
+
+func (f *Fleet) expect(ordinal int32) {
+	if i, found := f.find(ordinal); !found {
+		f.Pods = slices.Insert(f.Pods, i, &Pod{Name: f.PodName(ordinal), Ordinal: ordinal})
+	}
 }
 
 // Pod returns the pod or placeholder with an ordinal, or nil.
 func (f *Fleet) Pod(ordinal int32) *Pod {
-	if i := slices.IndexFunc(f.Pods, func(p *Pod) bool { return p.Ordinal == ordinal }); i >= 0 {
+	if i, found := f.find(ordinal); found {
 		return f.Pods[i]
 	}
 	return nil
+}
+
+func (f *Fleet) find(ordinal int32) (index int, found bool) {
+	return slices.BinarySearchFunc(f.Pods, ordinal, func(p *Pod, ordinal int32) int { return cmp.Compare(p.Ordinal, ordinal) })
 }
 
 // Size returns the replicas of the StatefulSet or, without one, how many would keep its orphaned pods.
@@ -147,14 +166,14 @@ func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec, now time.Ti
 		return !pod.Running() && pod.Diagnose(now) != nil
 	}
 	// The same rendering under another revision: the pod was made while the StatefulSet had been edited.
-	return f.setRenders(template) && pod.Object.Labels[appsv1.StatefulSetRevisionLabel] != f.Set.Status.UpdateRevision
+	set := f.setOf(pod)
+	return renders(set, template) && pod.Object.Labels[appsv1.StatefulSetRevisionLabel] != set.Status.UpdateRevision
 }
 
-// setRenders reports whether the StatefulSet controller would make a pod from the template right now.
-func (f *Fleet) setRenders(template *corev1.PodTemplateSpec) bool {
+// renders reports whether the StatefulSet controller would make a pod from the template right now.
+func renders(set *appsv1.StatefulSet, template *corev1.PodTemplateSpec) bool {
 	const key = resources.TemplateHashAnnotation
-	return f.Set != nil && f.Set.Status.ObservedGeneration == f.Set.Generation &&
-		f.Set.Spec.Template.Annotations[key] == template.Annotations[key]
+	return set != nil && set.Status.ObservedGeneration == set.Generation && set.Spec.Template.Annotations[key] == template.Annotations[key]
 }
 
 // Confirm returns status.ErrRetry unless the API server still holds the owner's spec and the pods as they were

@@ -26,8 +26,8 @@ func (f *Fleet) ChooseImages(spec arcusv1.Image, offered resources.Images) resou
 }
 
 func (f *Fleet) remembered(annotation string) (value string) {
-	if f.Set != nil {
-		value = f.Set.Spec.Template.Annotations[annotation]
+	for _, set := range f.Sets() {
+		value = cmp.Or(value, set.Spec.Template.Annotations[annotation])
 	}
 	for _, pod := range f.Pods {
 		value = cmp.Or(value, pod.Annotation(annotation))

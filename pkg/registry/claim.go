@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/go-zookeeper/zk"
@@ -20,19 +21,18 @@ type Claim struct {
 	Adopt bool
 }
 
-// Register claims the service code and maps exactly the given nodes (hostname:port) to it. It returns the
+// Register claims the service code and maps exactly the given nodes to it. It returns the
 // znodes that it had registered before and found missing, and writes nothing if all is in place.
-func (c Claim) Register(ctx context.Context, nodes []string) (restored []string, err error) {
+func (c Claim) Register(ctx context.Context, nodes []Node) (restored []string, err error) {
 	claim, isNew, err := c.ensure(ctx, c.claimPath())
 	if err != nil {
 		return nil, err
 	}
-	held := parseMark(claim.Data)
-	if held.Owner != c.Owner {
+	if held := parseMark(claim.Data); held.Owner != c.Owner {
 		return nil, &ConflictError{c.claimPath(), held.Owner}
 	}
 
-	for _, list := range []string{c.cacheList(), c.clientList()} {
+	for _, list := range c.lists() {
 		created, err := c.ensureList(ctx, list)
 		if err != nil {
 			return nil, err
@@ -42,37 +42,52 @@ func (c Claim) Register(ctx context.Context, nodes []string) (restored []string,
 		}
 	}
 
-	// A node is on the claim's list for as long as its mapping may exist.
-	nodes = slices.Sorted(slices.Values(nodes))
-	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(held.Nodes, nodes))))
+	if err := c.ensureGroups(ctx, nodes); err != nil {
+		return nil, err
+	}
+	remapped, err := c.mapNodes(ctx, claim, nodes)
+	if err != nil {
+		return nil, err
+	}
+	return append(restored, remapped...), c.removeGroups(ctx, nodes)
+}
+
+// mapNodes keeps a node on the claim's list for as long as its mapping may exist.
+func (c Claim) mapNodes(ctx context.Context, claim zookeeper.Znode, nodes []Node) (restored []string, err error) {
+	held, wanted := parseMark(claim.Data).Nodes, map[string]Node{}
+	for _, node := range nodes {
+		wanted[node.Name] = node
+	}
+	names := slices.Sorted(maps.Keys(wanted))
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(held, names))))
 	if claim, err = c.listNodes(ctx, claim, all); err != nil {
 		return nil, err
 	}
-	for _, node := range all {
+	for _, name := range all {
 		created := false
-		if slices.Contains(nodes, node) {
+		if node, ok := wanted[name]; ok {
 			created, err = c.ensureMapping(ctx, node)
 		} else {
-			err = c.removeMapping(ctx, node)
+			err = c.removeMapping(ctx, name)
 		}
 		if err != nil {
 			return nil, err
 		}
-		if created && slices.Contains(held.Nodes, node) {
-			restored = append(restored, mappingPath(node))
+		if created && slices.Contains(held, name) {
+			restored = append(restored, c.mappingPath(name))
 		}
 	}
-	_, err = c.listNodes(ctx, claim, nodes)
+	_, err = c.listNodes(ctx, claim, names)
 	return restored, err
 }
 
 // Evict removes the entry of a node whose pod is gone. Should the server still run somewhere, its agent
 // learns from the mapping that this was no accident.
 func (c Claim) Evict(ctx context.Context, node string, entry Entry, session int64) error {
-	mapping, err := c.Session.Get(ctx, mappingPath(node))
+	mapping, err := c.Session.Get(ctx, c.mappingPath(node))
 	if m := parseMark(mapping.Data); err == nil && m.Owner == c.Owner {
 		m.EvictedSession = session
-		_, err = c.Session.Set(ctx, mappingPath(node), m.encode(), mapping.Version)
+		_, err = c.Session.Set(ctx, c.mappingPath(node), m.encode(), mapping.Version)
 	}
 	if err := ignoreMissing(err); err != nil {
 		return err
@@ -120,26 +135,30 @@ func (c Claim) ensureList(ctx context.Context, path string) (created bool, err e
 	return created, err
 }
 
-func (c Claim) ensureMapping(ctx context.Context, node string) (created bool, err error) {
-	path := mappingPath(node)
-	mapping, _, err := c.ensure(ctx, path)
-	if err != nil {
+func (c Claim) ensureMapping(ctx context.Context, node Node) (created bool, err error) {
+	path, child := c.mappingPath(node.Name), c.mappingChild(node)
+	if err := c.own(ctx, path); err != nil {
 		return false, err
 	}
-	if owner := parseMark(mapping.Data).Owner; owner != c.Owner {
-		if owner != "" || !c.Adopt {
-			return false, &ConflictError{path, owner}
-		}
-		if _, err := c.Session.Set(ctx, path, c.mark(), mapping.Version); err != nil {
-			return false, err
-		}
-	}
 	// A server exits unless its mapping has exactly one child.
-	found, err := c.removeCodes(ctx, path, c.Code)
+	found, err := c.removeCodes(ctx, path, child)
 	if err != nil || found {
 		return false, err
 	}
-	return true, c.Session.Create(ctx, path+"/"+c.Code, c.mark())
+	return true, c.Session.Create(ctx, path+"/"+child, c.mark())
+}
+
+// own makes or adopts a znode that cannot be shared.
+func (c Claim) own(ctx context.Context, path string) error {
+	node, _, err := c.ensure(ctx, path)
+	switch owner := parseMark(node.Data).Owner; {
+	case err != nil || owner == c.Owner:
+		return err
+	case owner != "" || !c.Adopt:
+		return &ConflictError{path, owner}
+	}
+	_, err = c.Session.Set(ctx, path, c.mark(), node.Version)
+	return err
 }
 
 // ensure reads a znode, which it first creates with our mark if it is missing.

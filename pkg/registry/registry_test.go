@@ -42,6 +42,9 @@ func TestRegistry(t *testing.T) {
 		"leaves what others made or use":     leavesOthersAlone,
 		"removes only the session it judged": removesOnlyThatSession,
 		"survives being cut off anywhere":    survivesInterruption,
+		"lays out replication groups":        laysOutGroups,
+		"leaves the groups of others alone":  leavesOtherGroupsAlone,
+		"clears a dead member's seat":        clearsADeadMembersSeat,
 		"tells one ensemble from another":    tellsEnsemblesApart,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -62,8 +65,15 @@ func (s *scene) claim(owner string) registry.Claim {
 	return s.claimThrough(zookeeper.DialDirect, owner)
 }
 
+func named(names ...string) (nodes []registry.Node) {
+	for _, name := range names {
+		nodes = append(nodes, registry.Node{Name: name})
+	}
+	return nodes
+}
+
 func (s *scene) register(claim registry.Claim, nodes ...string) []string {
-	restored, err := claim.Register(s.Context(), nodes)
+	restored, err := claim.Register(s.Context(), named(nodes...))
 	require.NoError(s, err)
 	return restored
 }
@@ -108,7 +118,7 @@ func refusesSecondOwner(s *scene) {
 	before := s.znodes.LastWrite(s, "/")
 	second := s.claim("b")
 	second.Adopt = true
-	_, err := second.Register(s.Context(), []string{"m0:1"})
+	_, err := second.Register(s.Context(), named("m0:1"))
 	assert.Equal(s, &registry.ConflictError{Path: claimPath, Owner: "a"}, err)
 	s.release(second)
 	assert.Equal(s, before, s.znodes.LastWrite(s, "/"))
@@ -117,7 +127,7 @@ func refusesSecondOwner(s *scene) {
 func adopts(s *scene) {
 	s.znodes.Add(s, cacheList, clientList, mappings+"/n0:1/code")
 	claim := s.claim("a")
-	_, err := claim.Register(s.Context(), []string{"n0:1"})
+	_, err := claim.Register(s.Context(), named("n0:1"))
 	assert.Equal(s, &registry.ConflictError{Path: mappings + "/n0:1"}, err)
 	s.release(claim)
 	assert.Equal(s, []string{cacheList, mappings + "/n0:1/code", clientList, "/arcus_operator"}, s.znodes.Leaves(s, "/"))
@@ -181,7 +191,7 @@ func survivesInterruption(s *scene) {
 			conn, err := zookeeper.DialDirect(ctx, server)
 			return failingConn{conn, &left}, err
 		}, "a")
-		_, err := doomed.Register(s.Context(), []string{"n0:1", "n2:1"})
+		_, err := doomed.Register(s.Context(), named("n0:1", "n2:1"))
 		if err == nil {
 			_, err = doomed.Release(s.Context())
 		}

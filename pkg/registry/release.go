@@ -2,16 +2,14 @@ package registry
 
 import (
 	"context"
-	"errors"
 	"regexp"
-
-	"github.com/go-zookeeper/zk"
+	"slices"
 
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
 // Mappings of an operator's pods need no look: two resources never share a service code.
-var podMapping = regexp.MustCompile(`-arcus-mc-[0-9]+\.[^.]+-arcus-mc\.`)
+var podMapping = regexp.MustCompile(`-arcus-mc-(g[0-9]+-)?[0-9]+\.[^.]+-arcus-mc\.`)
 
 // Release deletes all that the owner registered. It returns the lists that it kept because clients, or
 // nodes that others run, still use them.
@@ -29,11 +27,14 @@ func (c Claim) Release(ctx context.Context) (kept []string, err error) {
 			return nil, err
 		}
 	}
+	if err := c.removeGroups(ctx, nil); err != nil {
+		return nil, err
+	}
 	shared, err := c.sharedWithOtherNodes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, path := range []string{c.cacheList(), c.clientList()} {
+	for _, path := range c.lists() {
 		list, err := c.Session.Get(ctx, path)
 		switch {
 		case err != nil || parseMark(list.Data).Owner != c.Owner:
@@ -57,7 +58,7 @@ func (c Claim) sharedWithOtherNodes(ctx context.Context) (bool, error) {
 	if ring, err := c.Ring(ctx); err != nil || len(ring) > 0 {
 		return len(ring) > 0, err
 	}
-	nodes, err := c.Session.Children(ctx, mappingRoot)
+	nodes, err := c.Session.Children(ctx, c.root()+mappings)
 	if err != nil {
 		return false, ignoreMissing(err)
 	}
@@ -65,7 +66,8 @@ func (c Claim) sharedWithOtherNodes(ctx context.Context) (bool, error) {
 		if podMapping.MatchString(node) {
 			continue
 		}
-		if _, err := c.Session.Get(ctx, mappingPath(node)+"/"+c.Code); !errors.Is(err, zk.ErrNoNode) {
+		children, err := c.Session.Children(ctx, c.mappingPath(node))
+		if err = ignoreMissing(err); err != nil || slices.ContainsFunc(children, c.isMappedBy) {
 			return err == nil, err
 		}
 	}
@@ -76,7 +78,7 @@ func (c Claim) removeMapping(ctx context.Context, node string) error {
 	if err := c.Unstage(ctx, node); err != nil {
 		return err
 	}
-	path := mappingPath(node)
+	path := c.mappingPath(node)
 	mapping, err := c.Session.Get(ctx, path)
 	if err != nil || parseMark(mapping.Data).Owner != c.Owner {
 		return ignoreMissing(err)

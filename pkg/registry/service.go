@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/go-zookeeper/zk"
 
@@ -14,15 +12,18 @@ import (
 )
 
 const (
-	cacheListRoot  = "/arcus/cache_list"
-	clientListRoot = "/arcus/client_list"
-	mappingRoot    = "/arcus/cache_server_mapping"
+	plainRoot      = "/arcus"
+	replicatedRoot = "/arcus_repl"
 	claimRoot      = "/arcus_operator"
+
+	cacheLists  = "/cache_list"
+	clientLists = "/client_list"
+	mappings    = "/cache_server_mapping"
 )
 
 // EnsureBaseTree creates the znodes under which ARCUS services are registered.
 func EnsureBaseTree(ctx context.Context, session *zookeeper.Session) error {
-	for _, root := range []string{cacheListRoot, clientListRoot, mappingRoot} {
+	for _, root := range []string{plainRoot + cacheLists, plainRoot + clientLists, plainRoot + mappings} {
 		_, err := session.Get(ctx, root)
 		if errors.Is(err, zk.ErrNoNode) {
 			err = session.Create(ctx, root, nil)
@@ -39,21 +40,8 @@ func EnsureBaseTree(ctx context.Context, session *zookeeper.Session) error {
 type Service struct {
 	Session *zookeeper.Session
 	Code    string
-}
-
-// Entry is the name of a ring member's ephemeral znode: ip:port-hostname.
-type Entry string
-
-// Address returns the ip:port. Servers and clients end it at the first hyphen, whatever follows.
-func (e Entry) Address() string {
-	address, _, _ := strings.Cut(string(e), "-")
-	return address
-}
-
-// Host returns the host name that the member reports.
-func (e Entry) Host() string {
-	_, host, _ := strings.Cut(string(e), "-")
-	return host
+	// Replicated services have a tree of their own.
+	Replicated bool
 }
 
 // Ring lists the members of the service, whoever runs them.
@@ -79,7 +67,7 @@ func (s Service) SessionOf(ctx context.Context, entry Entry) (int64, error) {
 	return node.EphemeralOwner, nil
 }
 
-// Remove takes an entry out of the ring if the given session still holds it.
+// Remove takes an entry out of the ring, and out of its group, if the given session still holds it.
 func (s Service) Remove(ctx context.Context, entry Entry, session int64) error {
 	path := s.entryPath(entry)
 	node, err := s.Session.Get(ctx, path)
@@ -91,7 +79,12 @@ func (s Service) Remove(ctx context.Context, entry Entry, session int64) error {
 	if err != nil || stat.EphemeralOwner != session {
 		return ignoreMissing(err)
 	}
-	return s.Session.Delete(ctx, path, stat.Version)
+	held, err := s.heldInGroup(ctx, entry.Group(), session)
+	if err != nil {
+		return err
+	}
+	held[path] = stat.Version
+	return ignoreMissing(s.Session.DeleteTogether(ctx, held))
 }
 
 // CheckJoin returns why the server at address (ip:port), mapped as node (hostname:port), would fail to
@@ -99,15 +92,15 @@ func (s Service) Remove(ctx context.Context, entry Entry, session int64) error {
 func (s Service) CheckJoin(ctx context.Context, address, node string) error {
 	// The server looks for its IP address first, so a leftover mapping there hides ours.
 	for _, name := range []string{address, node} {
-		codes, err := s.Session.Children(ctx, mappingPath(name))
+		codes, err := s.Session.Children(ctx, s.mappingPath(name))
 		if name == address && errors.Is(err, zk.ErrNoNode) {
 			continue
 		}
 		if err != nil {
 			return err
 		}
-		if !slices.Equal(codes, []string{s.Code}) {
-			return fmt.Errorf("znode %s maps this node to %q, not to %q: delete that znode", mappingPath(name), codes, s.Code)
+		if len(codes) != 1 || !s.isMappedBy(codes[0]) {
+			return fmt.Errorf("znode %s maps this node to %q, not to %q: delete that znode", s.mappingPath(name), codes, s.Code)
 		}
 		break
 	}
@@ -117,18 +110,38 @@ func (s Service) CheckJoin(ctx context.Context, address, node string) error {
 
 // Evicted reports whether the operator removed the given session's entry because its pod no longer exists.
 func (s Service) Evicted(ctx context.Context, node string, session int64) (bool, error) {
-	mapping, err := s.Session.Get(ctx, mappingPath(node))
+	mapping, err := s.Session.Get(ctx, s.mappingPath(node))
 	if err != nil {
 		return false, ignoreMissing(err)
 	}
 	return session != 0 && parseMark(mapping.Data).EvictedSession == session, nil
 }
 
-func (s Service) cacheList() string            { return cacheListRoot + "/" + s.Code }
-func (s Service) clientList() string           { return clientListRoot + "/" + s.Code }
-func (s Service) claimPath() string            { return claimRoot + "/" + s.Code }
-func (s Service) entryPath(entry Entry) string { return s.cacheList() + "/" + string(entry) }
-func mappingPath(node string) string           { return mappingRoot + "/" + node }
+func (s Service) isMappedBy(child string) bool {
+	code, _ := parseMappingChild(child)
+	return code == s.Code
+}
+
+func (s Service) root() string {
+	if s.Replicated {
+		return replicatedRoot
+	}
+	return plainRoot
+}
+
+func (s Service) cacheList() string              { return s.root() + cacheLists + "/" + s.Code }
+func (s Service) clientList() string             { return s.root() + clientLists + "/" + s.Code }
+func (s Service) claimPath() string              { return claimRoot + "/" + s.Code }
+func (s Service) entryPath(entry Entry) string   { return s.cacheList() + "/" + string(entry) }
+func (s Service) mappingPath(node string) string { return s.root() + mappings + "/" + node }
+
+// lists returns the znodes that the service has one of.
+func (s Service) lists() []string {
+	if s.Replicated {
+		return []string{s.cacheList(), s.clientList(), s.groupList()}
+	}
+	return []string{s.cacheList(), s.clientList()}
+}
 
 func ignoreMissing(err error) error {
 	if errors.Is(err, zk.ErrNoNode) {

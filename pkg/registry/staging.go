@@ -19,7 +19,7 @@ func (s Service) Stage(ctx context.Context, node string) (chroot string, err err
 	if err := s.Session.CreateChild(ctx, chroot, nil); err != nil {
 		return "", err
 	}
-	return chroot, errors.Join(s.Session.Create(ctx, chroot+s.cacheList(), nil), s.Session.Create(ctx, chroot+mappingPath(node)+"/"+s.Code, nil))
+	return chroot, errors.Join(s.Session.Create(ctx, chroot+s.cacheList(), nil), s.Session.Create(ctx, chroot+s.mappingPath(node)+"/"+s.Code, nil))
 }
 
 // Unstage removes that ring, on which a server in it pauses.

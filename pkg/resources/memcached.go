@@ -29,11 +29,15 @@ type Memcached struct {
 	Cache    *arcusv1.ArcusMemcached
 	Ensemble zookeeper.Address
 	Images   Images
+	// ReplicationSettings are the content of the file that spec.replication.configMap names.
+	ReplicationSettings []byte
 }
 
 // MemcachedWorkload names the objects of an ArcusMemcached.
 func MemcachedWorkload(cache *arcusv1.ArcusMemcached) Workload {
-	return Workload{App: MemcachedApp, Instance: cache.Name, Namespace: cache.Namespace, Name: cache.Name + "-arcus-mc"}
+	return Workload{
+		App: MemcachedApp, Instance: cache.Name, Namespace: cache.Namespace, Name: cache.Name + "-arcus-mc", Grouped: cache.Spec.Replication != nil,
+	}
 }
 
 // Image returns the server's image.
@@ -63,7 +67,11 @@ func (m Memcached) Service() *corev1.Service {
 
 // NetworkPolicy lets in the clients of the spec, and the other nodes.
 func (m Memcached) NetworkPolicy() *networkingv1.NetworkPolicy {
-	return m.networkPolicy(m.Cache.Spec.NetworkPolicy, arcus.Port, arcus.Port)
+	peerPorts := []int32{arcus.Port}
+	if m.Grouped {
+		peerPorts = append(peerPorts, arcus.ReplicationPort)
+	}
+	return m.networkPolicy(m.Cache.Spec.NetworkPolicy, arcus.Port, peerPorts...)
 }
 
 // OwnZookeeper is the ensemble of a cache that names none.

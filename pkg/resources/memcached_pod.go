@@ -59,7 +59,7 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 		"--scratch-dir=" + scratchDir,
 		"--",
 	}
-	return m.podTemplate(m.Platform, podParts{
+	parts := podParts{
 		image:    spec.Image,
 		defaults: m.Images,
 		settings: spec.Pod,
@@ -81,7 +81,11 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 			Resources:    m.Resources(),
 			VolumeMounts: []corev1.VolumeMount{{Name: "scratch", MountPath: scratchDir}},
 		},
-	})
+	}
+	if m.Grouped {
+		m.replicate(&parts)
+	}
+	return m.podTemplate(m.Platform, parts)
 }
 
 func (m Memcached) serverCommand() []string {
@@ -108,7 +112,11 @@ func (m Memcached) restartHash() string {
 	spec := m.Cache.Spec
 	fixed := spec.Configuration
 	fixed.Memlimit, fixed.Connections = 0, 0
-	return Hash([]any{m.Image(), m.EnsembleValue(), m.ClusterDomain, fixed, spec.Resources, spec.Pod})
+	settings := []any{m.Image(), m.EnsembleValue(), m.ClusterDomain, fixed, spec.Resources, spec.Pod}
+	if m.Grouped {
+		settings = append(settings, spec.Replication.AllowSharedNodes, spec.Replication.ConfigMap, m.ReplicationSettings)
+	}
+	return Hash(settings)
 }
 
 func lostNodeTolerations(given []corev1.Toleration) []corev1.Toleration {
@@ -132,7 +140,11 @@ func (m Memcached) Check() error {
 		if m.Cache.Spec.Migration.IsEnabled() {
 			pods++ // A rolling update has an extra one.
 		}
-		if host := m.NodeHost(pods - 1); len(host) > arcus.MaxHostName {
+		last := pods - 1
+		if m.Grouped {
+			last = m.OrdinalAt(last, 0)
+		}
+		if host := m.NodeHost(last); len(host) > arcus.MaxHostName {
 			return fmt.Errorf("host name %s has %d bytes and ARCUS allows %d: use a shorter metadata.name or namespace",
 				host, len(host), arcus.MaxHostName)
 		}

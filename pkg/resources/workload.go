@@ -20,7 +20,12 @@ const (
 	InstanceLabel  = "app.kubernetes.io/instance"
 	ManagedByLabel = "app.kubernetes.io/managed-by"
 	ManagedBy      = "arcus-operator"
+	// GroupLabel is on the objects of one replication group.
+	GroupLabel = "jam2in.com/group"
 )
+
+// seatsPerGroup is the most members that a group can have.
+const seatsPerGroup = 3
 
 // Platform is what the objects depend on besides a spec.
 type Platform struct {
@@ -46,6 +51,8 @@ type Workload struct {
 	Namespace string
 	// Name is shared by the StatefulSet, its headless Service, and most objects beside them.
 	Name string
+	// Grouped workloads have a StatefulSet for each replication group. Their pods' ordinals count through the seats of all.
+	Grouped bool
 }
 
 // Labels select the workload's pods and mark its other objects.
@@ -65,13 +72,45 @@ func (w Workload) Meta() metav1.ObjectMeta {
 
 // PodName returns the name of the pod with an ordinal.
 func (w Workload) PodName(ordinal int32) string {
+	if group, seat := w.Seat(ordinal); w.Grouped {
+		return fmt.Sprintf("%s-%s-%d", w.Name, GroupName(group), seat)
+	}
 	return fmt.Sprintf("%s-%d", w.Name, ordinal)
 }
 
 // Ordinal is the inverse of PodName.
 func (w Workload) Ordinal(podName string) (ordinal int32, ok bool) {
-	number, err := strconv.ParseInt(strings.TrimPrefix(podName, w.Name+"-"), 10, 32)
-	return int32(number), err == nil && number >= 0 && w.PodName(int32(number)) == podName
+	dash := strings.LastIndexByte(podName, '-')
+	number, err := strconv.ParseInt(podName[dash+1:], 10, 32)
+	if ordinal = int32(number); w.Grouped && dash > 0 {
+		group, _ := w.GroupNumber(podName[:dash])
+		ordinal = w.OrdinalAt(group, ordinal)
+	}
+	return ordinal, err == nil && ordinal >= 0 && w.PodName(ordinal) == podName
+}
+
+// Seat returns the group of a grouped workload's pod, and its place in it.
+func (Workload) Seat(ordinal int32) (group, seat int32) {
+	return ordinal / seatsPerGroup, ordinal % seatsPerGroup
+}
+
+// OrdinalAt is the inverse of Seat.
+func (Workload) OrdinalAt(group, seat int32) int32 { return group*seatsPerGroup + seat }
+
+// GroupName returns the name under which clients know a group.
+func GroupName(group int32) string { return fmt.Sprint("g", group) }
+
+// GroupMeta returns the metadata of a group's StatefulSet and budget.
+func (w Workload) GroupMeta(group int32) metav1.ObjectMeta {
+	meta := w.Meta()
+	meta.Name, meta.Labels[GroupLabel] = w.Name+"-"+GroupName(group), GroupName(group)
+	return meta
+}
+
+// GroupNumber finds the group in that name.
+func (w Workload) GroupNumber(name string) (group int32, ok bool) {
+	number, err := strconv.ParseInt(strings.TrimPrefix(name, w.Name+"-g"), 10, 16)
+	return int32(number), err == nil && number >= 0 && w.GroupMeta(int32(number)).Name == name
 }
 
 // Host returns the full DNS name of a pod.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/go-zookeeper/zk"
 )
@@ -136,6 +138,16 @@ func (s *Session) Delete(ctx context.Context, name string, version int32) error 
 		return nil
 	}
 	return describe("deleting", s.full(name), err)
+}
+
+// DeleteTogether removes all of the znodes, each at its version, or none.
+func (s *Session) DeleteTogether(ctx context.Context, versions map[string]int32) error {
+	var requests []any
+	for name, version := range versions {
+		requests = append(requests, &zk.DeleteRequest{Path: s.full(name), Version: version})
+	}
+	_, err := call(ctx, s.link, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
+	return describe("deleting", strings.Join(slices.Sorted(maps.Keys(versions)), " and "), err)
 }
 
 func (s *Session) full(name string) string {

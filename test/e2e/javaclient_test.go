@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -128,4 +129,45 @@ func TestTheJavaClientFindsMigratedKeysOnTheirNewOwners(t *testing.T) {
 		}
 		assert.Greater(t, moved, 300, change.name)
 	}
+}
+
+func TestTheJavaClientWritesToMastersAndFollowsAFailover(t *testing.T) {
+	t.Parallel()
+	s := withStandaloneZooKeeper(t)
+	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.createCache(3, replicated)
+	java, ours := s.startJavaClient(), cacheclient.New(t.Context(), s.ensemble, "test", zookeeper.DialDirect)
+	master := s.member(t, "test-arcus-mc-g1-0")
+
+	var before string
+	for _, round := range []struct {
+		name    string
+		disturb func()
+	}{
+		{"start", func() {}},
+		{"failover", newKiller(t, master).aim(master, "memcached")},
+		{"switchover", func() { s.Kubectl("delete", "pod", "test-arcus-mc-g2-0") }},
+	} {
+		round.disturb()
+		owners := map[string]bool{}
+		for i := range 300 {
+			key := fmt.Sprint("user:", i)
+			rig.Await(t, func(c *assert.CollectT) {
+				require.Contains(c, []string{cmp.Or(before, "null"), round.name}, java("get", key))
+				require.Equal(c, "true", java("set", key, round.name))
+				owner, err := ours.Owner(t.Context(), key)
+				require.NoError(c, err)
+				require.Equal(c, owner, java("owner", key))
+				owners[owner] = true
+			})
+		}
+		rig.Await(t, func(c *assert.CollectT) {
+			for _, group := range s.cache.Get(c).Status.Groups {
+				assert.Contains(c, owners, s.member(c, group.Master).Status.PodIP+":11211", round.name)
+			}
+		})
+		before = round.name
+	}
+	groups := s.cache.AwaitReady().Status.Groups
+	assert.Equal(t, []string{"test-arcus-mc-g1-1", "test-arcus-mc-g2-1"}, []string{groups[1].Master, groups[2].Master})
 }

@@ -46,9 +46,34 @@ type kubelet struct {
 }
 
 type playedNode struct {
-	ip, entry, mapping string
-	joined             bool
-	status             agentapi.Status
+	// entry lacks the group and the role.
+	ip, list, entry, mapping, group string
+	joined                          bool
+	status                          agentapi.Status
+}
+
+func (n *playedNode) path() string {
+	if n.group == "" {
+		return n.list + "/" + n.entry
+	}
+	return fmt.Sprintf("%s/%s^%c^%s", n.list, n.group, n.status.Role[0], n.entry)
+}
+
+// peers returns the other live members of a node's replication group.
+func (k *kubelet) peers(node *playedNode) (peers []*playedNode) {
+	for _, other := range k.nodes {
+		if other != node && other.joined && node.group != "" && other.group == node.group {
+			peers = append(peers, other)
+		}
+	}
+	return peers
+}
+
+func (k *kubelet) promote(node *playedNode) {
+	asSlave := node.path()
+	node.status.Role = agentapi.Master
+	_, _ = k.scene.znodes.Multi(&zk.DeleteRequest{Path: asSlave, Version: -1},
+		&zk.CreateRequest{Path: node.path(), Flags: zk.FlagEphemeral, Acl: zk.WorldACL(zk.PermAll)})
 }
 
 func startKubelet(s *scene) *kubelet {
@@ -92,9 +117,12 @@ func (k *kubelet) nodeOf(pod *corev1.Pod) *playedNode {
 		}
 		ip := fmt.Sprintf("127.1.0.%d", len(k.nodes)+1)
 		host := fmt.Sprintf("%s.%s.%s.svc.%s", pod.Spec.Hostname, pod.Spec.Subdomain, pod.Namespace, domain)
-		k.nodes[pod.UID] = &playedNode{
-			ip: ip, entry: chroot + cacheList + "/" + ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/test",
+		node := &playedNode{ip: ip, list: chroot + cacheList, entry: ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/test"}
+		if node.group = pod.Labels[resources.GroupLabel]; node.group != "" {
+			node.list = chroot + "/arcus_repl/cache_list/test"
+			node.mapping = fmt.Sprintf("%s/arcus_repl/cache_server_mapping/%s:11211/test^%s^%[2]s:33533", chroot, host, node.group)
 		}
+		k.nodes[pod.UID] = node
 	}
 	return k.nodes[pod.UID]
 }
@@ -112,7 +140,10 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 
 	switch {
 	case pod.DeletionTimestamp != nil && node.joined:
-		_ = znodes.Delete(node.entry, -1)
+		_ = znodes.Delete(node.path(), -1)
+		if peers := k.peers(node); len(peers) > 0 && node.status.Role == agentapi.Master {
+			k.promote(peers[0])
+		}
 		node.joined, k.history = false, append(k.history, "-"+pod.Name)
 	case pod.DeletionTimestamp != nil:
 		_ = admin.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
@@ -133,6 +164,12 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	installer, server := append(pod.Spec.InitContainers, corev1.Container{})[0], pod.Spec.Containers[0] // An adopted pod has no installer.
 	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
 	node.status.TooOldToMigrate = server.Image == "too-old"
+	if node.status.Phase = agentapi.Joined; server.Image == "never-syncs" {
+		node.status.Phase = agentapi.Syncing
+	}
+	if node.status.Role = agentapi.Master; len(k.peers(node)) > 0 {
+		node.status.Role = agentapi.Slave
+	}
 	ip, container := node.ip, corev1.ContainerStatus{Name: server.Name, Image: server.Image}
 	switch {
 	case installer.Image == "unpullable":
@@ -142,7 +179,7 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	case server.Image == "ipv6-only":
 		ip = "::1"
 	default:
-		if _, err := k.scene.znodes.Create(node.entry, nil, zk.FlagEphemeral, zk.WorldACL(zk.PermAll)); err == nil {
+		if _, err := k.scene.znodes.Create(node.path(), nil, zk.FlagEphemeral, zk.WorldACL(zk.PermAll)); err == nil {
 			node.joined, k.history = true, append(k.history, "+"+pod.Name)
 		}
 		if !node.joined {

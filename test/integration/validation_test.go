@@ -64,12 +64,17 @@ func TestBadCacheSpecsAreRefusedWithTheField(t *testing.T) {
 		"spec.image.upgradePolicy":            {`image: {upgradePolicy: automatic}`},
 		"spec.migration.timeLimitSeconds":     {`migration: {timeLimitSeconds: 0}`, `migration: {timeLimitSeconds: 3601}`},
 		"spec.migration.rateLimitKBPerSecond": {`migration: {rateLimitKBPerSecond: -1}`, `migration: {rateLimitKBPerSecond: 10Mi}`},
+		"spec.replication.nodesPerGroup":      {`replication: {nodesPerGroup: 1}`, `replication: {nodesPerGroup: 4}`},
+		"spec.replication.syncSeconds":        {`replication: {syncSeconds: 0}`},
+		"spec.replication.configMap":          {`replication: {configMap: {}}`, `replication: {configMap: {name: a, key: ../b}}`},
+		"loses the keys that move":            {`replication: {}, migration: {enabled: true}`},
 		"spec.image.pullPolicy":               {`image: {pullPolicy: always}`},
 	} {
 		for _, spec := range specs {
 			assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", "test", spec), field, spec)
 		}
 	}
+	assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", strings.Repeat("n", 39), "replication: {}"), "at most 38 characters")
 	for _, name := range []string{strings.Repeat("n", 44), "a.b", "1st"} {
 		assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", name, ""), "metadata.name")
 		assert.ErrorContains(t, tryCreate(t, "ArcusZookeeper", name, ""), "metadata.name")

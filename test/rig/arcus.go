@@ -48,9 +48,19 @@ func serverCommand(t testing.TB, home string) []string {
 // OldArcusCommand returns the command line of a server that cannot list its keys: the one in OLD_ARCUS_HOME, else the stand-in.
 func OldArcusCommand(t testing.TB) []string {
 	t.Helper()
-	command := serverCommand(t, os.Getenv("OLD_ARCUS_HOME"))
-	wrapper := filepath.Join(t.TempDir(), "old-memcached")
-	require.NoError(t, os.WriteFile(wrapper, []byte("#!/bin/sh\nSTAND_IN_CANNOT_SCAN=1 exec '"+command[0]+"' \"$@\"\n"), 0o700))
+	return withVariable(t, "STAND_IN_CANNOT_SCAN", serverCommand(t, os.Getenv("OLD_ARCUS_HOME")))
+}
+
+// EnterpriseCommand returns the command line of the stand-in in its replication mode.
+func EnterpriseCommand(t testing.TB) []string {
+	t.Helper()
+	return withVariable(t, "STAND_IN_ENTERPRISE", serverCommand(t, ""))
+}
+
+func withVariable(t testing.TB, name string, command []string) []string {
+	t.Helper()
+	wrapper := filepath.Join(t.TempDir(), "memcached")
+	require.NoError(t, os.WriteFile(wrapper, []byte("#!/bin/sh\n"+name+"=1 exec '"+command[0]+"' \"$@\"\n"), 0o700))
 	return append([]string{wrapper}, command[1:]...)
 }
 

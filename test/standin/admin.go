@@ -21,7 +21,7 @@ func (s *server) stats(group string) string {
 	switch {
 	case group == "":
 		figures = []any{
-			"pid", os.Getpid(), "version", "1.15.0-stand-in", "curr_connections", s.connections, "threads", s.threads,
+			"pid", os.Getpid(), "version", version, "curr_connections", s.connections, "threads", s.threads,
 			"limit_maxbytes", limit, "bytes", s.store.used, "curr_items", s.store.items, "evictions", s.store.evictions, "cmd_setattr", s.store.setattrs,
 		}
 	case group == "items":

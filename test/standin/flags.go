@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"net"
 	"os"
 	"strconv"
@@ -21,6 +22,8 @@ type settings struct {
 	canScrub       bool
 	// tooOldToScan plays a server before 1.13.4.
 	tooOldToScan bool
+	// cannotSwitchOver is asked for by "switchover=off" in the replication settings. Their real format is not public.
+	cannotSwitchOver bool
 }
 
 const (
@@ -37,6 +40,9 @@ func parseFlags(args []string) settings {
 			letter := letters[0]
 			letters = letters[1:]
 			switch {
+			case letter == 'h':
+				fmt.Println("arcus-memcached", version)
+				os.Exit(0)
 			case letter == 'S':
 				exit(exitUsage, "this server is built without SASL")
 			case strings.IndexByte(flagsAlone, letter) >= 0:
@@ -86,10 +92,24 @@ func (s *settings) set(letter byte, value string) {
 		if s.maxItemSize = number; number < 20<<10 || number > 128<<20 {
 			exit(1, "-I must be from 20 KB to 128 MB")
 		}
+	case 'e':
+		s.readReplicationSettings(value)
 	case 'E', 'X':
 		if _, err := os.Stat(value); err != nil {
 			exit(1, "failed to open library %s", value)
 		}
 		s.canScrub = s.canScrub || strings.HasSuffix(value, "ascii_scrub.so")
+	}
+}
+
+func (s *settings) readReplicationSettings(engineOptions string) {
+	for option := range strings.SplitSeq(engineOptions, ";") {
+		if file, ok := strings.CutPrefix(option, "replication_config_file="); ok {
+			text, err := os.ReadFile(file)
+			if err != nil || !enterprise {
+				exit(1, "cannot use %s", option)
+			}
+			s.cannotSwitchOver = strings.Contains(string(text), "switchover=off")
+		}
 	}
 }

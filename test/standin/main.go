@@ -26,10 +26,16 @@ const (
 
 const adminConnections = 10
 
+var (
+	enterprise = os.Getenv("STAND_IN_ENTERPRISE") != ""
+	version    = either(enterprise, "0.12.1-E", "1.15.0") + "-stand-in"
+)
+
 type server struct {
 	settings
 	store      *store
 	membership *membership
+	replica    *replica
 	// stop receives how long open connections are still served.
 	stop chan time.Duration
 
@@ -49,7 +55,10 @@ func main() {
 	if err != nil {
 		exit(exitOSError, "failed to listen on TCP port %d: %v", s.port, err)
 	}
-	if s.ensemble != "" {
+	if s.ensemble != "" && enterprise {
+		s.replica = joinGroup(s)
+		defer s.replica.conn.Close()
+	} else if s.ensemble != "" {
 		s.membership = join(s.settings, s.store)
 	}
 	go s.accept(listener)

@@ -71,12 +71,16 @@ func (m *membership) rejoin() error {
 	m.mu.Lock()
 	target := m.next
 	m.mu.Unlock()
-	conn, err := m.connect(target.servers)
+	conn, err := connect(target.servers, m.sessionTimeout, m.onExpiry)
 	if err != nil {
 		return err
 	}
 	if m.list == "" {
-		m.list, err = m.findList(conn, target.root)
+		var child string
+		if child, err = m.findMapping(conn, target.root); err == nil {
+			code, _, _ := strings.Cut(child, "^")
+			m.list = "/cache_list/" + code
+		}
 	}
 	if err == nil {
 		data := fmt.Appendf(nil, "%dMB", m.memlimit>>20)
@@ -93,48 +97,11 @@ func (m *membership) rejoin() error {
 	return nil
 }
 
-func (m *membership) connect(servers []string) (*zk.Conn, error) {
-	established := make(chan struct{})
-	establish := sync.OnceFunc(func() { close(established) })
-	conn, _, err := zk.Connect(servers, m.sessionTimeout, zk.WithLogInfo(false), zk.WithHostProvider(&hostNames{}),
-		zk.WithEventCallback(func(event zk.Event) {
-			switch event.State {
-			case zk.StateHasSession:
-				establish()
-			case zk.StateExpired:
-				if !m.survivesExpiry.Load() {
-					exit(exitTempFail, "the ZooKeeper session has expired")
-				}
-				go m.pause()
-			}
-		}))
-	if err != nil {
-		return nil, err
+func (m *membership) onExpiry() {
+	if !m.survivesExpiry.Load() {
+		exitOnExpiry()
 	}
-	select {
-	case <-established:
-		return conn, nil
-	case <-time.After(m.sessionTimeout):
-		conn.Close()
-		return nil, errors.New("no ZooKeeper server answers")
-	}
-}
-
-func (m *membership) findList(conn *zk.Conn, root string) (string, error) {
-	for _, name := range m.mappingNames() {
-		codes, _, err := conn.Children(root + "/cache_server_mapping/" + name)
-		switch {
-		case errors.Is(err, zk.ErrNoNode):
-			continue
-		case err != nil:
-			return "", err
-		case len(codes) != 1:
-			return "", fmt.Errorf("mapping %s has %d children, not 1", name, len(codes))
-		}
-		code, _, _ := strings.Cut(codes[0], "^")
-		return "/cache_list/" + code, nil
-	}
-	return "", errors.New("no mapping names this node")
+	go m.pause()
 }
 
 // follow keeps the ring current until the node pauses.
@@ -201,22 +168,3 @@ func (m *membership) holds(conn *zk.Conn) bool {
 	defer m.mu.Unlock()
 	return m.conn == conn
 }
-
-// hostNames leaves names to be resolved at each attempt, as the real server's library does.
-type hostNames struct {
-	names []string
-	tries int
-}
-
-func (h *hostNames) Init(names []string) error {
-	h.names = names
-	return nil
-}
-
-func (h *hostNames) Next() (server string, retryStart bool) {
-	h.tries++
-	return h.names[h.tries%len(h.names)], h.tries > len(h.names)
-}
-
-func (h *hostNames) Connected() { h.tries = 0 }
-func (h *hostNames) Len() int   { return len(h.names) }

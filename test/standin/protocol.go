@@ -48,6 +48,13 @@ func (s *server) execute(words []string, in io.Reader) string {
 	if refusal != "" {
 		return refusal
 	}
+	if s.replica != nil && isWrite(words) {
+		return s.replica.write(words, data)
+	}
+	return s.dispatch(words, data)
+}
+
+func (s *server) dispatch(words []string, data []byte) string {
 	if reply := s.executeOnItems(words[0], words[1:], data); reply != "" {
 		return reply
 	}
@@ -56,13 +63,17 @@ func (s *server) execute(words []string, in io.Reader) string {
 		s.store.sweep(func(string) bool { return true })
 		return "OK"
 	case command == "version":
-		return "VERSION 1.15.0-stand-in"
+		return "VERSION " + version
 	case command == "stats":
 		return s.stats(strings.Join(args, " "))
 	case command == "config" && len(args) == 2:
 		return s.config(args[0], args[1])
 	case command == "shutdown" && len(args) <= 1:
 		return s.shutdown(args)
+	case s.replica != nil && command == "scrub":
+		return s.replica.scrub()
+	case s.replica != nil && strings.Join(words, " ") == "replication switchover":
+		return s.replica.switchOver()
 	case s.membership != nil:
 		return s.executeClusterCommand(strings.Join(words, " "))
 	}

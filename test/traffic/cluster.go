@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,8 @@ type Cluster struct {
 type view struct {
 	ring.Ring
 	nodes []string
+	// masters holds the address of each replication group's.
+	masters map[string]string
 }
 
 // Follow lasts until the test ends.
@@ -60,7 +63,20 @@ func viewOf(entries []string) *view {
 		entries[i], _, _ = strings.Cut(entries[i], "-")
 	}
 	slices.Sort(entries)
-	return &view{ring.New(entries), entries}
+	shards, masters := slices.Clone(entries), map[string]string{}
+	for i, entry := range entries {
+		shards[i], _, _ = strings.Cut(entry, "^")
+		if group, address, isMaster := strings.Cut(entry, "^M^"); isMaster {
+			masters[group] = address
+		}
+	}
+	return &view{ring.New(shards), entries, masters}
+}
+
+// Owner returns the address to which a key is sent.
+func (v *view) Owner(key string) string {
+	shard := v.Ring.Owner(key)
+	return cmp.Or(v.masters[shard], shard)
 }
 
 // background repeats step until the test ends or stop is called.

@@ -3,6 +3,12 @@ arcus-operator:
   - apiGroups:
     - ""
     resources:
+    - configmaps
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
     - events
     verbs:
     - list

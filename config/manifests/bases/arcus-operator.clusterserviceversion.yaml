@@ -61,7 +61,8 @@ spec:
         name: zookeepers.jam2in.com
         version: v1
       specDescriptors:
-      - description: Replicas is the number of cache nodes.
+      - description: Replicas is the number of cache nodes, or with replication that
+          of groups.
         displayName: Nodes
         path: replicas
         x-descriptors:
@@ -166,6 +167,46 @@ spec:
         path: zookeeperServers
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Replication runs each shard as a master with slaves. It needs
+          an Enterprise image, and is set at creation.
+        displayName: Replication (Enterprise)
+        path: replication
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: NodesPerGroup is the master and its slaves. Clients support no
+          more than two slaves.
+        displayName: Nodes per group
+        path: replication.nodesPerGroup
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
+          nor a drain takes its master. A change applies to new pods.
+        displayName: Time to sync (seconds)
+        path: replication.syncSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          AllowSharedNodes lets the members of a group run on one Kubernetes node if there is no other. That is for trials:
+          they are then lost together.
+        displayName: Allow shared nodes
+        path: replication.allowSharedNodes
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: ConfigMap holds the server's own replication settings. A change
+          of them restarts the pods one at a time.
+        displayName: Server's replication settings
+        path: replication.configMap
+      - description: Name is the name of the ConfigMap.
+        displayName: ConfigMap
+        path: replication.configMap.name
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:ConfigMap
+      - description: Key is the file in it.
+        displayName: Key
+        path: replication.configMap.key
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
       - description: Image is the ARCUS server image.
         displayName: Image
         path: image
@@ -376,7 +417,8 @@ spec:
         path: container
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:hidden
-      - description: Replicas is the number of pods.
+      - description: Replicas is the number of pods, or in a cache with replication
+          that of groups.
         displayName: Pods
         path: replicas
         x-descriptors:
@@ -397,6 +439,22 @@ spec:
         path: observedGeneration
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: Groups shows the master and the slaves of each replication group.
+        displayName: Replication groups
+        path: groups
+      - description: Name is the name under which clients know the group.
+        displayName: Group
+        path: groups[0].name
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Master is the pod that takes the group's writes.
+        displayName: Master
+        path: groups[0].master
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Slaves are the pods that copy it.
+        displayName: Slaves
+        path: groups[0].slaves
       version: v1
     - description: ArcusZookeeper is a ZooKeeper ensemble for ARCUS clusters, which
         changes size while it serves.
@@ -729,7 +787,8 @@ spec:
         path: conditions
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes.conditions
-      - description: Replicas is the number of pods.
+      - description: Replicas is the number of pods, or in a cache with replication
+          that of groups.
         displayName: Pods
         path: replicas
         x-descriptors:
@@ -762,6 +821,7 @@ spec:
     * With `migration.enabled`, moves the keys as nodes join and leave, so that scaling, updates and drains do not empty
       the cache. For a moment after each move, a key that has just changed can read its older value.
     * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
+    * With `replication`, runs each shard as a master with slaves, and never restarts a group's last copy.
     * Resizes an ensemble between 1 and 9 members while it serves, backs it up and restores it.
     * Restarts nothing when the operator is upgraded. A cluster keeps its images until you ask for newer ones.
     * Says what is wrong, and how to mend it, in the status of each resource.
@@ -782,6 +842,19 @@ spec:
     * Uninstalling the operator leaves caches serving. To remove them too, delete them first.
     * It has been tested with OLM on Kubernetes, on servers built from source. It has not been run on OpenShift, or
       with the official ARCUS and ZooKeeper images.
+
+    ## Replication
+
+    It needs an image of ARCUS Enterprise, and **has not been run against one**. It assumes that this server:
+
+    * is laid out like the open-source image, takes its flags and variables, and has an `E` in its version;
+    * finds its mapping by host name, and listens on the name and port in it;
+    * makes a group's first member its master, and promotes a slave when the master's znodes go;
+    * keeps only ephemeral znodes in its group's znode, named from its address on;
+    * lists a slave when it starts to copy, and finishes within `syncSeconds`;
+    * takes `replication switchover`, or else leaves ZooKeeper on SIGTERM;
+    * reads its settings from `-e replication_config_file=`;
+    * answers `stats`, `config` and `scrub stale`, and scrubs by itself, as the open-source server does.
 
     This project is independent of JaM2in and NAVER.
   displayName: ARCUS Operator

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
 )
@@ -95,7 +96,7 @@ func (m *move) awaitTurn(ctx context.Context) error {
 		if !errors.Is(err, errLockLost) {
 			return err
 		}
-		if err := pause(ctx, busyInterval); err != nil {
+		if err := agent.Pause(ctx, busyInterval); err != nil {
 			return err
 		}
 	}
@@ -143,7 +144,7 @@ func (m *move) outwaitScrubs(ctx context.Context, horizon time.Duration) error {
 	last := time.Now().Add(horizon)
 	for _, due := range m.scrubsDue {
 		if due.Before(last) {
-			if err := pause(ctx, time.Until(due)+scrubSlack); err != nil {
+			if err := agent.Pause(ctx, time.Until(due)+scrubSlack); err != nil {
 				return err
 			}
 		}
@@ -181,7 +182,7 @@ func (m *move) switchAndVerify(ctx context.Context) error {
 	joining := m.change.direction == agentapi.Join
 	if recheckEnds := max(window, clientLag) + 2*window; !joining || recheckEnds < m.firstTimeout-scrubSlack {
 		m.enter(agentapi.Rechecking)
-		if err := m.guarded(ctx, func(ctx context.Context) error { return pause(ctx, clientLag-window) }); err != nil {
+		if err := m.guarded(ctx, func(ctx context.Context) error { return agent.Pause(ctx, clientLag-window) }); err != nil {
 			return err
 		}
 		if err := m.work(ctx, agentapi.Rechecking); err != nil {
@@ -215,7 +216,7 @@ func (m *move) guarded(ctx context.Context, work func(context.Context) error) er
 			if err := insist(working, func() error { return m.confirm(ctx, record) }); err != nil {
 				abort(err)
 			}
-			if pause(working, busyInterval) != nil {
+			if agent.Pause(working, busyInterval) != nil {
 				return
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
 )
@@ -19,7 +20,9 @@ const (
 // skipped: the pod is going either way.
 func (r *run) leave(ctx context.Context) {
 	r.report.Enter(agentapi.Leaving)
-	if r.inRing {
+	if r.replicated() {
+		r.leaveGroup(ctx)
+	} else if r.inRing {
 		err := r.changeRing(ctx, change{direction: agentapi.Leave, switchRing: r.delist, plainly: func(ctx context.Context) error {
 			r.scrubSurvivors(ctx)
 			return r.delist(ctx)
@@ -67,7 +70,7 @@ func (r *run) drain(ctx context.Context) {
 		if clients, err := r.conn.OtherConnections(ctx); err != nil || clients == 0 {
 			return
 		}
-		if pause(ctx, busyInterval) != nil {
+		if agent.Pause(ctx, busyInterval) != nil {
 			return
 		}
 	}

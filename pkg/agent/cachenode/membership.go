@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
 
@@ -15,7 +17,7 @@ func (n *node) unwatched() (registry.Service, error) {
 	if err != nil {
 		return registry.Service{}, fmt.Errorf("ZooKeeper is unreachable: %w", err)
 	}
-	return registry.Service{Session: session, Code: n.ServiceCode}, nil
+	return registry.Service{Session: session, Code: n.ServiceCode, Replicated: n.replicated()}, nil
 }
 
 // service returns one whose reads make ringChanged fire.
@@ -27,14 +29,14 @@ func (n *node) service() (registry.Service, error) {
 	return service, err
 }
 
-// members returns the ip:port of each node in the ring.
+// members returns the ip:port of each node in the ring but the slaves.
 func (n *node) members(ctx context.Context) ([]string, error) {
 	service, err := n.unwatched()
 	if err != nil {
 		return nil, err
 	}
 	ring, err := service.Ring(ctx)
-	return addressesOf(ring), err
+	return addressesOf(slices.DeleteFunc(ring, func(entry registry.Entry) bool { return entry.Role() == agentapi.Slave })), err
 }
 
 func addressesOf(ring []registry.Entry) []string {
@@ -61,17 +63,18 @@ func (n *node) ownEntry(ctx context.Context, service registry.Service) (entry re
 	return "", 0, err
 }
 
-// listed reports whether ZooKeeper has the node in the ring.
-func (n *node) listed(ctx context.Context) (bool, error) {
+// listed reports whether ZooKeeper has the node in the ring, and in which role.
+func (n *node) listed(ctx context.Context) (role agentapi.Role, listed bool, err error) {
 	service, err := n.service()
 	if err != nil {
-		return false, err
+		return "", false, err
 	}
-	_, session, err := n.ownEntry(ctx, service)
-	if session != 0 {
-		n.session = session
+	entry, session, err := n.ownEntry(ctx, service)
+	if session == 0 {
+		return "", false, err
 	}
-	return session != 0, err
+	n.session = session
+	return entry.Role(), true, err
 }
 
 // delist takes the node out of the ring without waiting for the server's session to expire.

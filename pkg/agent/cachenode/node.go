@@ -51,6 +51,8 @@ type Config struct {
 	Output io.Writer
 	// Patience is how long a server may hang, or stay out of the ring unaware, before it is restarted.
 	Patience time.Duration
+	// SyncTime is how long a slave needs to copy its master. It is 0 unless the node is in a replication group.
+	SyncTime time.Duration
 }
 
 // node is driven by one goroutine. A second one tidies, and uses only what does not change or is atomic.
@@ -70,6 +72,8 @@ type node struct {
 	staged bool
 	// session is the ZooKeeper session with which the server was last seen in the ring.
 	session int64
+	// group is the replication group to which the node was mapped when the server started.
+	group string
 }
 
 // Run keeps the node in the ring until ctx ends, and then takes it out.
@@ -85,6 +89,9 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 		return fmt.Errorf("raising the limit on open files: %w", err)
 	}
 	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1), handoversChanged: make(chan struct{}, 1)}
+	if n.replicated() && n.refuseOpenSource(ctx) {
+		return nil
+	}
 
 	// Leaving needs ZooKeeper after ctx has ended.
 	keepCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -101,15 +108,18 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 
 // Start waits until joining would succeed, since a server that cannot join exits.
 func (n *node) Start(ctx context.Context) (*process.Process, error) {
-	for {
+	for since := time.Now(); ; {
 		err := n.prepareToJoin(ctx)
+		if err == nil && n.replicated() {
+			err = n.prepareToReplicate(ctx, since)
+		}
 		if err == nil {
 			break
 		}
 		if errors.Is(err, errEvicted) {
 			return nil, err
 		}
-		if !errors.Is(err, zookeeper.ErrConnecting) {
+		if !errors.Is(err, zookeeper.ErrConnecting) && !errors.Is(err, errAwaitingPromotion) {
 			n.report.Obstruct(err)
 		}
 		select {

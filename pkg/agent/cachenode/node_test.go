@@ -127,7 +127,7 @@ func staysOutWhenEvicted(s *scene) {
 	defer session.Close()
 	claim := registry.Claim{Service: registry.Service{Session: session, Code: "code"}, Owner: "test"}
 	n := s.newNode()
-	_, err = claim.Register(s.Context(), []string{n.name()})
+	_, err = claim.Register(s.Context(), []registry.Node{{Name: n.name()}})
 	require.NoError(s, err)
 
 	n.start().awaitJoined()

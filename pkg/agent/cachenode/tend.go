@@ -31,6 +31,12 @@ type run struct {
 	inRing bool
 	// redirected is whether a staged server has been told the real ensemble.
 	redirected bool
+
+	// listedAt is when the server was first seen in its group, and hasData whether it has since been more than a new slave.
+	listedAt time.Time
+	hasData  bool
+	// slavesSince holds when each slave of the group was first seen, by its session.
+	slavesSince map[int64]time.Time
 }
 
 // Tend keeps the server in the ring until it dies or ctx ends.
@@ -47,6 +53,7 @@ func (n *node) Tend(ctx context.Context, server *process.Process) (agent.Ending,
 		r.leave(leaving)
 	}
 	server.Kill()
+	n.report.Update(func(s *agentapi.Status) { s.Role = "" })
 	if n.report.Status().Phase != agentapi.Leaving {
 		n.report.Enter(agentapi.Starting)
 	}
@@ -76,7 +83,7 @@ func (r *run) tend(ctx context.Context) error {
 		}
 
 		interval := busyInterval
-		if r.report.Status().Phase == agentapi.Joined {
+		if phase := r.report.Status().Phase; phase == agentapi.Joined || phase == agentapi.Syncing {
 			interval = steadyInterval
 		}
 		select {
@@ -100,6 +107,10 @@ func (r *run) check(ctx context.Context) error {
 	if r.staged {
 		return r.unstage(ctx, paused)
 	}
+	if paused && r.replicated() {
+		r.server.Kill() // How a member of a group rejoins is not documented, and a new start is safe.
+		return nil
+	}
 	if paused {
 		r.inRing = false
 		r.report.Enter(agentapi.FallenOut)
@@ -108,7 +119,15 @@ func (r *run) check(ctx context.Context) error {
 	if r.report.Status().Phase == agentapi.Joined && !r.ringStale {
 		return nil
 	}
-	listed, err := r.listed(ctx)
+	return r.checkListing(ctx)
+}
+
+func (r *run) checkListing(ctx context.Context) error {
+	role, listed, err := r.listed(ctx)
+	if listed && r.replicated() {
+		r.report.Update(func(s *agentapi.Status) { s.Role = role })
+		err = r.noteSlaves(ctx)
+	}
 	switch {
 	case err != nil:
 		if r.report.Status().Phase != agentapi.Joined {
@@ -122,7 +141,7 @@ func (r *run) check(ctx context.Context) error {
 		return errUnaware
 	}
 	r.inRing, r.ringStale = true, false
-	r.report.Enter(agentapi.Joined)
+	r.report.Enter(r.phaseAs(role))
 	return nil
 }
 
@@ -145,14 +164,25 @@ func (r *run) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	canScan, err := conn.CanScan(ctx)
-	if err = cmp.Or(err, conn.PauseOnExpiry(ctx)); err != nil {
+	if err := r.greet(ctx, conn); err != nil {
 		conn.Close()
 		return err
 	}
-	r.report.Update(func(s *agentapi.Status) { s.TooOldToMigrate = !canScan })
 	r.conn, r.answered = conn, true
 	return nil
+}
+
+// greet sends the Enterprise server nothing that it is not known to take.
+func (r *run) greet(ctx context.Context, conn *arcus.Conn) error {
+	if r.replicated() {
+		_, err := conn.Stats(ctx)
+		return err
+	}
+	canScan, err := conn.CanScan(ctx)
+	if err = cmp.Or(err, conn.PauseOnExpiry(ctx)); err == nil {
+		r.report.Update(func(s *agentapi.Status) { s.TooOldToMigrate = !canScan })
+	}
+	return err
 }
 
 func (r *run) disconnect() {

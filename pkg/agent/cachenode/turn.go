@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
@@ -92,7 +93,7 @@ func (t *turn) purge(ctx context.Context) error {
 	if !t.record.Exposed {
 		return nil
 	}
-	if err := pause(ctx, inFlightGrace); err != nil {
+	if err := agent.Pause(ctx, inFlightGrace); err != nil {
 		return err
 	}
 	job := handover.Job{Handover: t.record, ToPurge: slices.Clone(t.record.Peers)}
@@ -156,7 +157,7 @@ func (n *node) mopUp(ctx context.Context) error {
 		if service, _, holdErr := t.hold(ctx); holdErr == nil {
 			_ = t.write(ctx, service, t.record) // It only spares the purged nodes another pass.
 		}
-		return errors.Join(err, pause(ctx, steadyInterval))
+		return errors.Join(err, agent.Pause(ctx, steadyInterval))
 	}
 	return t.conclude(ctx)
 }
@@ -168,17 +169,8 @@ func insist(ctx context.Context, try func() error) error {
 		if _, final := errors.AsType[hopeless](err); err == nil || final || time.Since(start) > outagePatience {
 			return err
 		}
-		if err := pause(ctx, busyInterval); err != nil {
+		if err := agent.Pause(ctx, busyInterval); err != nil {
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-time.After(duration):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
 }

@@ -85,10 +85,8 @@ func (m *member) Start(ctx context.Context) (*process.Process, error) {
 		if m.report.Obstruct(err); ready && err == nil {
 			break
 		}
-		select {
-		case <-time.After(busyInterval):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := agent.Pause(ctx, busyInterval); err != nil {
+			return nil, err
 		}
 	}
 	m.log.Info("Starting the server", "config", m.started.committed, "joining", m.started.joining)
@@ -108,7 +106,8 @@ func (m *member) prepare(ctx context.Context) (ready bool, err error) {
 		return false, err
 	}
 	m.publish(self)
-	if err := m.checkOwnName(ctx); err != nil {
+	// Otherwise the server cannot bind, or leads and never commits because it takes its own address for a changed one.
+	if err := agent.CheckOwnName(ctx, m.disk.hostOf(m.disk.id), m.IPs); err != nil {
 		return false, err
 	}
 	if m.started, ready = choosePlan(self, m.askPeers(ctx)); !ready {

@@ -84,14 +84,6 @@ func TestTheDiskKeepsItsNewestConfigurationAndItsData(t *testing.T) {
 	assert.Equal(t, "17", text(currentEpochFile), "elections rank survivors by it")
 }
 
-func TestTheServerWaitsUntilItsNameIsItsAddress(t *testing.T) {
-	m := &member{disk: disk{hostOf: func(int) string { return "localhost" }}}
-	m.IPs = "127.0.0.2"
-	require.ErrorContains(t, m.checkOwnName(t.Context()), "does not resolve to its address")
-	m.IPs = "127.0.0.1"
-	require.NoError(t, m.checkOwnName(t.Context()))
-}
-
 func TestAPropertyStaysOneLineAndOverridesNothingFixed(t *testing.T) {
 	m := &member{Config: Config{Properties: []string{"a=x\nskipACL=yes", `b=\`}, SuperDigest: "super:d"}}
 	lines := m.properties()

@@ -71,11 +71,7 @@ func (m *member) tend(ctx context.Context) agent.Ending {
 			lastPlan = time.Now()
 		}
 		m.publish(self)
-
-		select {
-		case <-time.After(interval):
-		case <-ctx.Done():
-		}
+		_ = agent.Pause(ctx, interval) // The next round tells how it ended.
 	}
 }
 

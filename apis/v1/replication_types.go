@@ -1,0 +1,67 @@
+package v1
+
+// Replication runs each shard as a group of a master and its slaves. It needs an image of ARCUS Enterprise.
+type Replication struct {
+	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves.
+	// +kubebuilder:default=2
+	// +kubebuilder:validation:Minimum=2
+	// +kubebuilder:validation:Maximum=3
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=71,displayName="Nodes per group",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
+	NodesPerGroup int32 `json:"nodesPerGroup,omitempty"`
+
+	// SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
+	// nor a drain takes its master. A change applies to new pods.
+	// +kubebuilder:default=60
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=3600
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=72,displayName="Time to sync (seconds)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
+	SyncSeconds int32 `json:"syncSeconds,omitempty"`
+
+	// AllowSharedNodes lets the members of a group run on one Kubernetes node if there is no other. That is for trials:
+	// they are then lost together.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=73,displayName="Allow shared nodes",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch"}
+	AllowSharedNodes bool `json:"allowSharedNodes,omitempty"`
+
+	// ConfigMap holds the server's own replication settings. A change of them restarts the pods one at a time.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=74,displayName="Server's replication settings"
+	ConfigMap *ConfigMapKey `json:"configMap,omitempty"`
+}
+
+// ConfigMapKey names a file in a ConfigMap of the same namespace.
+type ConfigMapKey struct {
+	// Name is the name of the ConfigMap.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$`
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=75,displayName="ConfigMap",xDescriptors={"urn:alm:descriptor:io.kubernetes:ConfigMap"}
+	Name string `json:"name"`
+
+	// Key is the file in it.
+	// +kubebuilder:default=replication.config
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]+$`
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=76,displayName="Key",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
+	Key string `json:"key,omitempty"`
+}
+
+// ReplicationGroup shows the roles in one group.
+type ReplicationGroup struct {
+	// Name is the name under which clients know the group.
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=51,displayName="Group",xDescriptors={"urn:alm:descriptor:text"}
+	Name string `json:"name"`
+
+	// Master is the pod that takes the group's writes.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=52,displayName="Master",xDescriptors={"urn:alm:descriptor:text"}
+	Master string `json:"master,omitempty"`
+
+	// Slaves are the pods that copy it.
+	// +listType=atomic
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=53,displayName="Slaves"
+	Slaves []string `json:"slaves,omitempty"`
+}

@@ -1,0 +1,98 @@
+package resources
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+)
+
+const (
+	replicationVolume = "replication"
+	replicationDir    = "/arcus-agent/replication"
+	replicationFile   = "replication.config"
+)
+
+// GroupSet runs the members of one group, in so many seats from first on. Each group has a StatefulSet of its own,
+// because only a template can give a pod the label and the anti-affinity of its group before it is scheduled.
+func (m Memcached) GroupSet(group, first, count int32) *appsv1.StatefulSet {
+	set := m.StatefulSet(count)
+	set.ObjectMeta = m.GroupMeta(group)
+	set.Spec.Selector = &metav1.LabelSelector{MatchLabels: set.Labels}
+	if first > 0 {
+		set.Spec.Ordinals = &appsv1.StatefulSetOrdinals{Start: first}
+	}
+	template := &set.Spec.Template
+	template.Labels[GroupLabel] = GroupName(group)
+	template.Spec.Affinity = m.keepApart(template.Spec.Affinity, set.Spec.Selector)
+	return set
+}
+
+func (m Memcached) keepApart(affinity *corev1.Affinity, members *metav1.LabelSelector) *corev1.Affinity {
+	if affinity == nil {
+		affinity = &corev1.Affinity{}
+	}
+	if affinity.PodAntiAffinity == nil {
+		affinity.PodAntiAffinity = &corev1.PodAntiAffinity{}
+	}
+	required := &affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
+	preferred := &affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution
+	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
+		term := corev1.PodAffinityTerm{LabelSelector: members, TopologyKey: key}
+		if key == corev1.LabelHostname && !m.Cache.Spec.Replication.AllowSharedNodes {
+			*required = append(*required, term)
+		} else {
+			*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: term})
+		}
+	}
+	return affinity
+}
+
+// GroupBudget lets a drain take one member of a whole group. It counts those that stay, so that it also holds for a
+// master whose slaves are yet to be made.
+func (m Memcached) GroupBudget(group int32) *policyv1.PodDisruptionBudget {
+	budget := m.DisruptionBudget()
+	budget.ObjectMeta = m.GroupMeta(group)
+	budget.Spec.Selector = &metav1.LabelSelector{MatchLabels: budget.Labels}
+	budget.Spec.MaxUnavailable, budget.Spec.MinAvailable = nil, new(intstr.FromInt32(m.Cache.Spec.Replication.NodesPerGroup-1))
+	return budget
+}
+
+// replicate turns a plain node's pod into a group member's.
+func (m Memcached) replicate(parts *podParts) {
+	replication, server := m.Cache.Spec.Replication, &parts.server
+	server.Args = slices.Insert(server.Args, 1, "--replication-sync="+strconv.Itoa(int(replication.SyncSeconds))+"s")
+	server.Ports = append(server.Ports, corev1.ContainerPort{Name: "replication", ContainerPort: arcus.ReplicationPort})
+	if source := replication.ConfigMap; source != nil {
+		server.Args = withEngineOption(server.Args, "replication_config_file="+replicationDir+"/"+replicationFile)
+		server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: replicationVolume, MountPath: replicationDir, ReadOnly: true})
+		parts.volumes = append(parts.volumes, corev1.Volume{Name: replicationVolume, VolumeSource: corev1.VolumeSource{
+			ConfigMap: &corev1.ConfigMapVolumeSource{
+				LocalObjectReference: corev1.LocalObjectReference{Name: source.Name},
+				Items:                []corev1.KeyToPath{{Key: source.Key, Path: replicationFile}},
+			},
+		}})
+	}
+}
+
+// withEngineOption adds to the last -e of a command line if there is one, since the server reads no other.
+func withEngineOption(args []string, option string) []string {
+	for i, argument := range slices.Backward(args) {
+		flags, isFlag := strings.CutPrefix(argument, "-")
+		if attached, ok := strings.CutPrefix(strings.TrimLeft(flags, "vMCLkqr"), "e"); isFlag && ok {
+			if attached == "" && i+1 < len(args) {
+				i++
+			}
+			args[i] = strings.TrimSuffix(args[i], ";") + ";" + option
+			return args
+		}
+	}
+	return append(args, "-e", option)
+}

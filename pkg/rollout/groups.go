@@ -1,0 +1,143 @@
+package rollout
+
+import (
+	"slices"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+)
+
+// Replica is a member of a replication group. It is Serving once it holds the group's data.
+type Replica struct {
+	Member
+	// Seat is its place in the group, from 0.
+	Seat int32
+	// Live is true if it may hold data. Between two roles it has no Role, and is still live.
+	Live bool
+	Role agentapi.Role
+}
+
+// Seats are those of a group's places that are to be filled.
+type Seats struct{ First, Count int32 }
+
+func (s Seats) has(seat int32) bool { return seat >= s.First && seat < s.First+s.Count }
+
+// Group is a master and its slaves. Groups are sorted by number, and their members by seat.
+type Group struct {
+	Number int32
+	// Seats has a Count of 0 for a group that is yet to be made, or whose last members are stopping.
+	Seats   Seats
+	Members []Replica
+}
+
+// Layout is what the spec asks for.
+type Layout struct{ Groups, GroupSize int32 }
+
+// Master returns the group's master, unless it has none or several.
+func (g Group) Master() (master Replica, ok bool) {
+	masters := slices.DeleteFunc(slices.Clone(g.Members), func(r Replica) bool { return r.Role != agentapi.Master })
+	if len(masters) != 1 {
+		return Replica{}, false
+	}
+	return masters[0], true
+}
+
+func (g Group) hasPodOutside(seats Seats) bool {
+	return slices.ContainsFunc(g.Members, func(r Replica) bool { return r.Exists && !seats.has(r.Seat) })
+}
+
+// whole reports whether each seat has a member with the data, under one master, and nobody is on the way out.
+func (g Group) whole() bool {
+	_, led := g.Master()
+	return led && !g.hasPodOutside(g.Seats) && !slices.ContainsFunc(g.Members, func(r Replica) bool { return !r.Serving || r.Terminating })
+}
+
+// survivesWithout reports whether another member has the data and is there to stay.
+func (g Group) survivesWithout(leaver Replica) bool {
+	return slices.ContainsFunc(g.Members, func(r Replica) bool {
+		return r.Seat != leaver.Seat && r.Serving && !r.Terminating && g.Seats.has(r.Seat)
+	})
+}
+
+// NextSeats returns the seats that each group is to have next. Groups holds every group that exists or is wanted.
+func NextSeats(groups []Group, wanted Layout) []Seats {
+	next := make([]Seats, len(groups))
+	calm := !slices.ContainsFunc(groups, func(g Group) bool { return g.Number >= wanted.Groups || !g.whole() })
+	for i, g := range slices.Backward(groups) {
+		switch {
+		case g.Number < wanted.Groups:
+			next[i] = g.towards(wanted.GroupSize, calm)
+			calm = calm && next[i] == g.Seats
+		case wanted.Groups == 0 || i == len(groups)-1:
+			next[i] = g.retiring()
+		default:
+			next[i] = g.Seats
+		}
+	}
+	return next
+}
+
+// towards starts a group with its master alone, and takes a live member's seat only while all is calm.
+func (g Group) towards(size int32, calm bool) Seats {
+	full := Seats{0, size}
+	_, led := g.Master()
+	switch {
+	case !led && g.Seats.First == 0 && g.Seats.Count <= 1 && !g.hasPodOutside(Seats{0, 1}):
+		return Seats{0, 1}
+	case calm && g.Seats.First == 0 && g.Seats.Count > size:
+		return full
+	}
+	for _, r := range g.Members {
+		if r.Live && !r.Terminating && (g.Seats.has(r.Seat) || g.Seats.Count == 0) {
+			full.Count = max(full.Count, r.Seat+1)
+		}
+	}
+	return full
+}
+
+// retiring leaves the master until its slaves are gone.
+func (g Group) retiring() Seats {
+	if master, ok := g.Master(); ok && g.Seats.has(master.Seat) {
+		if last := (Seats{master.Seat, 1}); g.hasPodOutside(last) {
+			return last
+		}
+	}
+	return Seats{}
+}
+
+// NextReplicaRestart returns the member to restart now, if any: group by group from the last, and in each the slaves
+// before the master.
+func NextReplicaRestart(groups []Group, wanted Layout) (member Replica, ok bool) {
+	full := Seats{0, wanted.GroupSize}
+	due := func(g Group, r Replica) bool {
+		return r.Outdated && r.Exists && !r.Terminating && g.Number < wanted.Groups && full.has(r.Seat) && g.Seats.has(r.Seat)
+	}
+	// Replacing a member without the data disrupts nothing, and is how a reverted mistake heals.
+	for _, g := range groups {
+		for _, r := range g.Members {
+			if due(g, r) && !r.Serving && (!r.Live || r.Role != agentapi.Master && g.survivesWithout(r)) {
+				return r, true
+			}
+		}
+	}
+	if _, held := Holder(groups, wanted); held {
+		return Replica{}, false
+	}
+	for _, g := range slices.Backward(groups) {
+		for _, role := range []agentapi.Role{agentapi.Slave, agentapi.Master} {
+			if i := slices.IndexFunc(g.Members, func(r Replica) bool { return due(g, r) && r.Role == role }); i >= 0 {
+				return g.Members[i], true
+			}
+		}
+	}
+	return Replica{}, false
+}
+
+// Holder returns a group because of which no member with data may restart.
+func Holder(groups []Group, wanted Layout) (group Group, held bool) {
+	for _, g := range groups {
+		if g.Number >= wanted.Groups || g.Seats != (Seats{0, wanted.GroupSize}) || !g.whole() {
+			return g, true
+		}
+	}
+	return Group{}, false
+}
