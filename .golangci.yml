@@ -27,7 +27,7 @@ linters:
         protocols-know-no-kubernetes:
           files:
           - "**/cmd/arcus-agent/**"
-          - "**/pkg/{agent,agentapi,arcus,backup,cacheclient,handover,process,quorum,registry,ring,zkadmin,zookeeper}/**"
+          - "**/pkg/{agent,agentapi,arcus,autoscale,backup,cacheclient,exporter,handover,process,quorum,registry,ring,zkadmin,zookeeper}/**"
           deny:
           - pkg: k8s.io
           - pkg: sigs.k8s.io

@@ -9,8 +9,9 @@ USE_IMAGE_DIGESTS ?= false
 # docker, podman or buildah, and further arguments for its "build".
 CONTAINER_TOOL ?= docker
 BUILD_ARGS ?=
-# Further arguments for the operator under "run", and for the tests under "e2e" and "bench".
+# Further arguments for the operator under "run", and for the tests under "e2e", "soak" and "bench".
 ARGS ?=
+BENCH ?= .
 
 ARCUS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/arcus-operator
 export ARCUS_CACHE
@@ -24,7 +25,7 @@ SHELL := /usr/bin/env bash
 # The linter's cache holds absolute paths, so one that another checkout filled defeats the exclusions by path.
 LINT_CACHE := $(ARCUS_CACHE)/lint/$(firstword $(shell echo '$(CURDIR)' | cksum))
 TEST_TAGS := integration,e2e,javaclient
-GENERATED := apis/v1/zz_generated.deepcopy.go config bundle bundle.Dockerfile catalog charts install.yaml go.mod go.sum
+GENERATED := apis/v1/zz_generated.deepcopy.go config bundle bundle.Dockerfile catalog charts install.yaml docs/api.md go.mod go.sum
 # The packages that run goroutines of their own and build quickly with the race detector.
 RACE_PACKAGES := ./pkg/agent/... ./pkg/arcus ./pkg/backup ./pkg/process ./pkg/registry ./pkg/zookeeper
 
@@ -46,14 +47,14 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: generate manifests check-generated lint test e2e e2e-clusters e2e-install bench fuzz
+.PHONY: generate manifests check-generated lint test e2e e2e-clusters e2e-install soak bench fuzz
 generate: ## Generate the deep-copy code.
 	@hack/install go controller-gen
 	controller-gen object paths=./apis/...
 
 manifests: ## Generate the CRDs and the operator's role.
 	@hack/install go controller-gen
-	controller-gen crd rbac:roleName=arcus-operator paths=./apis/... paths=./controllers/... \
+	controller-gen crd rbac:roleName=arcus-operator paths=./apis/... paths=./controllers/... paths=./pkg/monitors \
 		output:crd:artifacts:config=config/crd/bases
 
 check-generated: ## Fail if a generated file is out of date.
@@ -70,7 +71,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint.
 	actionlint .github/workflows/*.yaml
 
 test: ## Run the unit and integration tests.
-	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk
+	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
 	CGO_ENABLED=1 CC=gcc go test -tags integration -race $(RACE_PACKAGES)
 	go test -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
@@ -82,8 +83,13 @@ e2e-clusters: ## Test caches and ensembles.
 e2e-install: ## Test installs and upgrades through OLM, Helm and kustomize.
 	@hack/e2e-install $(ARGS)
 
-bench: ## Run the benchmarks on a local cluster.
-	@hack/e2e -test.run '^$$' -test.bench . -test.benchtime 1x $(ARGS)
+soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
+	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)
+
+bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
+	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl
+	go test -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/integration
+	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 
 fuzz: ## Fuzz each parser for FUZZTIME (default: 20s).
 	@grep -roE --include '*_test.go' '^func Fuzz\w+' pkg | sed -E 's|(.*)/.*:func (.*)|./\1 \2|' | \
@@ -92,9 +98,9 @@ fuzz: ## Fuzz each parser for FUZZTIME (default: 20s).
 ##@ Build
 
 .PHONY: build run docker-build docker-push docker-buildx
-build: ## Build the operator and the agent into bin/.
+build: ## Build the operator, the agent and the kubectl plugin into bin/.
 	@hack/install go
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/ . ./cmd/arcus-agent
+	go build -ldflags '-X main.version=$(VERSION)' -o bin/ . ./cmd/...
 
 run: build ## Run the operator on this machine. Pods take their agent from IMG.
 	bin/arcus-operator --agent-image $(IMG) --metrics-bind-address 0 --health-probe-bind-address 0 $(ARGS)
@@ -110,8 +116,8 @@ docker-buildx: ## Build IMG for all PLATFORMS and push it.
 
 ##@ Package
 
-.PHONY: packages bundle bundle-build bundle-push catalog catalog-build catalog-push catalog-buildx chart installer operatorhub
-packages: bundle catalog chart installer ## Generate all that follows from config/.
+.PHONY: packages bundle bundle-build bundle-push catalog catalog-build catalog-push catalog-buildx chart installer reference operatorhub
+packages: bundle catalog chart installer reference ## Generate all that follows from config/.
 
 bundle: manifests ## Generate the OLM bundle of VERSION and IMG.
 	@hack/install kubectl operator-sdk
@@ -148,6 +154,9 @@ chart: manifests ## Bring the Helm chart up to config/ and VERSION.
 installer: manifests ## Generate install.yaml, with IMG.
 	@hack/install kubectl
 	hack/manifests $(IMG) >install.yaml
+
+reference: manifests ## Generate docs/api.md.
+	go run ./hack/packaging reference
 
 SUBMISSION := dist/operators/arcus-operator
 operatorhub: bundle ## Lay the bundle out in dist/operators, for a pull request to OperatorHub.

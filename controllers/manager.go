@@ -7,6 +7,7 @@ import (
 	"time"
 
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -38,7 +39,8 @@ const (
 // NewScheme returns the types that the operator works with.
 func NewScheme() (*runtime.Scheme, error) {
 	scheme := runtime.NewScheme()
-	return scheme, errors.Join(clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme), operatorsv2.AddToScheme(scheme))
+	return scheme, errors.Join(
+		clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme), operatorsv2.AddToScheme(scheme), monitoringv1.AddToScheme(scheme))
 }
 
 // ManagerOptions configures a manager. Without a namespace of its own it holds no election.

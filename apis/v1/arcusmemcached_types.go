@@ -2,9 +2,12 @@ package v1
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // ArcusMemcached is an ARCUS cache cluster, whose nodes and clients find each other through ZooKeeper.
@@ -43,8 +46,9 @@ type ArcusMemcached struct {
 // +kubebuilder:validation:XValidation:rule="has(self.zookeeperServers) == has(oldSelf.zookeeperServers)",message="can be changed, but not added or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperServers"
 // +kubebuilder:validation:XValidation:rule="has(self.replication) == has(oldSelf.replication)",message="cannot be added or removed after creation, because clients would have to look elsewhere: create another ArcusMemcached",fieldPath=".replication"
 // +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.migration) || !has(self.migration.enabled) || !self.migration.enabled",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".migration"
+// +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.autoscaling)",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".autoscaling"
 type ArcusMemcachedSpec struct {
-	// Replicas is the number of cache nodes, or with replication that of groups.
+	// Replicas is the number of cache nodes, or with replication that of groups. With autoscaling it is the size to start from.
 	// +kubebuilder:default=3
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=500
@@ -90,6 +94,16 @@ type ArcusMemcachedSpec struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=30,displayName="Key migration"
 	Migration *Migration `json:"migration,omitempty"`
+
+	// Autoscaling lets the operator choose the number of nodes. Without migration, each change loses the keys that move.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=40,displayName="Autoscaling",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`
+
+	// Monitoring, when present, has Prometheus scrape the nodes and alert on them.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=80,displayName="Monitoring",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	Monitoring *MemcachedMonitoring `json:"monitoring,omitempty"`
 
 	// Replication runs each shard as a master with slaves. It needs an Enterprise image, and is set at creation.
 	// +optional
@@ -140,7 +154,7 @@ type ZookeeperReference struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.maxItemSizeKB) || self.maxItemSizeKB <= self.memlimit * 256",message="must be at most a quarter of memlimit, because ARCUS takes memory in pages of this size",fieldPath=".maxItemSizeKB"
 type MemcachedConfiguration struct {
 	// Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
-	// server and the container's memory limit allow.
+	// server and Kubernetes allow.
 	// +kubebuilder:default=100
 	// +kubebuilder:validation:Minimum=16
 	// +kubebuilder:validation:Maximum=1048576
@@ -149,7 +163,7 @@ type MemcachedConfiguration struct {
 	Memlimit int32 `json:"memlimit,omitempty"`
 
 	// Connections is the most connections that each node accepts. It changes without a restart where the
-	// server and the container's memory limit allow.
+	// server and Kubernetes allow.
 	// +kubebuilder:default=1000
 	// +kubebuilder:validation:Minimum=10
 	// +kubebuilder:validation:Maximum=500000
@@ -228,6 +242,11 @@ type ArcusMemcachedStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=15,displayName="Key migration"
 	Migration *MigrationStatus `json:"migration,omitempty"`
 
+	// Autoscaling holds the size that the operator has chosen.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=5,displayName="Autoscaling"
+	Autoscaling *AutoscalingStatus `json:"autoscaling,omitempty"`
+
 	// Groups shows the master and the slaves of each replication group.
 	// +listType=map
 	// +listMapKey=name
@@ -273,6 +292,21 @@ func (m *ArcusMemcached) ZookeeperName() string {
 // HasOwnZookeeper reports whether the cluster names no ensemble, and so gets one.
 func (m *ArcusMemcached) HasOwnZookeeper() bool {
 	return m.Spec.ZookeeperRef == nil && len(m.Spec.ZookeeperServers) == 0
+}
+
+// NeedsItsEnsemble is true until the cluster has been deleted and has removed its znodes.
+func (m *ArcusMemcached) NeedsItsEnsemble() bool {
+	return m.DeletionTimestamp == nil || slices.Contains(m.Finalizers, UnregisterFinalizer)
+}
+
+// RegisteredOn lists the ensembles that may hold the cluster's znodes.
+func (m *ArcusMemcached) RegisteredOn() []string {
+	return strings.Fields(m.Annotations[RegisteredAnnotation])
+}
+
+// ZnodeOwner is the name in the marks of a cluster's znodes. It holds no UID, which a restore from backup would change.
+func ZnodeOwner(cache types.NamespacedName) string {
+	return MemcachedKind + " " + cache.String()
 }
 
 // GetConditions returns the conditions of the status.

@@ -83,6 +83,11 @@ type ArcusZookeeperSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=120,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Pod PodSettings `json:"pod,omitzero"`
 
+	// Monitoring, when present, has Prometheus scrape the members and alert on them.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=80,displayName="Monitoring",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	Monitoring *Monitoring `json:"monitoring,omitempty"`
+
 	// NetworkPolicy, when present, limits who can connect. The cache pods of this namespace and the operator
 	// always can.
 	// +optional

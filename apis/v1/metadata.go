@@ -1,5 +1,11 @@
 package v1
 
+// The kinds.
+const (
+	MemcachedKind = "ArcusMemcached"
+	ZookeeperKind = "ArcusZookeeper"
+)
+
 const (
 	// AdoptAnnotation set to "true" lets a resource take over the znodes and Kubernetes objects
 	// that already have the names it needs, unless another resource owns them.

@@ -34,7 +34,7 @@ type ClusterStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=44,displayName="Observed generation",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Available, Progressing, Degraded and UpgradeAvailable.
+	// Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, and one for each optional feature in use.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -56,6 +56,10 @@ const (
 	ConditionUpgradeAvailable = "UpgradeAvailable"
 	// ConditionMigrationActive is there while a cache asks for migration, and true if its servers are able to.
 	ConditionMigrationActive = "MigrationActive"
+	// ConditionMonitoringActive is there while monitoring is asked for, and true if its objects exist.
+	ConditionMonitoringActive = "MonitoringActive"
+	// ConditionAutoscalingActive is there while a cache asks for autoscaling, and false while its size is held.
+	ConditionAutoscalingActive = "AutoscalingActive"
 )
 
 // Reasons that report no fault.
@@ -69,6 +73,8 @@ const (
 	ReasonMigrating        = "Migrating"
 	ReasonRestoring        = "Restoring"
 	ReasonDeleting         = "Deleting"
+	ReasonHolding          = "Holding"
+	ReasonAtMaximum        = "AtMaximum"
 	ReasonUpgradeAvailable = "NewImages"
 )
 
@@ -96,5 +102,7 @@ const (
 	ReasonNotEnterprise        = "NotEnterprise"
 	ReasonNoMaster             = "NoMaster"
 	ReasonNoSlave              = "NoSlave"
+	ReasonCRDsMissing          = "CRDsMissing"
+	ReasonFiguresMissing       = "FiguresMissing"
 	ReasonPodLost              = "PodLost"
 )

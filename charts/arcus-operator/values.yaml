@@ -30,6 +30,10 @@ crds:
 metrics:
   # Checking who asks for them takes a ClusterRole.
   enabled: true
+  # Has the Prometheus Operator scrape the operator. Some alerts and the dashboard need that.
+  serviceMonitor:
+    enabled: false
+    labels: {}
 
 replicas: 3
 resources:

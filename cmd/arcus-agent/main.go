@@ -79,15 +79,14 @@ func ensembleFlag(flags *flag.FlagSet, into *zookeeper.Address) {
 }
 
 // serve answers HTTP until the process exits: the operator still asks while the server leaves.
-func serve(ctx context.Context, address string, log *slog.Logger) (*agent.Report, error) {
+func serve(ctx context.Context, address string, handler http.Handler, log *slog.Logger) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
 	if err != nil {
-		return nil, fmt.Errorf("--listen: %w", err)
+		return fmt.Errorf("--listen: %w", err)
 	}
-	report := agent.NewReport(log)
-	server := &http.Server{Handler: agent.Handler(report), ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
+	server := &http.Server{Handler: handler, ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
 	go func() { log.Error("The HTTP interface failed", "error", server.Serve(listener)) }()
-	return report, nil
+	return nil
 }
 
 // leaveTerminationMessage puts the cause into the pod's status. Outside a pod the file does not exist.

@@ -5,12 +5,16 @@ import (
 	"errors"
 	"flag"
 	"log/slog"
+	"net"
 	"os"
+	"strconv"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/cachenode"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/exporter"
 )
 
 func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
@@ -38,8 +42,10 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 		return errors.New("--zookeeper, --service-code, --host, --tuning-file and a command are required")
 	}
 
-	report, err := serve(ctx, *listen, log)
-	if err != nil {
+	report, server := agent.NewReport(log), &exporter.Cache{Address: net.JoinHostPort("127.0.0.1", strconv.Itoa(config.Port))}
+	handler := agent.Handler(report, server.Scrape)
+	handler.HandleFunc("GET "+agentapi.FiguresPath, server.ServeFigures)
+	if err := serve(ctx, *listen, handler, log); err != nil {
 		return err
 	}
 	return cachenode.Run(ctx, config, report, log)

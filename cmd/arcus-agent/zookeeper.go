@@ -5,10 +5,15 @@ import (
 	"errors"
 	"flag"
 	"log/slog"
+	"net"
 	"os"
+	"strconv"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/zkmember"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/exporter"
+	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 )
 
 func runZookeeper(ctx context.Context, args []string, log *slog.Logger) error {
@@ -33,8 +38,11 @@ func runZookeeper(ctx context.Context, args []string, log *slog.Logger) error {
 		return errors.New("--pod, --service, --data-dir, " + agentapi.SuperDigestVariable + " and a command are required")
 	}
 
-	report, err := serve(ctx, *listen, log)
-	if err != nil {
+	report := agent.NewReport(log)
+	server := &exporter.Zookeeper{
+		Address: net.JoinHostPort("127.0.0.1", strconv.Itoa(zkadmin.ClientPort)), Member: func() agentapi.Member { return report.Status().Member },
+	}
+	if err := serve(ctx, *listen, agent.Handler(report, server.Scrape), log); err != nil {
 		return err
 	}
 	return zkmember.Run(ctx, config, report, log)

@@ -4,6 +4,7 @@ package memcached
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -19,8 +20,10 @@ import (
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/monitors"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -40,7 +43,10 @@ type Reconciler struct {
 	AllowedServers zookeeper.Allowlist
 	CleanupTimeout time.Duration
 
-	waker fleet.Waker
+	waker    fleet.Waker
+	monitors *monitors.Keeper
+	// watches holds a *watch for each resource.
+	watches sync.Map
 }
 
 // +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds,verbs=get;list;watch;patch
@@ -51,6 +57,7 @@ type Reconciler struct {
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;patch;delete
+// +kubebuilder:rbac:groups="",resources=pods/resize,verbs=patch
 // +kubebuilder:rbac:groups="",resources=events,verbs=list
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
@@ -62,7 +69,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager)
 	if err != nil {
 		return err
 	}
-	return ctrl.NewControllerManagedBy(manager).
+	controller, err := ctrl.NewControllerManagedBy(manager).
 		For(&arcusv1.ArcusMemcached{}).
 		Owns(&appsv1.StatefulSet{}).
 		Owns(&corev1.Service{}).
@@ -72,7 +79,11 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager)
 		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.MemcachedApp)).
 		Watches(&arcusv1.ArcusZookeeper{}, handler.EnqueueRequestsFromMapFunc(r.usersOf)).
 		WatchesRawSource(&r.waker).
-		Complete(r)
+		Build(r)
+	if err == nil {
+		r.monitors, err = monitors.NewKeeper(manager, controller, &arcusv1.ArcusMemcached{})
+	}
+	return err
 }
 
 func (r *Reconciler) usersOf(ctx context.Context, ensemble client.Object) (requests []ctrl.Request) {
@@ -88,8 +99,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	cache := &arcusv1.ArcusMemcached{}
 	if err := r.Client.Get(ctx, request.NamespacedName, cache); err != nil {
 		if apierrors.IsNotFound(err) {
-			r.Sessions.Release(ownerName(request.NamespacedName))
-			forgetMetrics(request.NamespacedName)
+			r.Sessions.Release(arcusv1.ZnodeOwner(request.NamespacedName))
+			r.watches.Delete(request.NamespacedName)
+			telemetry.Forget(telemetryKey(request.NamespacedName))
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -107,7 +119,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if errors.Is(err, errFinalized) || errors.Is(err, zookeeper.ErrConnecting) || errors.Is(err, zookeeper.ErrDisconnected) {
 		return ctrl.Result{}, nil // The pool wakes us when it knows more.
 	}
-	return status.Conclude(ctx, r.Client, r.Recorder, cache, err, p.summarize)
+	return status.Conclude(ctx, r.Client, r.Recorder, cache, err, func(stoppedBy *status.Cause) status.Summary { return p.summarize(ctx, stoppedBy) })
 }
 
 // steps lists what a pass does, in order. The first error ends it, so nothing after connect happens to a

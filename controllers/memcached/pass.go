@@ -2,9 +2,7 @@ package memcached
 
 import (
 	"context"
-	"net"
 	"slices"
-	"strconv"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,7 +11,6 @@ import (
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
-	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
@@ -25,7 +22,10 @@ import (
 // pass is one call of Reconcile. Its steps fill it in; nothing in it outlives the call.
 type pass struct {
 	*Reconciler
+	// Client takes the place of the reconciler's.
+	Client  *apply.Guard
 	cache   *arcusv1.ArcusMemcached
+	key     client.ObjectKey
 	owner   string
 	now     time.Time
 	applier apply.Applier
@@ -46,11 +46,11 @@ type pass struct {
 	// handovers is nil until it has been read.
 	handovers   *registry.Handovers
 	lastOutcome *registry.Outcome
-}
 
-// ownerName marks a resource's znodes. It holds no UID, which a restore from backup would change.
-func ownerName(key client.ObjectKey) string {
-	return "ArcusMemcached " + key.String()
+	monitoring *status.Feature
+	watch      *watch
+	// advised is nil unless the cache autoscales.
+	advised *int32
 }
 
 func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached) (*pass, error) {
@@ -63,14 +63,18 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool {
 		return !pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled() || workload.Grouped
 	})
+	key, guard := client.ObjectKeyFromObject(cache), &apply.Guard{Client: r.Client, Fresh: r.Fresh, Owner: cache}
 	return &pass{
 		Reconciler: r,
+		Client:     guard,
 		cache:      cache,
-		owner:      ownerName(client.ObjectKeyFromObject(cache)),
+		key:        key,
+		watch:      r.watchOf(key),
+		owner:      arcusv1.ZnodeOwner(key),
 		now:        time.Now(),
-		applier:    apply.Applier{Client: r.Client, Fresh: r.Fresh, Owner: cache},
+		applier:    apply.Applier{Client: guard, Fresh: r.Fresh, Owner: cache},
 		fleet:      observed,
-		replicas:   *cache.Spec.Replicas,
+		replicas:   wantedReplicas(cache),
 		build: resources.Memcached{
 			Workload: workload, Platform: r.Platform, Cache: cache, Images: observed.ChooseImages(cache.Spec.Image, r.Images),
 		},
@@ -107,11 +111,7 @@ func (p *pass) serves(pod *fleet.Pod) bool {
 	if !pod.Ready() || p.fleet.Grouped && (pod.Agent == nil || pod.Agent.Phase != agentapi.Joined) {
 		return false
 	}
-	return !p.ringSpeaksFor(pod) || slices.ContainsFunc(p.ring, func(entry registry.Entry) bool { return entry.Address() == addressOf(pod) })
-}
-
-func addressOf(pod *fleet.Pod) string {
-	return net.JoinHostPort(pod.IPv4(), strconv.Itoa(arcus.Port))
+	return !p.ringSpeaksFor(pod) || slices.ContainsFunc(p.ring, func(entry registry.Entry) bool { return entry.Address() == pod.CacheAddress() })
 }
 
 // fault returns why a pod does not serve, if that is known.

@@ -14,6 +14,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
@@ -33,6 +34,9 @@ func (p *pass) finalize(ctx context.Context) error {
 		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "The nodes keep running, so their znodes stay")
 	} else {
 		if err := p.stopNodes(ctx); err != nil || len(p.fleet.Sets()) > 0 || p.fleet.Count() > 0 {
+			return err
+		}
+		if err := p.fleet.Confirm(ctx, p.Fresh, p.cache); err != nil {
 			return err
 		}
 		if err := p.leaveAll(ctx); err != nil {
@@ -68,7 +72,7 @@ func (p *pass) leaveAll(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, ensemble := range registeredOn(p.cache) {
+	for _, ensemble := range p.cache.RegisteredOn() {
 		if err := p.leave(ctx, ensemble, p.cache.DeletionTimestamp.Time); err != nil {
 			return err
 		}
@@ -80,7 +84,7 @@ func (p *pass) leaveAll(ctx context.Context) error {
 func (p *pass) leaveFormerEnsembles(ctx context.Context) error {
 	current := p.build.EnsembleValue()
 	onFormer := func(pod *fleet.Pod) bool { return pod.Annotation(resources.EnsembleAnnotation) != current }
-	if len(registeredOn(p.cache)) == 1 || slices.ContainsFunc(p.fleet.Pods, onFormer) {
+	if len(p.cache.RegisteredOn()) == 1 || slices.ContainsFunc(p.fleet.Pods, onFormer) {
 		return nil
 	}
 	var movedAt time.Time
@@ -89,7 +93,7 @@ func (p *pass) leaveFormerEnsembles(ctx context.Context) error {
 			movedAt = created
 		}
 	}
-	for _, ensemble := range registeredOn(p.cache) {
+	for _, ensemble := range p.cache.RegisteredOn() {
 		if ensemble != current {
 			if err := p.leave(ctx, ensemble, movedAt); err != nil {
 				return err
@@ -102,7 +106,7 @@ func (p *pass) leaveFormerEnsembles(ctx context.Context) error {
 // leave removes the resource's znodes from an ensemble, and gives up CleanupTimeout after since.
 func (p *pass) leave(ctx context.Context, ensemble string, since time.Time) error {
 	err := p.release(ctx, ensemble)
-	if err == nil || errors.Is(err, zookeeper.ErrConnecting) {
+	if err == nil || errors.Is(err, zookeeper.ErrConnecting) || errors.Is(err, status.ErrRetry) {
 		return err
 	}
 	if p.now.Sub(since) < p.CleanupTimeout {
@@ -132,23 +136,10 @@ func (p *pass) release(ctx context.Context, ensemble string) error {
 			return err
 		}
 	}
-	// A node that was killed with its pod is still listed, and would pass for somebody else's.
-	ring, err := claim.Ring(ctx)
-	if err != nil {
-		return err
-	}
-	for _, entry := range ring {
-		if _, ours := p.ordinalOf(entry); ours {
-			session, err := claim.SessionOf(ctx, entry)
-			if err == nil {
-				err = claim.Remove(ctx, entry, session)
-			}
-			if err != nil {
-				return err
-			}
-		}
-	}
-	kept, err := claim.Release(ctx)
+	kept, err := claim.Withdraw(ctx, func(entry registry.Entry) bool {
+		_, ours := p.ordinalOf(entry)
+		return ours
+	})
 	if len(kept) > 0 {
 		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "Kept %s, which clients or other nodes still use", strings.Join(kept, " and "))
 	}

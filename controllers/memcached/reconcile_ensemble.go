@@ -95,6 +95,9 @@ func (p *pass) claimOn(address zookeeper.Address) (registry.Claim, error) {
 	}
 	p.ensemblesUsed = append(p.ensemblesUsed, target)
 	session, err := p.Sessions.Session(target, p.owner, p.waker.For(p.cache))
+	if err == nil {
+		session = session.Guarded(p.Client.Check)
+	}
 	return registry.Claim{
 		Service: registry.Service{Session: session, Code: p.cache.ServiceCode(), Replicated: p.fleet.Grouped},
 		Owner:   p.owner,

@@ -48,7 +48,7 @@ func (p *pass) layout() rollout.Layout {
 
 // roleOf goes by the ring where that can know, like serves.
 func (p *pass) roleOf(pod *fleet.Pod) agentapi.Role {
-	if i := slices.IndexFunc(p.ring, func(entry registry.Entry) bool { return entry.Address() == addressOf(pod) }); i >= 0 {
+	if i := slices.IndexFunc(p.ring, func(entry registry.Entry) bool { return entry.Address() == pod.CacheAddress() }); i >= 0 {
 		return p.ring[i].Role()
 	}
 	if p.ringSpeaksFor(pod) || pod.Agent == nil || pod.Agent.Role == "" {

@@ -6,6 +6,7 @@ import (
 
 // applySurroundings repairs the objects that do not depend on ZooKeeper.
 func (p *pass) applySurroundings(ctx context.Context) error {
+	p.monitoring = p.monitors.Apply(ctx, p.applier, p.cache.Spec.Monitoring.Common().IsEnabled(), p.build)
 	if err := p.applier.Apply(ctx, p.build.Service()); err != nil {
 		return err
 	}

@@ -33,6 +33,12 @@ func (p *pass) abandonLostPods(ctx context.Context) error {
 func (p *pass) applyStatefulSet(ctx context.Context) error {
 	size := p.fleet.Size()
 	next := rollout.NextSize(p.members(), size, p.wantedSize())
+	// The pods that call for an extra node may be long gone.
+	if next > max(size, p.replicas) {
+		if err := p.fleet.Confirm(ctx, p.Fresh, p.cache); err != nil {
+			return err
+		}
+	}
 	err := p.fleet.Apply(ctx, p.applier, p.build.StatefulSet(next))
 	if err == nil && next != size {
 		p.event(corev1.EventTypeNormal, arcusv1.ReasonScaling, "Scaling from %d to %d nodes", size, next)

@@ -25,17 +25,19 @@ func (p *pass) readRing(ctx context.Context) (err error) {
 
 // register maps every pod that exists or is about to, and no other.
 func (p *pass) register(ctx context.Context) error {
-	if ensemble := p.build.EnsembleValue(); !slices.Contains(registeredOn(p.cache), ensemble) ||
+	if ensemble := p.build.EnsembleValue(); !slices.Contains(p.cache.RegisteredOn(), ensemble) ||
 		!controllerutil.ContainsFinalizer(p.cache, arcusv1.UnregisterFinalizer) {
 		if err := p.yieldToHolder(ctx); err != nil {
 			return err
 		}
-		if err := p.recordEnsembles(ctx, append(registeredOn(p.cache), ensemble)); err != nil {
+		if err := p.recordEnsembles(ctx, append(p.cache.RegisteredOn(), ensemble)); err != nil {
 			return err
 		}
 	}
 
-	restored, err := p.claim.Register(ctx, p.nodes())
+	claim := p.claim
+	claim.BeforeUnmapping = func(ctx context.Context) error { return p.fleet.Confirm(ctx, p.Fresh, p.cache) }
+	restored, err := claim.Register(ctx, p.nodes())
 	if conflict, ok := errors.AsType[*registry.ConflictError](err); ok {
 		return p.refusal(conflict)
 	}
@@ -80,9 +82,9 @@ func (p *pass) yieldToHolder(ctx context.Context) error {
 	}
 	for i := range rivals.Items {
 		rival := &rivals.Items[i]
-		if rival.UID != p.cache.UID && slices.Contains(registeredOn(rival), p.build.EnsembleValue()) &&
+		if rival.UID != p.cache.UID && slices.Contains(rival.RegisteredOn(), p.build.EnsembleValue()) &&
 			scopeOf(p.build.Ensemble, rival.Namespace) == scopeOf(p.build.Ensemble, p.cache.Namespace) {
-			return p.refusal(&registry.ConflictError{Owner: ownerName(client.ObjectKeyFromObject(rival))})
+			return p.refusal(&registry.ConflictError{Owner: arcusv1.ZnodeOwner(client.ObjectKeyFromObject(rival))})
 		}
 	}
 	return nil
@@ -98,12 +100,7 @@ func (p *pass) refusal(conflict *registry.ConflictError) error {
 		p.cache.ServiceCode(), conflict.Owner)
 }
 
-// registeredOn lists the ensembles that may hold the resource's znodes.
-func registeredOn(cache *arcusv1.ArcusMemcached) []string {
-	return strings.Fields(cache.Annotations[arcusv1.RegisteredAnnotation])
-}
-
-// recordEnsembles stores that list. The finalizer is there exactly as long as the list is not empty.
+// recordEnsembles stores which may hold the znodes. The finalizer is there exactly as long as there are any.
 func (p *pass) recordEnsembles(ctx context.Context, ensembles []string) error {
 	patch := client.MergeFromWithOptions(p.cache.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	if len(ensembles) == 0 {

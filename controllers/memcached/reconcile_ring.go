@@ -90,5 +90,5 @@ func judge(entry registry.Entry, pod *fleet.Pod) verdict {
 
 // moved reports whether the pod of that name now has another address than the entry.
 func moved(entry registry.Entry, pod *fleet.Pod) bool {
-	return pod.IPv4() != "" && entry.Address() != addressOf(pod)
+	return pod.IPv4() != "" && entry.Address() != pod.CacheAddress()
 }

@@ -17,11 +17,12 @@ const (
 	tuningPatience    = 3 * time.Minute
 )
 
-// tuningState is how far a pod is from the wanted memlimit and connections.
+// tuningState is how far a pod is from the wanted memlimit, connections and memory.
 type tuningState int
 
 const (
 	tuningInEffect tuningState = iota
+	tuningNeedsResize
 	tuningToSend
 	tuningAwaited
 	tuningConfirmed
@@ -36,11 +37,8 @@ func (p *pass) tuningOf(pod *fleet.Pod) tuningState {
 	if !pod.Exists() {
 		return tuningInEffect
 	}
-	if pod.Annotation(resources.TuningAnnotation) != p.build.TuningValue() {
-		if !p.hasRoomForTuning(pod.Object) {
-			return tuningNeedsRestart
-		}
-		return tuningToSend
+	if pod.Annotation(resources.TuningAnnotation) != p.build.TuningValue() || pod.Annotation(resources.MemoryAnnotation) != p.build.MemoryValue() {
+		return p.roomForTuning(pod)
 	}
 	sent, _ := time.Parse(time.RFC3339, pod.Annotation(retunedAnnotation))
 	switch {
@@ -54,27 +52,25 @@ func (p *pass) tuningOf(pod *fleet.Pod) tuningState {
 	return tuningAwaited
 }
 
-// hasRoomForTuning reports whether a restart would not give the pod more memory.
-func (p *pass) hasRoomForTuning(pod *corev1.Pod) bool {
-	needed := p.build.Resources().Limits[corev1.ResourceMemory]
-	for i := range pod.Spec.Containers {
-		if container := &pod.Spec.Containers[i]; container.Name == resources.MemcachedContainer {
-			return container.Resources.Limits.Memory().Cmp(needed) >= 0
-		}
-	}
-	return false
-}
-
 // retune hands new tuning to the agents that can apply it to their running servers.
 func (p *pass) retune(ctx context.Context) error {
 	for _, pod := range p.fleet.Pods {
 		state := p.tuningOf(pod)
-		if state != tuningToSend && state != tuningConfirmed || pod.Terminating() || p.outdated(pod) {
+		if state == tuningInEffect || state == tuningAwaited || pod.Terminating() || p.outdated(pod) {
+			continue
+		}
+		if state == tuningNeedsResize {
+			if err := p.resize(ctx, pod); err != nil {
+				return err
+			}
 			continue
 		}
 		change := map[string]string{retunedAnnotation: ""}
 		if state == tuningToSend {
-			change = map[string]string{resources.TuningAnnotation: p.build.TuningValue(), retunedAnnotation: p.now.UTC().Format(time.RFC3339)}
+			change = map[string]string{
+				resources.TuningAnnotation: p.build.TuningValue(), resources.MemoryAnnotation: p.build.MemoryValue(),
+				retunedAnnotation: p.now.UTC().Format(time.RFC3339),
+			}
 			pod.Agent = nil // It spoke of the tuning before.
 		}
 		if err := pod.Annotate(ctx, p.Client, change); err != nil {

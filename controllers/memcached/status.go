@@ -2,15 +2,17 @@ package memcached
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/monitors"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
 // summarize fills in the status from what the pass saw, however far it got.
-func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
+func (p *pass) summarize(ctx context.Context, stoppedBy *status.Cause) status.Summary {
 	wanted := p.wantedNodes()
 	summary := status.Summarize(stoppedBy, p.progress())
 	summary.Paused = p.cache.Spec.Paused && p.cache.DeletionTimestamp == nil
@@ -29,8 +31,12 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 		summary.Unavailable = status.Because(arcusv1.ReasonNotServing, "no node is in the ring")
 	}
 
+	p.autoscale(ctx, &summary)
+	summary.Features = append(summary.Features, p.migrationFeature())
+	monitors.Summarize(&summary, p.monitoring)
+
 	s := &p.cache.Status
-	s.Ready = fmt.Sprintf("%d/%d", serving, wanted)
+	s.Ready = fmt.Sprintf("%d/%d", serving, p.wantedNodes())
 	s.Replicas, s.ReadyReplicas, s.Selector = p.fleet.Count(), serving, p.build.Selector()
 	s.Container, s.Image = resources.MemcachedContainer, p.build.Image()
 	s.AgentImage = p.build.Images.Agent
@@ -42,6 +48,7 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	}
 	summary.Write(&s.ClusterStatus, p.cache.Generation)
 	p.writeMigrationStatus()
+	p.report()
 	return summary
 }
 
@@ -87,7 +94,7 @@ func (p *pass) wantedNodes() int32 {
 }
 
 // behind counts the nodes that an update has yet to reach.
-func (p *pass) behind() (count int) {
+func (p *pass) behind() (count int32) {
 	for _, pod := range p.fleet.Pods {
 		if p.stays(pod) && (p.outdated(pod) || p.tuningOf(pod) != tuningInEffect) {
 			count++

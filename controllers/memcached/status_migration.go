@@ -6,12 +6,13 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 )
 
 // currentHandover returns the one that has the record, with its agent's newer figures, or nil. Until it is over, old
@@ -69,7 +70,7 @@ func (p *pass) announceOutcome(outcome *registry.Outcome) {
 	} else {
 		p.event(corev1.EventTypeWarning, "HandoverFailed", "The %s of pod %s goes without its keys: %s", kind, ended.Pod, ended.Failure)
 	}
-	countOutcome(p.cache, &outcome.Handover, ended.Step)
+	telemetry.CountHandover(telemetryKey(p.key), &outcome.Handover)
 }
 
 func (p *pass) writeMigrationStatus() {
@@ -82,16 +83,8 @@ func (p *pass) writeMigrationStatus() {
 	case p.handovers != nil && s.Migration != nil && s.Migration.EndTime == nil:
 		s.Migration = nil // It is over, and how it ended is not known.
 	}
+}
 
-	if !p.cache.Spec.Migration.IsEnabled() {
-		meta.RemoveStatusCondition(&s.Conditions, arcusv1.ConditionMigrationActive)
-		return
-	}
-	condition := metav1.Condition{
-		Type: arcusv1.ConditionMigrationActive, Status: metav1.ConditionTrue, Reason: arcusv1.ReasonAsExpected, ObservedGeneration: p.cache.Generation,
-	}
-	if obstacle := p.migrationObstacle(); obstacle != nil {
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, obstacle.Reason, obstacle.Message
-	}
-	meta.SetStatusCondition(&s.Conditions, condition)
+func (p *pass) migrationFeature() *status.Feature {
+	return &status.Feature{Type: arcusv1.ConditionMigrationActive, Wanted: p.cache.Spec.Migration.IsEnabled(), Obstacle: p.migrationObstacle()}
 }

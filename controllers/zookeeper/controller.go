@@ -19,8 +19,10 @@ import (
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/monitors"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -36,7 +38,8 @@ type Reconciler struct {
 	Platform resources.Platform
 	Images   resources.Images
 
-	waker fleet.Waker
+	waker    fleet.Waker
+	monitors *monitors.Keeper
 }
 
 // The rights that both controllers need are listed with the other. No claim is ever deleted here, but OpenShift
@@ -48,7 +51,7 @@ type Reconciler struct {
 
 // SetupWithManager registers the controller.
 func (r *Reconciler) SetupWithManager(manager ctrl.Manager) error {
-	return ctrl.NewControllerManagedBy(manager).
+	controller, err := ctrl.NewControllerManagedBy(manager).
 		For(&arcusv1.ArcusZookeeper{}).
 		Owns(&appsv1.StatefulSet{}).
 		Owns(&corev1.Service{}).
@@ -61,7 +64,11 @@ func (r *Reconciler) SetupWithManager(manager ctrl.Manager) error {
 		Watches(&corev1.PersistentVolumeClaim{}, fleet.EnqueueInstance(resources.ZookeeperApp)).
 		Watches(&arcusv1.ArcusMemcached{}, handler.EnqueueRequestsFromMapFunc(r.heldBy)).
 		WatchesRawSource(&r.waker).
-		Complete(r)
+		Build(r)
+	if err == nil {
+		r.monitors, err = monitors.NewKeeper(manager, controller, &arcusv1.ArcusZookeeper{})
+	}
+	return err
 }
 
 // heldBy returns the ensemble whose deletion waits for a cache, if there is one.
@@ -80,6 +87,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.Client.Get(ctx, request.NamespacedName, ensemble); err != nil {
 		if apierrors.IsNotFound(err) {
 			r.Sessions.Release(sessionUser(request.NamespacedName))
+			telemetry.Forget(telemetry.Key{Kind: arcusv1.ZookeeperKind, ObjectKey: request.NamespacedName})
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}

@@ -23,6 +23,8 @@ import (
 // pass is one call of Reconcile. Its steps fill it in; nothing in it outlives the call.
 type pass struct {
 	*Reconciler
+	// Client takes the place of the reconciler's.
+	Client   *apply.Guard
 	ensemble *arcusv1.ArcusZookeeper
 	wanted   int
 	now      time.Time
@@ -42,10 +44,11 @@ type pass struct {
 	// unreachable is why the client Service does not lead to a server.
 	unreachable error
 	lastBackup  *metav1.Time
+	monitoring  *status.Feature
 }
 
 func sessionUser(key client.ObjectKey) string {
-	return "ArcusZookeeper " + key.String()
+	return arcusv1.ZookeeperKind + " " + key.String()
 }
 
 func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeeper) (*pass, error) {
@@ -56,12 +59,14 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 	}
 	// Any member may be the one that knows best. The pods of a deleted namesake speak of another ensemble.
 	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return !observed.IsLeftover(pod) })
+	guard := &apply.Guard{Client: r.Client, Fresh: r.Fresh, Owner: ensemble}
 	p := &pass{
 		Reconciler: r,
+		Client:     guard,
 		ensemble:   ensemble,
 		wanted:     int(*ensemble.Spec.Replicas),
 		now:        time.Now(),
-		applier:    apply.Applier{Client: r.Client, Fresh: r.Fresh, Owner: ensemble},
+		applier:    apply.Applier{Client: guard, Fresh: r.Fresh, Owner: ensemble},
 		fleet:      observed,
 		secret:     &corev1.Secret{},
 		build: resources.Zookeeper{

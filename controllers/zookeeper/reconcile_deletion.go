@@ -47,11 +47,10 @@ func (p *pass) guardDeletion(ctx context.Context) error {
 	return errFinalized
 }
 
-// findUsers counts a deleted cache until it has removed its znodes.
 func (p *pass) findUsers(ctx context.Context) error {
 	caches, err := fleet.UsersOf(ctx, p.Fresh, p.ensemble)
 	for _, cache := range caches {
-		if cache.DeletionTimestamp == nil || controllerutil.ContainsFinalizer(cache, arcusv1.UnregisterFinalizer) {
+		if cache.NeedsItsEnsemble() {
 			p.users = append(p.users, cache.Name)
 		}
 	}

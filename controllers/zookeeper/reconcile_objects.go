@@ -11,6 +11,7 @@ import (
 )
 
 func (p *pass) applySurroundings(ctx context.Context) error {
+	p.monitoring = p.monitors.Apply(ctx, p.applier, p.ensemble.Spec.Monitoring.IsEnabled(), p.build)
 	secret := p.build.Secret()
 	if err := p.applier.Apply(ctx, secret, p.build.PeerService(), p.build.DisruptionBudget()); err != nil {
 		return err

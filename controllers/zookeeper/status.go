@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/monitors"
 	"github.com/arcus-operator/arcus-operator/pkg/quorum"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 )
 
@@ -46,7 +49,12 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	s.Replicas, s.Selector = p.fleet.Count(), p.build.Selector()
 	s.ConnectString, s.Image, s.AgentImage = p.build.Address().String(), p.build.Image(), p.build.Images.Agent
 	s.LastBackupTime = cmp.Or(p.lastBackup, s.LastBackupTime)
+	monitors.Summarize(&summary, p.monitoring)
 	summary.Write(&s.ClusterStatus, p.ensemble.Generation)
+	telemetry.Report(telemetry.Key{Kind: arcusv1.ZookeeperKind, ObjectKey: client.ObjectKeyFromObject(p.ensemble)}, telemetry.Cluster{
+		Conditions: s.Conditions, Paused: p.ensemble.Spec.Paused, LastBackup: s.LastBackupTime,
+		Wanted: *p.ensemble.Spec.Replicas, Serving: s.ReadyReplicas, Outdated: p.behind(), Pods: s.Replicas, GrantedBytes: p.fleet.GrantedMemory(),
+	})
 	return summary
 }
 
@@ -101,19 +109,25 @@ func (p *pass) lostQuorum(members quorum.Ensemble, podFault *status.Cause) *stat
 	return nil
 }
 
-// progress returns the work that remains, or nil.
-func (p *pass) progress(members quorum.Ensemble) *status.Cause {
-	var behind int
-	var waiting *status.Cause
+// behind counts the members that an update has yet to reach.
+func (p *pass) behind() (count int32) {
 	for _, pod := range p.fleet.Pods {
 		if p.outdated(pod) {
-			behind++
+			count++
 		}
+	}
+	return count
+}
+
+// progress returns the work that remains, or nil.
+func (p *pass) progress(members quorum.Ensemble) *status.Cause {
+	var waiting *status.Cause
+	for _, pod := range p.fleet.Pods {
 		if !serves(pod) && waiting == nil {
 			waiting = status.Because(arcusv1.ReasonStarting, "waiting for pod %s to join the quorum", pod.Name)
 		}
 	}
-	switch {
+	switch behind := p.behind(); {
 	case members.Leader() == nil || p.stage() != stageFormed:
 		return status.Because(arcusv1.ReasonStarting, "waiting for a quorum")
 	case !p.isSized(members) || p.reconfigured:

@@ -4,6 +4,7 @@
 //	packaging bundle           completes what operator-sdk generated
 //	packaging catalog          writes the package and its channel, for the bundles that opm rendered
 //	packaging chart VERSION    copies the CRDs and the roles from config/, and sets the version
+//	packaging reference        writes the manual's API reference
 package main
 
 import (
@@ -36,8 +37,10 @@ func run(args []string) error {
 		return writeCatalog()
 	case len(args) == 2 && args[0] == "chart":
 		return fillChart(args[1])
+	case len(args) == 1 && args[0] == "reference":
+		return writeReference()
 	}
-	return errors.New("usage: packaging bundle | catalog | chart VERSION")
+	return errors.New("usage: packaging bundle | catalog | chart VERSION | reference")
 }
 
 func readYAML(file string, into any) error {

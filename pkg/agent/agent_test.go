@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,7 +19,9 @@ import (
 
 func TestHandlerFollowsTheReport(t *testing.T) {
 	report := NewReport(slog.New(slog.DiscardHandler))
-	server := httptest.NewServer(Handler(report))
+	server := httptest.NewServer(Handler(report, func(*http.Request) prometheus.Collector {
+		return prometheus.NewGauge(prometheus.GaugeOpts{Name: "of_the_server"})
+	}))
 	defer server.Close()
 	ask := func(method, path string) (int, string) {
 		recorder := httptest.NewRecorder()
@@ -37,6 +40,7 @@ func TestHandlerFollowsTheReport(t *testing.T) {
 	report.Enter(agentapi.Joined)
 	_, metrics := ask(http.MethodGet, agentapi.MetricsPath)
 	assert.Contains(t, metrics, "\narcus_agent_joined 1\n")
+	assert.Contains(t, metrics, "\nof_the_server 0\n")
 	code, _ := ask(http.MethodPost, agentapi.StatusPath)
 	assert.Equal(t, http.StatusMethodNotAllowed, code)
 

@@ -90,11 +90,18 @@ type Status struct {
 	Member Member `json:"member,omitzero"`
 }
 
-// FetchStatus asks the agent at the other end of the connection that dial opens.
-func FetchStatus(ctx context.Context, dial func(context.Context) (net.Conn, error)) (*Status, error) {
+// Dialer opens a connection to an agent.
+type Dialer = func(context.Context) (net.Conn, error)
+
+// FetchStatus asks an agent for its report.
+func FetchStatus(ctx context.Context, dial Dialer) (*Status, error) {
+	return fetch[Status](ctx, dial, StatusPath)
+}
+
+func fetch[T any](ctx context.Context, dial Dialer, path string) (*T, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://agent"+StatusPath, http.NoBody)
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://agent"+path, http.NoBody)
 	if err != nil {
 		return nil, err
 	}
@@ -112,9 +119,9 @@ func FetchStatus(ctx context.Context, dial func(context.Context) (net.Conn, erro
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the agent answered %s", response.Status)
 	}
-	var status Status
-	if err := json.NewDecoder(io.LimitReader(response.Body, maxStatusSize)).Decode(&status); err != nil {
-		return nil, fmt.Errorf("reading the agent's status: %w", err)
+	answer := new(T)
+	if err := json.NewDecoder(io.LimitReader(response.Body, maxStatusSize)).Decode(answer); err != nil {
+		return nil, fmt.Errorf("reading the agent's answer: %w", err)
 	}
-	return &status, nil
+	return answer, nil
 }

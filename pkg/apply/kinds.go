@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -33,7 +34,15 @@ func overwrite(live, wanted client.Object) {
 	case *batchv1.Job: // It is only ever replaced.
 	case *arcusv1.ArcusZookeeper: // The rest is its user's to change.
 		spec := wanted.(*arcusv1.ArcusZookeeper).Spec
-		live.Spec.Image.PullSecrets, live.Spec.NetworkPolicy = spec.Image.PullSecrets, spec.NetworkPolicy
+		live.Spec.Image.PullSecrets, live.Spec.NetworkPolicy, live.Spec.Monitoring = spec.Image.PullSecrets, spec.NetworkPolicy, spec.Monitoring
+	case *monitoringv1.ServiceMonitor:
+		if stampIfStale(live, wanted) {
+			live.Labels, live.Spec = wanted.GetLabels(), wanted.(*monitoringv1.ServiceMonitor).Spec
+		}
+	case *monitoringv1.PrometheusRule:
+		if stampIfStale(live, wanted) {
+			live.Labels, live.Spec = wanted.GetLabels(), wanted.(*monitoringv1.PrometheusRule).Spec
+		}
 	case *corev1.Service:
 		spec := wanted.(*corev1.Service).Spec
 		live.Spec.Ports, live.Spec.Selector = spec.Ports, spec.Selector

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"strings"
 
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,13 +17,17 @@ import (
 // The stamp records what was sent and the generation that it became. Any later edit moves the generation.
 const stampAnnotation = "jam2in.com/applied"
 
-// stampNew stamps an object as built, if it holds a pod template.
+// stampNew stamps an object as built, if it is of a kind that changes on its way in.
 func stampNew(object client.Object) {
 	switch object := object.(type) {
 	case *appsv1.StatefulSet:
 		stamp(object, resources.Hash(object.Spec), 1)
 	case *batchv1.CronJob:
 		stamp(object, resources.Hash(object.Spec), 1)
+	case *monitoringv1.ServiceMonitor:
+		stamp(object, resources.Hash([]any{object.Labels, object.Spec}), 1)
+	case *monitoringv1.PrometheusRule:
+		stamp(object, resources.Hash([]any{object.Labels, object.Spec}), 1)
 	case *batchv1.Job:
 		stamp(object, resources.Hash(object.Spec), 1)
 	}

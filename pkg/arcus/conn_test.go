@@ -84,8 +84,12 @@ func TestASilentServerDoesNotOutlastTheContext(t *testing.T) {
 func FuzzReplies(f *testing.F) {
 	f.Add("VALUE k 0 2\r\nab\r\nEND\r\n")
 	f.Add("STAT pid 1\r\nEND\r\n")
+	f.Add("CLIENT_ERROR\r\nPREFIXES 1 0\r\na 1 96 0\r\nEND\r\nPREFIX a get 1 hit 1\r\nEND\r\n")
 	f.Fuzz(func(t *testing.T, replies string) {
 		conn, _ := replying(replies)
+		prefixes, _ := conn.Prefixes(t.Context(), 2)
+		assert.LessOrEqual(t, len(prefixes), 2)
+		conn, _ = replying(replies)
 		if value, err := conn.Get(t.Context(), "k"); err == nil {
 			assert.Contains(t, replies, string(value)+"\r\nEND\r\n")
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -16,6 +17,22 @@ type Stats map[string]string
 func (s Stats) Int(name string) int64 {
 	value, _ := strconv.ParseInt(s[name], 10, 64)
 	return value
+}
+
+// Float is Int for a figure with a fraction.
+func (s Stats) Float(name string) float64 {
+	if value, err := strconv.ParseFloat(s[name], 64); err == nil && !math.IsNaN(value) && !math.IsInf(value, 0) {
+		return value
+	}
+	return 0
+}
+
+// Sum adds up figures.
+func (s Stats) Sum(names ...string) (sum int64) {
+	for _, name := range names {
+		sum += s.Int(name)
+	}
+	return sum
 }
 
 // Stats returns the general figures.
@@ -52,20 +69,29 @@ func (c *Conn) SessionTimeout(ctx context.Context) (time.Duration, error) {
 
 func (c *Conn) stats(ctx context.Context, command string) (Stats, error) {
 	stats := Stats{}
-	err := c.exchange(ctx, command, func() error {
-		for range maxStatsLines {
-			line, err := c.readLine()
-			if err != nil || line == "END" {
-				return err
-			}
-			figure, ok := strings.CutPrefix(line, "STAT ")
-			if !ok {
-				return &ReplyError{command, line}
-			}
-			name, value, _ := strings.Cut(figure, " ")
+	return stats, c.eachLine(ctx, command, func(line string) bool {
+		figure, ok := strings.CutPrefix(line, "STAT ")
+		if name, value, _ := strings.Cut(figure, " "); ok {
 			stats[name] = value
+		}
+		return ok
+	})
+}
+
+// eachLine passes on the lines of a reply up to its END. A first line that take does not accept is a refusal.
+func (c *Conn) eachLine(ctx context.Context, command string, take func(line string) bool) error {
+	return c.exchange(ctx, command, func() error {
+		for i := range maxStatsLines {
+			switch line, err := c.readLine(); {
+			case err != nil || line == "END":
+				return err
+			case take(line):
+			case i == 0:
+				return &ReplyError{command, line}
+			default:
+				return fmt.Errorf("the reply to %q has the line %q", command, line)
+			}
 		}
 		return fmt.Errorf("the reply to %q is longer than %d lines", command, maxStatsLines)
 	})
-	return stats, err
 }

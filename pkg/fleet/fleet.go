@@ -54,12 +54,8 @@ func Observe(ctx context.Context, cache, fresh client.Reader, workload resources
 	if err != nil {
 		return nil, err
 	}
-	pods, err := f.list(ctx, cache, client.MatchingFields{instanceIndex: f.Instance})
-	if err != nil {
+	if err := f.observePods(ctx, cache, client.MatchingFields{instanceIndex: f.Instance}); err != nil {
 		return nil, err
-	}
-	for _, ordinal := range slices.Sorted(maps.Keys(pods)) {
-		f.Pods = append(f.Pods, &Pod{Name: pods[ordinal].Name, Ordinal: ordinal, Object: pods[ordinal]})
 	}
 	for group := range f.Groups {
 		f.expectSeats(group)
@@ -68,6 +64,20 @@ func Observe(ctx context.Context, cache, fresh client.Reader, workload resources
 		f.Expect(f.Size())
 	}
 	return f, f.observeRejections(ctx, fresh)
+}
+
+// Read returns only the pods that exist, for a program without a cache.
+func Read(ctx context.Context, reader client.Reader, workload resources.Workload) (*Fleet, error) {
+	f := &Fleet{Workload: workload}
+	return f, f.observePods(ctx, reader)
+}
+
+func (f *Fleet) observePods(ctx context.Context, reader client.Reader, options ...client.ListOption) error {
+	pods, err := f.list(ctx, reader, options...)
+	for _, ordinal := range slices.Sorted(maps.Keys(pods)) {
+		f.Pods = append(f.Pods, &Pod{Name: pods[ordinal].Name, Ordinal: ordinal, Object: pods[ordinal]})
+	}
+	return err
 }
 
 // observeSet also looks with fresh, since the cache holds no StatefulSet that somebody else made.

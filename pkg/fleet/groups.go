@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
 	"github.com/arcus-operator/arcus-operator/pkg/rollout"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
 func (f *Fleet) observeGroups(ctx context.Context, cache client.Reader) error {
@@ -64,6 +66,18 @@ func (f *Fleet) expectSeats(group int32) {
 
 // ApplyGroup writes a group's StatefulSet, provided that it is still the one from which its seats were derived.
 func (f *Fleet) ApplyGroup(ctx context.Context, a apply.Applier, group int32, set *appsv1.StatefulSet) error {
+	if f.Groups[group] == nil {
+		// To a cache that is behind, a whole group looks like one that is yet to be founded.
+		existing := &appsv1.StatefulSet{}
+		switch err := a.Fresh.Get(ctx, client.ObjectKeyFromObject(set), existing); {
+		case client.IgnoreNotFound(err) != nil:
+			return err
+		case err == nil && labels.SelectorFromSet(f.Labels()).Matches(labels.Set(existing.Labels)):
+			return status.ErrRetry
+		case err == nil:
+			set.Spec.Replicas = new(max(*set.Spec.Replicas, *existing.Spec.Replicas))
+		}
+	}
 	if err := f.applyOver(ctx, a, f.Groups[group], set, f.Seats(group).Count); err != nil {
 		return err
 	}

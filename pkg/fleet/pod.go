@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
@@ -80,6 +82,14 @@ func (p *Pod) IPv4() string {
 	return ""
 }
 
+// CacheAddress returns the ip:port under which a cache pod is in the ring, or "".
+func (p *Pod) CacheAddress() string {
+	if ip := p.IPv4(); ip != "" {
+		return net.JoinHostPort(ip, strconv.Itoa(arcus.Port))
+	}
+	return ""
+}
+
 func (p *Pod) condition(conditionType corev1.PodConditionType) corev1.PodCondition {
 	if p.Exists() {
 		for _, condition := range p.Object.Status.Conditions {
@@ -108,12 +118,14 @@ func (p *Pod) AskAgent(ctx context.Context, network clusternet.Network) {
 		return
 	}
 	var err error
-	p.Agent, err = agentapi.FetchStatus(ctx, func(ctx context.Context) (net.Conn, error) {
-		return network.DialPod(ctx, p.Object, agentapi.Port)
-	})
+	p.Agent, err = agentapi.FetchStatus(ctx, p.agentDialer(network))
 	if err != nil {
 		log.FromContext(ctx).V(1).Info("The agent did not answer", "pod", p.Name, "error", err.Error())
 	}
+}
+
+func (p *Pod) agentDialer(network clusternet.Network) agentapi.Dialer {
+	return func(ctx context.Context) (net.Conn, error) { return network.DialPod(ctx, p.Object, agentapi.Port) }
 }
 
 // AskAgents asks the agents of the running pods that are of interest, all at once.

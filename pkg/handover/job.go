@@ -100,6 +100,14 @@ func (w *Worker) route(node string) string {
 	return node
 }
 
+func (w *Worker) routes(nodes []string) []string {
+	addresses := make([]string, len(nodes))
+	for i, node := range nodes {
+		addresses[i] = w.route(node)
+	}
+	return addresses
+}
+
 // onEach stops at the first error.
 func onEach(ctx context.Context, nodes []string, work func(ctx context.Context, node string) error) error {
 	group, ctx := errgroup.WithContext(ctx)

@@ -29,11 +29,7 @@ func (w *Worker) shedCold(ctx context.Context) error {
 	// ARCUS's order is only right to a minute, so some hot items go too. Slowly, they come back before many are missing.
 	gentle := int64((1 - excess) * float64(own.used) / max(w.job.Spread, time.Millisecond).Seconds())
 	w.throttle = newThrottle(min(gentle, cmp.Or(w.job.BytesPerSecond, gentle)))
-	return onEach(ctx, w.sources(), func(ctx context.Context, node string) error {
-		conn, err := arcus.DialBulk(ctx, w.route(node))
-		if err != nil {
-			return err
-		}
+	return onServers(ctx, w.routes(w.sources()), func(ctx context.Context, conn *arcus.Bulk) error {
 		lists, err := conn.Evictable(ctx)
 		for list, items := range lists {
 			if err == nil {
@@ -63,11 +59,7 @@ type totals struct{ items, used, limit int64 }
 
 func (w *Worker) figures(ctx context.Context, nodes []string) (sum totals, err error) {
 	var mu sync.Mutex
-	err = onEach(ctx, nodes, func(ctx context.Context, node string) error {
-		conn, err := arcus.DialBulk(ctx, w.route(node))
-		if err != nil {
-			return err
-		}
+	err = onServers(ctx, w.routes(nodes), func(ctx context.Context, conn *arcus.Bulk) error {
 		stats, err := conn.Stats(ctx)
 		mu.Lock()
 		defer mu.Unlock()

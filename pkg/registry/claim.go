@@ -19,6 +19,8 @@ type Claim struct {
 	Owner string
 	// Adopt lets Register take over znodes that no operator made.
 	Adopt bool
+	// BeforeUnmapping, unless it is nil, can stop Register from removing the znodes of a node or a group.
+	BeforeUnmapping func(context.Context) error
 }
 
 // Register claims the service code and maps exactly the given nodes to it. It returns the
@@ -67,7 +69,7 @@ func (c Claim) mapNodes(ctx context.Context, claim zookeeper.Znode, nodes []Node
 		created := false
 		if node, ok := wanted[name]; ok {
 			created, err = c.ensureMapping(ctx, node)
-		} else {
+		} else if err = c.mayUnmap(ctx); err == nil {
 			err = c.removeMapping(ctx, name)
 		}
 		if err != nil {
@@ -79,6 +81,13 @@ func (c Claim) mapNodes(ctx context.Context, claim zookeeper.Znode, nodes []Node
 	}
 	_, err = c.listNodes(ctx, claim, names)
 	return restored, err
+}
+
+func (c Claim) mayUnmap(ctx context.Context) error {
+	if c.BeforeUnmapping == nil {
+		return nil
+	}
+	return c.BeforeUnmapping(ctx)
 }
 
 // Evict removes the entry of a node whose pod is gone. Should the server still run somewhere, its agent

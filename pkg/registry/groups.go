@@ -111,7 +111,9 @@ func (c Claim) removeGroups(ctx context.Context, nodes []Node) error {
 		}
 		node, err := c.Session.Get(ctx, c.groupPath(group))
 		if err == nil && parseMark(node.Data).Owner == c.Owner {
-			err = c.deleteTree(ctx, c.groupPath(group))
+			if err = c.mayUnmap(ctx); err == nil {
+				err = c.deleteTree(ctx, c.groupPath(group))
+			}
 		}
 		if ignoreMissing(err) != nil {
 			return err

@@ -11,6 +11,27 @@ import (
 // Mappings of an operator's pods need no look: two resources never share a service code.
 var podMapping = regexp.MustCompile(`-arcus-mc-(g[0-9]+-)?[0-9]+\.[^.]+-arcus-mc\.`)
 
+// Withdraw is Release for an owner whose nodes have all stopped. One that was killed is still listed, and would pass for
+// somebody else's.
+func (c Claim) Withdraw(ctx context.Context, isOwn func(Entry) bool) (kept []string, err error) {
+	ring, err := c.Ring(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, entry := range ring {
+		if isOwn(entry) {
+			session, err := c.SessionOf(ctx, entry)
+			if err == nil {
+				err = c.Remove(ctx, entry, session)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return c.Release(ctx)
+}
+
 // Release deletes all that the owner registered. It returns the lists that it kept because clients, or
 // nodes that others run, still use them.
 func (c Claim) Release(ctx context.Context) (kept []string, err error) {

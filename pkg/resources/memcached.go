@@ -82,6 +82,7 @@ func (m Memcached) OwnZookeeper() *arcusv1.ArcusZookeeper {
 			Storage:       arcusv1.Storage{OnDelete: arcusv1.DeleteVolumes},
 			Image:         arcusv1.Image{PullSecrets: m.Cache.Spec.Image.PullSecrets},
 			NetworkPolicy: m.Cache.Spec.NetworkPolicy,
+			Monitoring:    m.Cache.Spec.Monitoring.Common(),
 		},
 	}
 }

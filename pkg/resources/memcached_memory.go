@@ -32,6 +32,15 @@ func (m Memcached) Resources() corev1.ResourceRequirements {
 	return withDefaults(m.Cache.Spec.Resources, needed)
 }
 
+// MemoryValue returns the value of MemoryAnnotation.
+func (m Memcached) MemoryValue() string {
+	given := m.Cache.Spec.Resources
+	if request, limit := given.Requests.Memory(), given.Limits.Memory(); !request.IsZero() || !limit.IsZero() {
+		return fmt.Sprintf("request=%s limit=%s", request, limit)
+	}
+	return ""
+}
+
 // checkMemory refuses only a limit under which a full cache is certain to be killed.
 func (m Memcached) checkMemory() error {
 	memlimit := m.Cache.Spec.Configuration.Memlimit

@@ -16,6 +16,8 @@ import (
 const (
 	// TuningAnnotation holds the settings that the agent applies to its running server.
 	TuningAnnotation = "jam2in.com/tuning"
+	// MemoryAnnotation holds the memory request and limit that the spec gave the pod, if it gave any.
+	MemoryAnnotation = "jam2in.com/given-memory"
 	// EnsembleAnnotation holds the ensemble that the pod's server joins.
 	EnsembleAnnotation = "jam2in.com/zookeeper"
 )
@@ -82,6 +84,9 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 			VolumeMounts: []corev1.VolumeMount{{Name: "scratch", MountPath: scratchDir}},
 		},
 	}
+	if given := m.MemoryValue(); given != "" {
+		parts.annotations[MemoryAnnotation] = given
+	}
 	if m.Grouped {
 		m.replicate(&parts)
 	}
@@ -112,7 +117,10 @@ func (m Memcached) restartHash() string {
 	spec := m.Cache.Spec
 	fixed := spec.Configuration
 	fixed.Memlimit, fixed.Connections = 0, 0
-	settings := []any{m.Image(), m.EnsembleValue(), m.ClusterDomain, fixed, spec.Resources, spec.Pod}
+	resources := spec.Resources.DeepCopy()
+	delete(resources.Requests, corev1.ResourceMemory)
+	delete(resources.Limits, corev1.ResourceMemory)
+	settings := []any{m.Image(), m.EnsembleValue(), m.ClusterDomain, fixed, resources, spec.Pod}
 	if m.Grouped {
 		settings = append(settings, spec.Replication.AllowSharedNodes, spec.Replication.ConfigMap, m.ReplicationSettings)
 	}
@@ -137,6 +145,9 @@ func lostNodeTolerations(given []corev1.Toleration) []corev1.Toleration {
 // Check returns what is wrong with a spec that the API server could not know, with the cure.
 func (m Memcached) Check() error {
 	if pods := *m.Cache.Spec.Replicas; pods > 0 {
+		if autoscaling := m.Cache.Spec.Autoscaling; autoscaling != nil {
+			pods = autoscaling.MaxReplicas
+		}
 		if m.Cache.Spec.Migration.IsEnabled() {
 			pods++ // A rolling update has an extra one.
 		}

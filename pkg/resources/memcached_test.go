@@ -27,7 +27,7 @@ func TestMemcachedObjects(t *testing.T) {
 	for _, name := range []string{"memcached-plain", "memcached-full"} {
 		m := memcached(t, name)
 		before := m.Cache.DeepCopy()
-		assertGolden(t, name, m.StatefulSet(3), m.Service(), m.DisruptionBudget(), m.NetworkPolicy(), m.Binding())
+		assertGolden(t, name, m.StatefulSet(3), m.Service(), m.DisruptionBudget(), m.NetworkPolicy(), m.Binding(), m.ServiceMonitor())
 		assert.Equal(t, before, m.Cache, "building must not change the spec")
 	}
 }
@@ -49,14 +49,19 @@ func TestWhatRestartsACacheNode(t *testing.T) {
 			"server order": func(m *Memcached) { m.Ensemble.Servers = []string{"a:2181", "b:2181"} },
 			"same image":   func(m *Memcached) { m.Cache.Spec.Image.Name = m.Images.Server },
 			"migration":    func(m *Memcached) { m.Cache.Spec.Migration = &arcusv1.Migration{Enabled: true} },
+			"monitoring":   func(m *Memcached) { m.Cache.Spec.Monitoring = &arcusv1.MemcachedMonitoring{MaxPrefixes: 5} },
+			"autoscaling":  func(m *Memcached) { m.Cache.Spec.Autoscaling = &arcusv1.Autoscaling{MaxReplicas: 5} },
+			"memory":       func(m *Memcached) { m.Cache.Spec.Resources.Limits = memory("1Gi") },
 			"policy":       func(m *Memcached) { m.Cache.Spec.NetworkPolicy = nil },
 		},
 		true: {
-			"threads":   func(m *Memcached) { m.Cache.Spec.Configuration.Threads++ },
-			"image":     func(m *Memcached) { m.Cache.Spec.Image.Name = "arcus:2" },
-			"ensemble":  func(m *Memcached) { m.Ensemble.Chroot = "" },
-			"pod":       func(m *Memcached) { m.Cache.Spec.Pod.PriorityClassName = "high" },
-			"resources": func(m *Memcached) { m.Cache.Spec.Resources.Limits = memory("1Gi") },
+			"threads":  func(m *Memcached) { m.Cache.Spec.Configuration.Threads++ },
+			"image":    func(m *Memcached) { m.Cache.Spec.Image.Name = "arcus:2" },
+			"ensemble": func(m *Memcached) { m.Ensemble.Chroot = "" },
+			"pod":      func(m *Memcached) { m.Cache.Spec.Pod.PriorityClassName = "high" },
+			"CPU": func(m *Memcached) {
+				m.Cache.Spec.Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("1")}
+			},
 		},
 	} {
 		for name, change := range changes {

@@ -21,7 +21,7 @@ type point struct {
 	node string
 }
 
-// New builds the ring of the given nodes, each an ip:port.
+// New builds the ring of the given nodes, each an ip:port or the name of a replication group.
 func New(nodes []string) Ring {
 	points := make([]point, 0, len(nodes)*digestsPerNode*md5.Size/4)
 	for _, node := range nodes {
@@ -53,6 +53,16 @@ func (r Ring) Owner(key string) string {
 		return cmp.Compare(p.hash, hash)
 	})
 	return r.points[i%len(r.points)].node
+}
+
+// Shares returns the part of all keys that each node owns.
+func (r Ring) Shares() map[string]float64 {
+	shares := map[string]float64{}
+	for i, p := range r.points {
+		before := r.points[(i+len(r.points)-1)%len(r.points)]
+		shares[p.node] += float64(p.hash-before.hash) / (1 << 32) // The difference wraps round, as the ring does.
+	}
+	return shares
 }
 
 func digest(text string) [md5.Size]byte {

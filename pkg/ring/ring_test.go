@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -47,4 +48,13 @@ func TestAJoinMovesKeysOnlyToTheJoiner(t *testing.T) {
 
 func TestAnEmptyRingHasNoOwner(t *testing.T) {
 	assert.Empty(t, New(nil).Owner("key"))
+}
+
+func TestSharesAreThoseOfTheKeys(t *testing.T) {
+	const keys = 100_000
+	r, owned := New([]string{"a:1", "b:1", "c:1"}), map[string]float64{}
+	for i := range keys {
+		owned[r.Owner(strconv.Itoa(i))] += 1.0 / keys
+	}
+	assert.InDeltaMapValues(t, owned, r.Shares(), 0.005)
 }

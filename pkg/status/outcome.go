@@ -58,18 +58,21 @@ func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.E
 		case err != nil:
 			return reconcile.Result{}, errors.Join(passErr, err)
 		}
-		announce(recorder, before, subject)
+		if announce(recorder, before, subject); summary.Stored != nil {
+			summary.Stored()
+		}
 	}
 
 	switch {
 	case passErr != nil:
 		return reconcile.Result{}, passErr
 	case summary.Fault != nil:
-		return reconcile.Result{RequeueAfter: faultInterval}, nil
+		summary.LookAgainIn(faultInterval)
 	case summary.Progress != nil && !summary.Paused:
-		return reconcile.Result{RequeueAfter: progressInterval}, nil
+		summary.LookAgainIn(progressInterval)
 	}
-	return reconcile.Result{RequeueAfter: settledInterval}, nil
+	summary.LookAgainIn(settledInterval)
+	return reconcile.Result{RequeueAfter: summary.lookAgain}, nil
 }
 
 // announce records an Event for a new kind of fault, and for becoming Ready.

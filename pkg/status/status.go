@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"time"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 )
@@ -43,6 +41,17 @@ type Summary struct {
 	// Upgrade is what the operator offers and the cluster has not taken.
 	Upgrade *Cause
 	Paused  bool
+	// Features may hold nil.
+	Features []*Feature
+	// Stored, unless it is nil, is called once a changed status has been written.
+	Stored func()
+
+	lookAgain time.Duration
+}
+
+// LookAgainIn asks for the next pass within so long.
+func (s *Summary) LookAgainIn(interval time.Duration) {
+	s.lookAgain = min(cmp.Or(s.lookAgain, interval), interval)
 }
 
 // Summarize starts a summary from what stopped the pass, if anything, and the work that remains. Having to
@@ -57,17 +66,8 @@ func Summarize(stoppedBy, progress *Cause) Summary {
 // Write sets the conditions and the message.
 func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set := func(conditionType string, holds bool, cause *Cause) {
-		cause = cmp.Or(cause, &Cause{Reason: arcusv1.ReasonAsExpected})
-		condition := metav1.Condition{
-			Type: conditionType, Status: metav1.ConditionFalse,
-			Reason: cause.Reason, Message: cause.Message, ObservedGeneration: generation,
-		}
-		if holds {
-			condition.Status = metav1.ConditionTrue
-		}
-		meta.SetStatusCondition(&into.Conditions, condition)
+		setCondition(&into.Conditions, generation, conditionType, holds, cause)
 	}
-
 	var pause *Cause
 	if s.Paused {
 		pause = Because(arcusv1.ReasonPaused, "paused: set spec.paused to false to resume")
@@ -78,6 +78,9 @@ func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set(arcusv1.ConditionProgressing, s.Progress != nil && s.Fault == nil && !s.Paused, cmp.Or(pause, unready))
 	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
 	set(arcusv1.ConditionUpgradeAvailable, s.Upgrade != nil, s.Upgrade)
+	for _, feature := range s.Features {
+		feature.write(&into.Conditions, generation)
+	}
 
 	into.Message, into.ObservedGeneration = cmp.Or(s.Fault, pause, s.Progress, &Cause{}).Message, generation
 }

@@ -12,7 +12,7 @@ import (
 
 const (
 	commandTimeout = 3 * time.Second
-	maxReplySize   = 64 << 10
+	maxReplySize   = 1 << 20
 )
 
 // Role is what a server does in its ensemble. It is empty while the server does not serve.
@@ -39,6 +39,22 @@ func Inspect(ctx context.Context, server string) (Role, Config, error) {
 		return "", Config{}, err
 	}
 	return role, config, nil
+}
+
+// Monitor returns the figures of the server at host:port by name. One without a quorum has none.
+func Monitor(ctx context.Context, server string) (map[string]string, error) {
+	reply, err := command(ctx, server, "mntr")
+	return parseFigures(reply), err
+}
+
+func parseFigures(mntr string) map[string]string {
+	figures := map[string]string{}
+	for line := range strings.Lines(mntr) {
+		if name, value, ok := strings.Cut(strings.TrimSpace(line), "\t"); ok {
+			figures[name] = value
+		}
+	}
+	return figures
 }
 
 // parseRole does not go by "ruok", which is answered without a quorum too.

@@ -40,8 +40,12 @@ func TestOnlyAServerInAQuorumHasARole(t *testing.T) {
 func FuzzReplies(f *testing.F) {
 	f.Add(confReply)
 	f.Add("Mode: leader\n")
+	f.Add("zk_znode_count\t5\n")
 	f.Fuzz(func(t *testing.T, reply string) {
 		assert.Contains(t, []Role{"", Leader, Follower}, parseRole(reply))
+		for name, value := range parseFigures(reply) {
+			assert.Contains(t, reply, name+"\t"+value)
+		}
 		if config, err := ParseConfig(reply); err == nil {
 			assert.True(t, slices.IsSorted(config.IDs) && config.Highest() <= 255 && config.Version >= 0, config)
 		}

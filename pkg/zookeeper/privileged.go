@@ -30,7 +30,7 @@ func (s *Session) SetACL(ctx context.Context, name string, acl []zk.ACL) error {
 
 // CreateWithACL makes a persistent znode whose parent exists.
 func (s *Session) CreateWithACL(ctx context.Context, name string, data []byte, acl []zk.ACL) error {
-	_, err := call(ctx, s.link, func() (string, error) { return s.link.conn.Create(s.full(name), data, zk.FlagPersistent, acl) })
+	_, err := write(ctx, s, func() (string, error) { return s.link.conn.Create(s.full(name), data, zk.FlagPersistent, acl) })
 	return describe("creating", s.full(name), err)
 }
 

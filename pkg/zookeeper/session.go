@@ -26,6 +26,7 @@ type Session struct {
 
 	watcherID string
 	notify    func()
+	guard     func(context.Context) error
 }
 
 // Znode is the content of a znode and its metadata.
@@ -37,7 +38,25 @@ type Znode struct {
 // Watching returns a view of the session whose reads leave a watch behind: notify, which must not block,
 // is called once when what was read changes. Views with the same id share their watches.
 func (s *Session) Watching(id string, notify func()) *Session {
-	return &Session{link: s.link, chroot: s.chroot, watcherID: id, notify: notify}
+	view := *s
+	view.watcherID, view.notify = id, notify
+	return &view
+}
+
+// Guarded returns a view of the session that makes a write only if guard returns nil.
+func (s *Session) Guarded(guard func(context.Context) error) *Session {
+	view := *s
+	view.guard = guard
+	return &view
+}
+
+func write[T any](ctx context.Context, s *Session, request func() (T, error)) (result T, err error) {
+	if s.guard != nil {
+		if err := s.guard(ctx); err != nil {
+			return result, err
+		}
+	}
+	return call(ctx, s.link, request)
 }
 
 // ID is what the session's ephemeral znodes name as their owner.
@@ -99,13 +118,13 @@ func (s *Session) Create(ctx context.Context, name string, data []byte) error {
 
 func (s *Session) create(ctx context.Context, full string, data []byte) error {
 	request := func() (string, error) { return s.link.conn.Create(full, data, zk.FlagPersistent, openACL) }
-	if _, err := call(ctx, s.link, request); !errors.Is(err, zk.ErrNoNode) {
+	if _, err := write(ctx, s, request); !errors.Is(err, zk.ErrNoNode) {
 		return err
 	}
 	if err := s.create(ctx, path.Dir(full), nil); err != nil && !errors.Is(err, zk.ErrNodeExists) {
 		return err
 	}
-	_, err := call(ctx, s.link, request)
+	_, err := write(ctx, s, request)
 	return err
 }
 
@@ -121,19 +140,19 @@ func (s *Session) CreateEphemeral(ctx context.Context, name string, data []byte,
 	if replace {
 		requests = slices.Insert(requests, 0, any(&zk.DeleteRequest{Path: s.full(name), Version: AnyVersion}))
 	}
-	_, err := call(ctx, s.link, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
+	_, err := write(ctx, s, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
 	return describe("creating", s.full(name), err)
 }
 
 // Set replaces the data of a znode that is at the given version.
 func (s *Session) Set(ctx context.Context, name string, data []byte, version int32) (*zk.Stat, error) {
-	stat, err := call(ctx, s.link, func() (*zk.Stat, error) { return s.link.conn.Set(s.full(name), data, version) })
+	stat, err := write(ctx, s, func() (*zk.Stat, error) { return s.link.conn.Set(s.full(name), data, version) })
 	return stat, describe("writing", s.full(name), err)
 }
 
 // Delete removes a znode that is at the given version. One that is already gone is no error.
 func (s *Session) Delete(ctx context.Context, name string, version int32) error {
-	_, err := call(ctx, s.link, func() (any, error) { return nil, s.link.conn.Delete(s.full(name), version) })
+	_, err := write(ctx, s, func() (any, error) { return nil, s.link.conn.Delete(s.full(name), version) })
 	if errors.Is(err, zk.ErrNoNode) {
 		return nil
 	}
@@ -146,7 +165,7 @@ func (s *Session) DeleteTogether(ctx context.Context, versions map[string]int32)
 	for name, version := range versions {
 		requests = append(requests, &zk.DeleteRequest{Path: s.full(name), Version: version})
 	}
-	_, err := call(ctx, s.link, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
+	_, err := write(ctx, s, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
 	return describe("deleting", strings.Join(slices.Sorted(maps.Keys(versions)), " and "), err)
 }
 

@@ -54,6 +54,7 @@ func TestServer(t *testing.T) {
 		"raises its CAS with each write but no new lifetime": raisesCAS,
 		"lists all keys, and the coldest first":              listsKeys,
 		"is filled outside the ring and then joins":          joinsFromStaging,
+		"counts what it serves":                              countsWhatItServes,
 		"refuses bad flags":                                  refusesBadFlags,
 	} {
 		t.Run(name, func(t *testing.T) {

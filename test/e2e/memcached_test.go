@@ -126,12 +126,16 @@ func TestSettingsChangeLiveOrOneNodeAtATime(t *testing.T) {
 	after := s.cache.Lives(t)
 	assert.Equal(t, []bool{true, false, true}, []bool{lives[0] == after[0], lives[1] == after[1], lives[2] == after[2]})
 
-	fewest := s.watchRing()
+	// More than the containers have room for.
+	survivors = s.mark()
 	awaitSettings(256, 1200)
+	assert.Equal(t, after, s.cache.Lives(t))
+	assert.Equal(t, 3, survivors())
+	assert.Equal(t, "519Mi", s.pod(t, 0).Status.ContainerStatuses[0].Resources.Limits.Memory().String())
+
+	fewest := s.watchRing()
+	s.rollAll()
 	assert.Equal(t, 2, fewest())
-	for _, life := range s.cache.Lives(t) {
-		assert.NotContains(t, after, life)
-	}
 	s.awaitExactZnodes(3)
 }
 

@@ -77,10 +77,11 @@ func sampleAgentMemory() (peakMiB func() float64) {
 			files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 			for _, file := range files {
 				command, _ := os.ReadFile(file)
+				pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
 				if strings.Contains(string(command), "arcus-agent\x00memcached") {
-					agent = max(agent, peakResidentMiB(filepath.Dir(file)))
+					agent = max(agent, rig.PeakMemory(pid))
 				} else if strings.Contains(string(command), "arcus-agent\x00handover") {
-					worker = max(worker, peakResidentMiB(filepath.Dir(file)))
+					worker = max(worker, rig.PeakMemory(pid))
 				}
 			}
 			select {
@@ -95,13 +96,6 @@ func sampleAgentMemory() (peakMiB func() float64) {
 		close(stop)
 		return <-result
 	}
-}
-
-func peakResidentMiB(process string) (kibibytes float64) {
-	status, _ := os.ReadFile(process + "/status")
-	_, figure, _ := strings.Cut(string(status), "VmHWM:")
-	_, _ = fmt.Sscan(figure, &kibibytes) // A process that has ended counts as 0.
-	return kibibytes / 1024
 }
 
 // The load's requests in a second are its measure of time.

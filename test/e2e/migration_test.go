@@ -18,6 +18,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
@@ -153,12 +154,9 @@ func TestMigrationLeavesNoWrongValueUnderWrites(t *testing.T) {
 	}
 }
 
-func TestASingleNodeIsUpgradedWithItsKeysWhileTheOperatorDiesAtEachStep(t *testing.T) {
-	image := leader(t).Spec.Containers[0].Image
-	stopOperator(t)
-	operator := &mayfly{Network: cluster.Network}
-	s := withStandaloneZooKeeper(t)
-	defer operator.run(s, image)()
+func upgradesASingleNodeWithItsKeys(t *testing.T, agentImage string) {
+	s, operator := withStandaloneZooKeeper(t), &kube.Disturbed{Mayfly: true}
+	defer s.runOperator(operator, agentImage)()
 	s.createCache(1, migrating(20, endlessSession))
 	checker := s.application().Check(2000)
 
@@ -168,7 +166,7 @@ func TestASingleNodeIsUpgradedWithItsKeysWhileTheOperatorDiesAtEachStep(t *testi
 		mu.Lock()
 		defer mu.Unlock()
 		deaths[record.Step]++
-		operator.life.Load().end()
+		operator.Kill()
 	})
 	s.rollAll()
 	wrong, kept := checker.Audit()

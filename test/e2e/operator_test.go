@@ -12,31 +12,22 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
 // The tests that disturb the operator do not run in parallel with any other.
 
-func leader(t testing.TB) (pod *corev1.Pod) {
-	home := operatorHome(t)
-	rig.Await(t, func(c *assert.CollectT) {
-		holder := kube.Get(c, home, "arcus-operator-lock", &coordinationv1.Lease{}).Spec.HolderIdentity
-		name, _, _ := strings.Cut(*holder, "_")
-		require.NotEmpty(c, name)
-		pod = kube.Get(c, home, name, &corev1.Pod{})
-		assert.Nil(c, pod.DeletionTimestamp)
-	})
-	return pod
-}
+func leader(t testing.TB) *corev1.Pod { return kube.Leader(operatorHome(t)) }
 
 func awaitOperatorReplicas(t testing.TB, replicas int32) {
 	rig.Await(t, func(c *assert.CollectT) {
@@ -45,15 +36,27 @@ func awaitOperatorReplicas(t testing.TB, replicas int32) {
 	})
 }
 
-// stopOperator scales the operator to zero until the test ends.
-func stopOperator(t testing.TB) {
+// stopOperator scales the operator to zero until the test ends, and returns its image.
+func stopOperator(t testing.TB) (image string) {
 	home := operatorHome(t)
+	image = leader(t).Spec.Containers[0].Image
 	home.Kubectl("scale", "deployment/arcus-operator", "--replicas=0")
 	t.Cleanup(func() { home.Kubectl("scale", "deployment/arcus-operator", "--replicas=3") })
 	rig.Await(t, func(c *assert.CollectT) {
 		pods, _ := home.TryKubectl("", "get", "pods", "-o", "name", "--selector", "app.kubernetes.io/name=arcus-operator")
 		assert.Empty(c, pods)
 	})
+	return image
+}
+
+// runOperator has one in this process look after the scene, until the result is called.
+func (s *scene) runOperator(operator *kube.Disturbed, agentImage string) (stop func()) {
+	surroundings := cluster
+	surroundings.AgentImage = agentImage
+	return operator.Run(s.Namespace, config, options.Options{
+		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0", CleanupTimeout: time.Hour,
+		MemcachedImage: "docker.io/jam2in/arcus-memcached:1.15.0", ZookeeperImage: "docker.io/library/zookeeper:3.9",
+	}, surroundings)
 }
 
 func TestLosingTheLeaderInAScaleUpLosesNothing(t *testing.T) {
@@ -79,11 +82,11 @@ func TestLosingTheLeaderInAScaleUpLosesNothing(t *testing.T) {
 func TestNodesRestartWithoutTheOperatorAndOneOutsideTakesOver(t *testing.T) {
 	s := withStandaloneZooKeeper(t)
 	s.createCache(2)
-	image, program := leader(t).Spec.Containers[0].Image, os.Getenv("E2E_OPERATOR_BINARY")
+	program := os.Getenv("E2E_OPERATOR_BINARY")
 	if program == "" {
 		program = rig.Build(t, "")
 	}
-	stopOperator(t)
+	image := stopOperator(t)
 
 	s.Kubectl("delete", "pod", "test-arcus-mc-1")
 	s.awaitExactZnodes(2)

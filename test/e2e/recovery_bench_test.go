@@ -45,11 +45,9 @@ func BenchmarkRecovery(b *testing.B) {
 	plainOut, plainBack := plain.timeRecovery("memcached")
 
 	report := func(b *testing.B, out, back time.Duration) {
-		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(out.Seconds(), "s-out")
-		b.ReportMetric(back.Seconds(), "s-back")
-		b.ReportMetric(out.Seconds()/plainOut.Seconds(), "out/plain")
-		b.ReportMetric(back.Seconds()/plainBack.Seconds(), "back/plain")
+		rig.Report(b, map[string]float64{
+			"s-out": out.Seconds(), "s-back": back.Seconds(), "out/plain": out.Seconds() / plainOut.Seconds(), "back/plain": back.Seconds() / plainBack.Seconds(),
+		})
 	}
 	b.Run("plain", func(b *testing.B) { report(b, plainOut, plainBack) })
 	for _, victim := range [][2]string{{"server", "memcached"}, {"container", "arcus-agent"}} {

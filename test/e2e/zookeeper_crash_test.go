@@ -3,139 +3,141 @@
 package e2e
 
 import (
-	"context"
-	"encoding/binary"
-	"errors"
-	"net"
-	"net/http"
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
-	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-// ZooKeeper's opcodes for the two writes of a resize.
-const (
-	opSetData  = 5
-	opReconfig = 16
-)
-
-// mayfly is an operator that dies at each write, before it hears the reply, and is then started again.
-type mayfly struct {
-	clusternet.Network
-	life                     atomic.Pointer[mayflyLife]
-	reconfigs, confirmations atomic.Int32
-}
-
-type mayflyLife struct {
-	context.Context
-	end context.CancelFunc
-}
-
-// run lasts until the result is called.
-func (m *mayfly) run(s *scene, agentImage string) (stop func()) {
-	o := &options.Options{
-		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0", CleanupTimeout: time.Hour,
-		MemcachedImage: "docker.io/jam2in/arcus-memcached:1.15.0", ZookeeperImage: "docker.io/library/zookeeper:3.9",
+func (s *scene) lifeOfAnEnsemble() []kube.Step {
+	var verifyWrites func()
+	edit := func(members int, spec string) {
+		s.Kubectl("patch", "zk/zk", "--type=merge", "-p", `{"spec":`+spec+`}`)
+		s.awaitMembers(members)
 	}
-	surroundings := cluster
-	surroundings.Network, surroundings.AgentImage = m, agentImage
-	ctx, cancel := context.WithCancel(s.Context())
-	var running sync.WaitGroup
-	running.Go(func() {
-		for ctx.Err() == nil {
-			life := &mayflyLife{}
-			life.Context, life.end = context.WithCancel(ctx)
-			m.life.Store(life)
-			if err := kube.RunOperator(life, kube.Intercept(config, life.roundTrip), o, surroundings); life.Err() == nil {
-				assert.NoError(s, err)
-				cancel()
-			}
-		}
+	return []kube.Step{
+		{Name: "create", Do: func() {
+			s.createEnsemble(1, func(z *arcusv1.ArcusZookeeper) { z.Spec.Storage.OnDelete = arcusv1.DeleteVolumes })
+			s.zk.AwaitReady()
+			s.openZnodes(managedServer)
+			verifyWrites = s.startWriter()
+		}},
+		{Name: "grow", Do: func() { edit(3, `{"replicas": 3}`) }},
+		{Name: "shrink", Do: func() {
+			edit(1, `{"replicas": 1}`)
+			verifyWrites()
+		}},
+		{Name: "update", Do: func() { edit(1, `{"storage": {"size": "2Gi"}, "configuration": {"syncLimit": 6}}`) }},
+		{Name: "delete", Do: func() {
+			s.zk.Delete()
+			rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, "{}\n", s.Snapshot(c)) })
+		}},
+	}
+}
+
+// awaitPresent waits until the operator has seen a resource that is made now.
+func (s *scene) awaitPresent() {
+	marker := s.CreateCache("marker", func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Paused, c.Spec.ZookeeperRef = true, &arcusv1.ZookeeperReference{Name: "none"}
 	})
-	return func() {
-		cancel()
-		running.Wait()
+	marker.AwaitFault(arcusv1.ReasonZooKeeperUnreachable, "does not exist")
+	marker.Delete()
+}
+
+func TestADisturbedOperatorEndsWhereAnUndisturbedOneDoes(t *testing.T) {
+	image := stopOperator(t)
+	t.Run("dies at each step of a hand-over", func(t *testing.T) {
+		t.Parallel()
+		upgradesASingleNodeWithItsKeys(t, image)
+	})
+	var states sync.Map
+	for name, operator := range map[string]*kube.Disturbed{
+		"undisturbed": {}, "dies at each write": {Mayfly: true}, "has stale reads": {Stale: kube.NewStaleReads(1)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t)
+			defer s.runOperator(operator, image)()
+			operator.Play(s.Namespace, s.lifeOfAnEnsemble(), s.awaitPresent, func(step string) {
+				if name == "undisturbed" {
+					states.Store(step, s.Snapshot(t))
+				}
+				rig.Await(t, func(c *assert.CollectT) {
+					want, _ := states.Load(step)
+					assert.Equal(c, want, s.Snapshot(c), "after %s", step)
+				})
+			})
+			if _, atZookeeper := operator.Deaths(); operator.Mayfly {
+				assert.GreaterOrEqual(t, atZookeeper, 6, "four changes of membership, and two writes that confirm one")
+			}
+		})
 	}
 }
 
-func (l *mayflyLife) roundTrip(next http.RoundTripper, request *http.Request) (*http.Response, error) {
-	if err := l.Err(); err != nil && request.Method != http.MethodGet {
-		return nil, err
-	}
-	response, err := next.RoundTrip(request)
-	if err != nil || !kube.IsWrite(request) || strings.HasSuffix(request.URL.Path, "/status") {
-		return response, err
-	}
-	l.end()
-	return nil, errors.Join(context.Canceled, response.Body.Close())
-}
-
-func (m *mayfly) DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error) {
-	conn, err := m.Network.DialPod(ctx, pod, port)
-	return mayflyConn{conn, m}, err
-}
-
-type mayflyConn struct {
-	net.Conn
-	*mayfly
-}
-
-func (c mayflyConn) Write(packet []byte) (int, error) {
-	n, err := c.Conn.Write(packet)
-	if len(packet) < 12 {
-		return n, err
-	}
-	// A confirming write has to be followed by the next one in the same life, so only every second one kills.
-	op := binary.BigEndian.Uint32(packet[8:])
-	if op == opReconfig && c.reconfigs.Add(1) > 0 || op == opSetData && c.confirmations.Add(1)%2 == 1 {
-		c.life.Load().end()
-	}
-	return n, err
-}
-
-func TestAnEnsembleNeedsNoOperatorAndSurvivesItsDeathAtEachStep(t *testing.T) {
-	image := leader(t).Spec.Containers[0].Image
-	stopOperator(t)
-	s := newScene(t)
-	operator := &mayfly{Network: cluster.Network}
-	stop := operator.run(s, image)
-	defer stop()
-
-	s.createEnsemble(3)
-	s.zk.AwaitReady()
-	s.openZnodes(managedServer)
-	verifyWrites := s.startWriter()
-	for _, size := range []int32{1, 3} {
-		s.setMembers(size)
-		s.awaitMembers(int(size))
-	}
-	assert.GreaterOrEqual(t, operator.reconfigs.Load(), int32(4))
-	s.Kubectl("patch", "zk/zk", "--type=merge", "-p", `{"spec":{"storage":{"size":"2Gi"}}}`)
-	s.zk.AwaitReady()
-	assert.Equal(t, "2Gi 2Gi 2Gi", s.Kubectl("get", "pvc", "-o", "jsonpath={.items[*].status.capacity.storage}"))
-	stop()
-
-	lives := s.zk.Lives(t)
+func (s *scene) restartAllMembers() {
+	lives := s.zk.Lives(s)
 	s.Kubectl("delete", "pods", "--all", "--wait=false")
-	rig.Await(t, func(c *assert.CollectT) {
+	rig.Await(s, func(c *assert.CollectT) {
 		pods := s.zk.Pods(c)
-		require.Len(c, pods, 3)
+		require.Len(c, pods, len(lives))
 		for i, life := range s.zk.Lives(c) {
 			require.NotEqual(c, strings.Fields(lives[i])[1], strings.Fields(life)[1])
 			assert.True(c, (&fleet.Pod{Object: &pods[i]}).Ready())
 		}
 	})
-	verifyWrites()
+}
+
+func TestARandomWalkOverAnEnsemblesSpecsEndsAtTheLastValidOne(t *testing.T) {
+	t.Parallel()
+	s, random := withEnsemble(t, 3), rand.New(rand.NewPCG(kube.WalkSeed(), 5))
+	finishWrites := s.znodes.StartWriter(t, 50*time.Millisecond)
+	moves := []func(*arcusv1.ArcusZookeeperSpec){
+		func(z *arcusv1.ArcusZookeeperSpec) { z.Replicas = new(1 + random.Int32N(2)) },
+		func(z *arcusv1.ArcusZookeeperSpec) { z.Replicas = new(3 + random.Int32N(2)) },
+		func(z *arcusv1.ArcusZookeeperSpec) { z.Configuration.SyncLimit++ },
+		func(z *arcusv1.ArcusZookeeperSpec) { z.Image.Name = "no-such-image:1" },
+		func(z *arcusv1.ArcusZookeeperSpec) {
+			z.Resources.Requests = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Pi")}
+		},
+		func(z *arcusv1.ArcusZookeeperSpec) {
+			z.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Mi")}
+		},
+	}
+	first := s.zk.Get(t).Spec
+	for _, move := range random.Perm(len(moves)) {
+		s.zk.Edit(func(z *arcusv1.ArcusZookeeper) {
+			z.Spec.Image, z.Spec.Resources = first.Image, first.Resources
+			moves[move](&z.Spec)
+		})
+		// Each spec gets as far as so many changes of the status, or to its end.
+		seen, wanted := map[string]bool{}, 2+random.IntN(3)
+		rig.Await(t, func(c *assert.CollectT) {
+			z := s.zk.Get(c)
+			require.Equal(c, z.Generation, z.Status.ObservedGeneration)
+			seen[fmt.Sprint(z.Status.Message, z.Status.Members)] = true
+			assert.True(c, len(seen) >= wanted || !meta.IsStatusConditionTrue(z.Status.Conditions, arcusv1.ConditionProgressing))
+		})
+	}
+	s.zk.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec = first })
+	s.awaitMembers(3)
+
+	t.Log("all members then restart at once, with no help")
+	s.zk.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Paused = true })
+	s.zk.AwaitReady()
+	s.restartAllMembers()
+	_, lost := finishWrites()
+	assert.Empty(t, lost)
 }

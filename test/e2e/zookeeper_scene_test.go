@@ -3,17 +3,13 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/go-zookeeper/zk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
@@ -92,38 +88,11 @@ func (s *scene) wipeMembers(ordinals ...int) {
 // startWriter creates znodes until the result is called, which checks that no acknowledged one is missing
 // and that the session never expired.
 func (s *scene) startWriter() (verify func()) {
-	s.znodes.Add(s, "/written")
-	session := s.znodes.SessionID()
-	ctx, stop := context.WithCancel(s.Context())
-	var acknowledged []string
-	var writer sync.WaitGroup
-	writer.Go(func() {
-		var attempt int
-		wait.Until(func() {
-			attempt++
-			if _, err := s.znodes.Create(fmt.Sprint("/written/", attempt), nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll)); err == nil {
-				acknowledged = append(acknowledged, fmt.Sprint(attempt))
-			}
-		}, 20*time.Millisecond, ctx.Done())
-	})
+	session, finish := s.znodes.SessionID(), s.znodes.StartWriter(s, 20*time.Millisecond)
 	return func() {
 		s.Helper()
-		stop()
-		writer.Wait()
-		var stored map[string]bool
-		rig.Await(s, func(c *assert.CollectT) {
-			_, err := s.znodes.Sync("/written")
-			require.NoError(c, err)
-			stored = map[string]bool{}
-			for _, name := range s.znodes.List(c, "/written") {
-				stored[name] = true
-			}
-		})
-		require.NotEmpty(s, acknowledged)
-		for _, name := range acknowledged {
-			require.True(s, stored[name], "write %s of %d was acknowledged and is lost", name, len(acknowledged))
-		}
+		acknowledged, lost := finish()
+		require.Empty(s, lost, "of %d acknowledged writes", acknowledged)
 		assert.Equal(s, session, s.znodes.SessionID())
-		s.Logf("%d acknowledged writes, none lost", len(acknowledged))
 	}
 }

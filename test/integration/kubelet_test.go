@@ -3,11 +3,13 @@
 package integration
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +17,7 @@ import (
 	"time"
 
 	"github.com/go-zookeeper/zk"
+	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,6 +27,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
 // kubelet runs a namespace's pods in make-believe, one step a tick, and is the operator's network.
@@ -32,6 +36,7 @@ type kubelet struct {
 	scene *scene
 
 	mu    sync.Mutex
+	ticks int
 	nodes map[types.UID]*playedNode
 	// history has "+name" for each join and "-name" for each planned leave.
 	history []string
@@ -43,6 +48,10 @@ type kubelet struct {
 	frozen []string
 	// unschedulable names a pod for which there is no room.
 	unschedulable string
+	// evicting makes the servers, which are always full and in use, evict what was just stored.
+	evicting bool
+	// resizes is what becomes of a resize: "" for a kubelet that knows none, else "Done" or the reason why it is pending.
+	resizes string
 }
 
 type playedNode struct {
@@ -50,6 +59,7 @@ type playedNode struct {
 	ip, list, entry, mapping, group string
 	joined                          bool
 	status                          agentapi.Status
+	figures                         agentapi.Figures
 }
 
 func (n *playedNode) path() string {
@@ -96,10 +106,16 @@ func (k *kubelet) takeHistory() (history string) {
 	return strings.ReplaceAll(history, "test-arcus-mc-", "")
 }
 
+func (k *kubelet) awaitTicks(count int) {
+	k.with(func() { count += k.ticks })
+	rig.Await(k.scene, func(c *assert.CollectT) { k.with(func() { assert.GreaterOrEqual(c, k.ticks, count) }) })
+}
+
 // tick ignores errors: the next one tries again.
 func (k *kubelet) tick(ctx context.Context) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	k.ticks++
 	var pods corev1.PodList
 	_ = admin.List(ctx, &pods, client.InNamespace(k.scene.ID))
 	for i := range pods.Items {
@@ -115,7 +131,7 @@ func (k *kubelet) nodeOf(pod *corev1.Pod) *playedNode {
 		if ensemble, err := zookeeper.ParseAddress(pod.Annotations[resources.EnsembleAnnotation]); err == nil {
 			chroot = ensemble.Chroot
 		}
-		ip := fmt.Sprintf("127.1.0.%d", len(k.nodes)+1)
+		ip := fmt.Sprintf("127.1.%d.%d", len(k.nodes)/200, len(k.nodes)%200+1)
 		host := fmt.Sprintf("%s.%s.%s.svc.%s", pod.Spec.Hostname, pod.Spec.Subdomain, pod.Namespace, domain)
 		node := &playedNode{ip: ip, list: chroot + cacheList, entry: ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/test"}
 		if node.group = pod.Labels[resources.GroupLabel]; node.group != "" {
@@ -157,6 +173,8 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 	case pod.Status.PodIP == "":
 		k.start(pod, node)
 		_ = admin.Status().Update(ctx, pod)
+	case k.resizes != "" && k.resize(pod):
+		_ = admin.Status().Update(ctx, pod)
 	}
 }
 
@@ -193,6 +211,20 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{container}
 }
 
+func (k *kubelet) resize(pod *corev1.Pod) (changed bool) {
+	wanted, actual := &pod.Spec.Containers[0].Resources, &pod.Status.ContainerStatuses[0].Resources
+	switch {
+	case *actual != nil && (*actual).Limits.Memory().Equal(*wanted.Limits.Memory()), len(pod.Status.Conditions) > 1:
+		return false
+	case *actual == nil || k.resizes == "Done":
+		*actual = wanted
+	default:
+		pod.Status.Conditions = append(pod.Status.Conditions,
+			corev1.PodCondition{Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: k.resizes, LastTransitionTime: metav1.Now()})
+	}
+	return true
+}
+
 func (*kubelet) Dial(ctx context.Context, _, address string) (net.Conn, error) {
 	return zookeeper.DialDirect(ctx, address)
 }
@@ -204,12 +236,19 @@ func (k *kubelet) DialPod(_ context.Context, pod *corev1.Pod, _ int) (net.Conn, 
 	if node == nil || !node.joined || slices.Contains(k.frozen, pod.Name) {
 		return nil, syscall.ECONNREFUSED
 	}
-	body, err := json.Marshal(node.status)
+	f := &node.figures
+	if f.Commands += 10_000; k.evicting {
+		f.Evictions += 1000
+	}
+	f.Items, f.Bytes, f.MaxBytes, f.MaxConnections = 1000, 95<<20, 100<<20, 1000
+	answers := map[string]any{agentapi.StatusPath: node.status, agentapi.FiguresPath: *f}
 	near, far := net.Pipe()
 	go func() {
-		_, _ = far.Read(make([]byte, 4096))
-		_, _ = io.WriteString(far, "HTTP/1.0 200 OK\r\n\r\n"+string(body))
-		_ = far.Close()
+		defer far.Close()
+		if request, err := http.ReadRequest(bufio.NewReader(far)); err == nil {
+			_, _ = io.WriteString(far, "HTTP/1.0 200 OK\r\n\r\n")
+			_ = json.NewEncoder(far).Encode(answers[request.URL.Path])
+		}
 	}()
-	return near, err
+	return near, nil
 }

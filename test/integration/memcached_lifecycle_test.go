@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -100,10 +101,36 @@ func retunesLive(s *scene) {
 	}
 	assert.Empty(s, setMemlimit(50))
 	assert.Empty(s, setMemlimit(100), "the pods still have the room")
-	assert.Equal(s, "-1 +1 -0 +0", setMemlimit(200), "now they do not")
+	rolls := []string{"-1 +1 -0 +0", "-0 +0 -1 +1"}
+	assert.Contains(s, rolls, setMemlimit(200), "now they do not, and the API server refuses to resize them")
+
+	letResize := func(outcome string) {
+		s.kubelet.with(func() { s.kubelet.resizes = outcome })
+		rig.Await(s, func(c *assert.CollectT) {
+			for _, pod := range cache.Pods(c) {
+				assert.NotNil(c, pod.Status.ContainerStatuses[0].Resources)
+			}
+		})
+	}
+	setLimit := func(limit string) string {
+		cache.Edit(func(c *arcusv1.ArcusMemcached) {
+			c.Spec.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(limit)}
+		})
+		cache.AwaitReady()
+		for _, pod := range cache.Pods(s) {
+			assert.Equal(s, limit, pod.Spec.Containers[0].Resources.Limits.Memory().String())
+		}
+		return s.kubelet.takeHistory()
+	}
+	letResize(corev1.PodReasonInfeasible)
+	assert.Contains(s, rolls, setMemlimit(300))
+	letResize("Done")
+	assert.Empty(s, setMemlimit(400))
+	assert.Empty(s, setLimit("2Gi"))
+	assert.Contains(s, rolls, setLimit("1Gi"), "a running server cannot give memory back")
 
 	s.kubelet.with(func() { s.kubelet.refuseTuning = true })
-	assert.Contains(s, []string{"-1 +1 -0 +0", "-0 +0 -1 +1"}, setMemlimit(50))
+	assert.Contains(s, rolls, setMemlimit(50))
 }
 
 // awaitPass proves that the operator has looked at the cache, by a znode that it has to restore.

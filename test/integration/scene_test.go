@@ -3,15 +3,11 @@
 package integration
 
 import (
-	"context"
 	"fmt"
 	"net/http"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/assert"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
@@ -38,45 +34,45 @@ type scene struct {
 	options      options.Options
 	stopOperator func()
 	writes       atomic.Int64
+	// intercept sees the requests of the next operator.
+	intercept func(http.RoundTripper, *http.Request) (*http.Response, error)
 }
 
 func newScene(t *testing.T, zk *rig.ZooKeeper) *scene {
 	s := &scene{Namespace: kube.NewNamespace(t, admin), ensemble: zk.Chroot(t), stopOperator: func() {}}
 	s.znodes = rig.OpenZnodes(t, s.ensemble, zookeeper.DialDirect)
 	s.kubelet = startKubelet(s)
-	s.options = options.Options{
-		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0",
-		AgentImage: "operator:1", MemcachedImage: "arcus:1", ZookeeperImage: "zookeeper:1", CleanupTimeout: time.Hour,
-	}
+	s.options = sceneOptions(s.ID)
 	s.restartOperator()
 	t.Cleanup(func() { s.stopOperator() })
 	return s
 }
 
+func sceneOptions(namespace string) options.Options {
+	return options.Options{
+		Namespaces: []string{namespace}, MetricsAddress: "0", ProbeAddress: "0",
+		AgentImage: "operator:1", MemcachedImage: "arcus:1", ZookeeperImage: "zookeeper:1", CleanupTimeout: time.Hour,
+	}
+}
+
 // restartOperator runs a new operator with the scene's options.
-func (s *scene) restartOperator() {
+func (s *scene) restartOperator() { s.runOperator(&kube.Disturbed{}) }
+
+func (s *scene) runOperator(operator *kube.Disturbed) {
 	s.stopOperator()
+	intercept := s.intercept
 	config := kube.Intercept(adminConfig, func(next http.RoundTripper, request *http.Request) (*http.Response, error) {
 		if kube.IsWrite(request) {
 			s.writes.Add(1)
 		}
+		if intercept != nil {
+			return intercept(next, request)
+		}
 		return next.RoundTrip(request)
 	})
 	config.Impersonate.UserName = "system:serviceaccount:arcus-system:arcus-operator"
-	o := s.options
-	cluster := platform.Cluster{Platform: resources.Platform{ClusterDomain: domain}, AgentImage: o.AgentImage, Network: s.kubelet}
-
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() {
-		if err := kube.RunOperator(ctx, config, &o, cluster); ctx.Err() == nil {
-			assert.NoError(s, err)
-		}
-	})
-	s.stopOperator = func() {
-		cancel()
-		running.Wait()
-	}
+	cluster := platform.Cluster{Platform: resources.Platform{ClusterDomain: domain}, AgentImage: s.options.AgentImage, Network: s.kubelet}
+	s.stopOperator = operator.Run(s.Namespace, config, s.options, cluster)
 }
 
 func (s *scene) create(name string, replicas int32, changes ...func(*arcusv1.ArcusMemcached)) *kube.Cache {

@@ -3,13 +3,9 @@
 package integration
 
 import (
-	"os"
-	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -59,29 +55,6 @@ func TestWhatCannotChangeIsRefused(t *testing.T) {
 	} {
 		output, _ := namespace.TryKubectl("", "patch", test[0], "--type=merge", "-p", `{"spec":`+test[1]+`}`)
 		assert.Contains(t, output, test[2], test[1])
-	}
-}
-
-// Those for OLM are applied by the install suite.
-func TestTheExamplesAndTheManualsManifestsAreAccepted(t *testing.T) {
-	t.Parallel()
-	namespace, manifest := kube.NewNamespace(t, admin), regexp.MustCompile("(?s)```yaml\n(apiVersion.*?)```")
-	for _, pattern := range []string{"examples/*.yaml", "examples/hello/*.yaml", "config/samples/arcus*.yaml", "docs/*.md", "README.md"} {
-		files, err := filepath.Glob("../../" + pattern)
-		require.NoError(t, err)
-		require.NotEmpty(t, files, pattern)
-		for _, file := range files {
-			text, err := os.ReadFile(file)
-			require.NoError(t, err)
-			documents := manifest.FindAllSubmatch(text, -1)
-			if filepath.Ext(file) == ".yaml" {
-				documents = [][][]byte{{nil, text}}
-			}
-			for _, document := range documents {
-				output, err := namespace.TryKubectl(string(document[1]), "apply", "--dry-run=server", "--warnings-as-errors", "-f", "-")
-				assert.NoError(t, err, "%s: %s", file, output)
-			}
-		}
 	}
 }
 

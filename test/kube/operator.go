@@ -5,12 +5,17 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 
 	"github.com/arcus-operator/arcus-operator/controllers"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/pkg/platform"
+	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
 // RunOperator runs the operator in this process until ctx ends.
@@ -39,6 +44,18 @@ func RunOperator(ctx context.Context, config *rest.Config, o *options.Options, c
 		}
 	}()
 	return manager.Start(running)
+}
+
+// Leader waits until a pod of the operator in its namespace holds the lease.
+func Leader(home *Namespace) (pod *corev1.Pod) {
+	rig.Await(home, func(c *assert.CollectT) {
+		holder := Get(c, home, "arcus-operator-lock", &coordinationv1.Lease{}).Spec.HolderIdentity
+		name, _, _ := strings.Cut(*holder, "_")
+		require.NotEmpty(c, name)
+		pod = Get(c, home, name, &corev1.Pod{})
+		assert.Nil(c, pod.DeletionTimestamp)
+	})
+	return pod
 }
 
 type roundTripper func(*http.Request) (*http.Response, error)

@@ -4,6 +4,7 @@ package packaging
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,9 +40,22 @@ func render(t *testing.T, settings ...string) string {
 	return rig.Run(t, "helm", slices.Concat(template, settings)...)
 }
 
+// helmsOwn matches Helm's own marks, and the namespace in the names of cluster-wide objects.
+var helmsOwn = regexp.MustCompile(`(?m)^ *(app.kubernetes.io/(instance|version)|helm.sh/resource-policy): .*\n|-arcus-system\b`)
+
+func TestTheChartsServiceMonitorIsThatOfTheExample(t *testing.T) {
+	got := parse(t, helmsOwn.ReplaceAllString(render(t, "--set", "metrics.serviceMonitor.enabled=true,metrics.serviceMonitor.labels.release=a"), ""))
+	example, err := os.ReadFile(root + "examples/monitoring/operator.yaml")
+	require.NoError(t, err)
+	release, _, _ := unstructured.NestedString(got["ServiceMonitor arcus-system/arcus-operator"], "metadata", "labels", "release")
+	assert.Equal(t, "a", release)
+	for name, object := range parse(t, string(example)) {
+		unstructured.RemoveNestedField(got[name], "metadata", "labels")
+		assert.Equal(t, object, got[name], name)
+	}
+}
+
 func TestTheChartInstallsWhatConfigDoes(t *testing.T) {
-	// Helm's own marks, and the namespace in the names of cluster-wide objects.
-	helmsOwn := regexp.MustCompile(`(?m)^ *(app.kubernetes.io/(instance|version)|helm.sh/resource-policy): .*\n|-arcus-system\b`)
 	got := parse(t, helmsOwn.ReplaceAllString(render(t), ""))
 	want := parse(t, rig.Run(t, "kubectl", "kustomize", root+"config/default"))
 	delete(want, "Namespace /arcus-system")

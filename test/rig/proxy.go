@@ -22,6 +22,12 @@ type Proxy struct {
 // StartProxy relays to target until the test ends.
 func StartProxy(t testing.TB, target string) *Proxy {
 	t.Helper()
+	return StartRelay(t, func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "tcp", target) })
+}
+
+// StartRelay is StartProxy for whatever dial leads to.
+func StartRelay(t testing.TB, dial func(context.Context) (net.Conn, error)) *Proxy {
+	t.Helper()
 	p := &Proxy{Address: Loopback(Port(t))}
 	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", p.Address)
 	require.NoError(t, err)
@@ -35,20 +41,20 @@ func StartProxy(t testing.TB, target string) *Proxy {
 			if err != nil {
 				return
 			}
-			p.relay(near, target)
+			p.relay(near, dial)
 		}
 	}()
 	return p
 }
 
-func (p *Proxy) relay(near net.Conn, target string) {
+func (p *Proxy) relay(near net.Conn, dial func(context.Context) (net.Conn, error)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.cut {
 		_ = near.Close()
 		return
 	}
-	far, err := new(net.Dialer).DialContext(context.Background(), "tcp", target)
+	far, err := dial(context.Background())
 	if err != nil {
 		_ = near.Close()
 		return

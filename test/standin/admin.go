@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"strconv"
 	"strings"
 	"syscall"
@@ -20,10 +19,9 @@ func (s *server) stats(group string) string {
 	var figures []any
 	switch {
 	case group == "":
-		figures = []any{
-			"pid", os.Getpid(), "version", version, "curr_connections", s.connections, "threads", s.threads,
-			"limit_maxbytes", limit, "bytes", s.store.used, "curr_items", s.store.items, "evictions", s.store.evictions, "cmd_setattr", s.store.setattrs,
-		}
+		figures = s.generalFigures()
+	case group == "prefixes" || group == "detail dump" || strings.HasPrefix(group, "prefixlist operation "):
+		return s.store.describePrefixes(strings.Fields(group))
 	case group == "items":
 		figures = []any{"items:0:number", s.store.items, "items:0:sticky", s.store.items - s.store.order.Len()}
 	case group == "settings":

@@ -36,6 +36,9 @@ func (s *server) executeOnCollection(command string, args []string, data []byte)
 	}
 	action, key, args := args[0], args[1], args[2:]
 	it := s.store.get(key)
+	if action == "get" {
+		s.store.countGet(command+"_get", key, it != nil)
+	}
 	switch {
 	case action == "create" && it != nil:
 		return "EXISTS"

@@ -36,7 +36,9 @@ func (s *server) executeOnItems(command string, args []string, data []byte) stri
 func (s *server) get(keys []string, withCAS bool) string {
 	var reply strings.Builder
 	for _, key := range keys {
-		if it := s.store.get(key); it != nil && it.collection == nil {
+		it := s.store.get(key)
+		found := it != nil && it.collection == nil
+		if s.store.countGet("get", key, found); found {
 			fmt.Fprintf(&reply, "VALUE %s %s %d%s\r\n%s\r\n", key, it.flags, len(it.value), either(withCAS, fmt.Sprint(" ", it.cas), ""), it.value)
 		}
 	}
@@ -55,6 +57,7 @@ func (s *server) change(command string, args []string, data []byte) string {
 	case it != nil && it.collection != nil:
 		return typeMismatch
 	case command == "set":
+		s.store.counts["cmd_set"]++
 		return s.add(&item{key: args[0], flags: args[1], value: data}, args[2], "STORED")
 	case it == nil:
 		return either(command == "append", "NOT_STORED", notFound)
@@ -86,7 +89,7 @@ func (s *server) add(it *item, exptime, success string) string {
 }
 
 func (s *server) setAttribute(it *item, setting string) string {
-	s.store.setattrs++
+	s.store.counts["cmd_setattr"]++
 	name, value, _ := strings.Cut(setting, "=")
 	seconds, err := strconv.ParseInt(value, 10, 64)
 	switch {
@@ -135,6 +138,8 @@ func lines(format string, pairs []any) string {
 
 func (s *server) list(command string, args []string) string {
 	switch {
+	case command == "scan" && len(args) == 4 && args[0] == "prefix":
+		return s.store.scanPrefixes()
 	case command == "scan" && len(args) == 4 && !s.tooOldToScan:
 		return s.scan(args[1], args[3])
 	case command == "stats" && len(args) == 4 && args[0] == "cachedump" && args[3] == "backward":

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -39,14 +40,15 @@ type server struct {
 	// stop receives how long open connections are still served.
 	stop chan time.Duration
 
-	mu          sync.Mutex
-	connections int
+	mu                      sync.Mutex
+	connections             int
+	bytesRead, bytesWritten atomic.Int64
 }
 
 func main() {
 	log.SetFlags(0)
 	s := &server{settings: parseFlags(os.Args[1:]), stop: make(chan time.Duration, 1)}
-	s.store = &store{limit: s.memlimit}
+	s.store = &store{limit: s.memlimit, counts: newCounts(), uses: map[string]prefixUse{}}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 

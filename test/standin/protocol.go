@@ -27,12 +27,14 @@ func (s *server) serve(conn net.Conn) {
 		if err != nil || len(words) == 1 && words[0] == "quit" {
 			return
 		}
+		s.bytesRead.Add(int64(len(line)))
 		silent := len(words) > 2 && words[len(words)-1] == "noreply"
 		if silent {
 			words = words[:len(words)-1]
 		}
 		if reply := s.execute(words, in); !silent {
-			_, _ = out.WriteString(reply + "\r\n")
+			written, _ := out.WriteString(reply + "\r\n")
+			s.bytesWritten.Add(int64(written))
 		}
 		if in.Buffered() == 0 && out.Flush() != nil {
 			return

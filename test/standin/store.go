@@ -60,9 +60,12 @@ type store struct {
 	limit   int
 	used    int
 	// taken never falls: the real allocator gives nothing back.
-	taken                      int
-	items, evictions, setattrs int
-	lastCAS                    uint64
+	taken            int
+	items, evictions int
+	lastCAS          uint64
+	// counts holds the figures that count commands and their results, and uses those of each prefix.
+	counts map[string]int
+	uses   map[string]prefixUse
 }
 
 func (s *store) bucketOf(key string) map[string]*item {

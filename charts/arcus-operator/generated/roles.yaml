@@ -26,6 +26,12 @@ arcus-operator:
   - apiGroups:
     - ""
     resources:
+    - pods/resize
+    verbs:
+    - patch
+  - apiGroups:
+    - ""
+    resources:
     - secrets
     - services
     verbs:
@@ -93,6 +99,18 @@ arcus-operator:
     - get
     - list
     - patch
+    - update
+    - watch
+  - apiGroups:
+    - monitoring.coreos.com
+    resources:
+    - prometheusrules
+    - servicemonitors
+    verbs:
+    - create
+    - delete
+    - get
+    - list
     - update
     - watch
   - apiGroups:

@@ -3,7 +3,7 @@ kind: ClusterServiceVersion
 metadata:
   annotations:
     alm-examples: '[]'
-    capabilities: Full Lifecycle
+    capabilities: Auto Pilot
     categories: Database
     createdAt: "2026-12-25T00:00:00Z"
     description: Runs ARCUS, a memcached-based cache cluster, and the ZooKeeper ensemble
@@ -62,7 +62,7 @@ spec:
         version: v1
       specDescriptors:
       - description: Replicas is the number of cache nodes, or with replication that
-          of groups.
+          of groups. With autoscaling it is the size to start from.
         displayName: Nodes
         path: replicas
         x-descriptors:
@@ -79,14 +79,14 @@ spec:
         path: configuration
       - description: |-
           Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
-          server and the container's memory limit allow.
+          server and Kubernetes allow.
         displayName: Memory per node (MB)
         path: configuration.memlimit
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
       - description: |-
           Connections is the most connections that each node accepts. It changes without a restart where the
-          server and the container's memory limit allow.
+          server and Kubernetes allow.
         displayName: Connections per node
         path: configuration.connections
         x-descriptors:
@@ -151,6 +151,73 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Autoscaling lets the operator choose the number of nodes. Without
+          migration, each change loses the keys that move.
+        displayName: Autoscaling
+        path: autoscaling
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: MinReplicas is the fewest nodes.
+        displayName: Fewest nodes
+        path: autoscaling.minReplicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: MaxReplicas is the most nodes.
+        displayName: Most nodes
+        path: autoscaling.maxReplicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          RetentionSeconds is how long an item that nobody uses should last. The cache grows when its evictions would replace
+          all items sooner. It shrinks when it holds more than its clients can use in that time.
+        displayName: Keep unused items for (seconds)
+        path: autoscaling.retentionSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          TargetMemoryPercent is how full the nodes may be after the cache has shrunk. Memory never makes it grow, since a
+          cache fills whatever it gets.
+        displayName: Memory target (percent)
+        path: autoscaling.targetMemoryPercent
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: TargetCPUPercent is the wanted use of one core for each worker
+          thread, or of the CPU limit if that is less.
+        displayName: CPU target (percent)
+        path: autoscaling.targetCPUPercent
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          TargetConnectionsPercent is the wanted use of the connection limit. The default is to ignore connections: most
+          clients connect to every node, so more nodes do not help.
+        displayName: Connections target (percent)
+        path: autoscaling.targetConnectionsPercent
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: TolerancePercent is how far a figure may be from its target without
+          an effect.
+        displayName: Tolerance (percent)
+        path: autoscaling.tolerancePercent
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: ScaleUpStabilizationSeconds is how long every reading must have
+          asked for more nodes.
+        displayName: Wait before growing (seconds)
+        path: autoscaling.scaleUpStabilizationSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: ScaleDownStabilizationSeconds is how long every reading must
+          have asked for fewer.
+        displayName: Wait before shrinking (seconds)
+        path: autoscaling.scaleDownStabilizationSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: ZookeeperRef names an ArcusZookeeper in the same namespace. It
           cannot be changed.
         displayName: Shared ArcusZookeeper
@@ -207,6 +274,38 @@ spec:
         path: replication.configMap.key
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:text
+      - description: Monitoring, when present, has Prometheus scrape the nodes and
+          alert on them.
+        displayName: Monitoring
+        path: monitoring
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Enabled set to false removes both. Leaving it out means true.
+        displayName: Enabled
+        path: monitoring.enabled
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: Labels are added to both, for a Prometheus that selects by label.
+        displayName: Labels
+        path: monitoring.labels
+      - description: IntervalSeconds is the time between two scrapes. The default
+          is that of Prometheus. The alerts need 120 or less.
+        displayName: Scrape interval (seconds)
+        path: monitoring.intervalSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: DisabledAlerts are left out of the PrometheusRule, by name.
+        displayName: Disabled alerts
+        path: monitoring.disabledAlerts
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: MaxPrefixes is for how many key prefixes each node reports figures,
+          the largest first. The default is none.
+        displayName: Key prefixes to report
+        path: monitoring.maxPrefixes
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
       - description: Image is the ARCUS server image.
         displayName: Image
         path: image
@@ -331,6 +430,24 @@ spec:
         path: message
         x-descriptors:
         - urn:alm:descriptor:text
+      - description: Autoscaling holds the size that the operator has chosen.
+        displayName: Autoscaling
+        path: autoscaling
+      - description: Replicas is the number of nodes that is wanted now.
+        displayName: Chosen size
+        path: autoscaling.replicas
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: LastDecision says what the last change was, and why.
+        displayName: Last decision
+        path: autoscaling.lastDecision
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: LastScaleTime is when it was decided.
+        displayName: Decided
+        path: autoscaling.lastScaleTime
+        x-descriptors:
+        - urn:alm:descriptor:text
       - description: Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE
           for applications.
         displayName: Binding
@@ -407,7 +524,8 @@ spec:
         path: agentImage
         x-descriptors:
         - urn:alm:descriptor:text
-      - description: Conditions are Ready, Available, Progressing, Degraded and UpgradeAvailable.
+      - description: Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable,
+          and one for each optional feature in use.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -612,6 +730,32 @@ spec:
         path: configuration.properties
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Monitoring, when present, has Prometheus scrape the members and
+          alert on them.
+        displayName: Monitoring
+        path: monitoring
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Enabled set to false removes both. Leaving it out means true.
+        displayName: Enabled
+        path: monitoring.enabled
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: Labels are added to both, for a Prometheus that selects by label.
+        displayName: Labels
+        path: monitoring.labels
+      - description: IntervalSeconds is the time between two scrapes. The default
+          is that of Prometheus. The alerts need 120 or less.
+        displayName: Scrape interval (seconds)
+        path: monitoring.intervalSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: DisabledAlerts are left out of the PrometheusRule, by name.
+        displayName: Disabled alerts
+        path: monitoring.disabledAlerts
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: 'Image is the ZooKeeper image: the official one, 3.8 or 3.9,
           or one laid out like it.'
         displayName: Image
@@ -782,7 +926,8 @@ spec:
         path: agentImage
         x-descriptors:
         - urn:alm:descriptor:text
-      - description: Conditions are Ready, Available, Progressing, Degraded and UpgradeAvailable.
+      - description: Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable,
+          and one for each optional feature in use.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -820,6 +965,8 @@ spec:
     * Scales and updates a cache one node at a time, and changes its memory without a restart where it can.
     * With `migration.enabled`, moves the keys as nodes join and leave, so that scaling, updates and drains do not empty
       the cache. For a moment after each move, a key that has just changed can read its older value.
+    * With `autoscaling`, sizes a cache from its own evictions, memory and CPU. An HPA can drive it instead.
+    * Serves Prometheus metrics from every pod. With `monitoring`, it adds a ServiceMonitor and alerts with runbooks.
     * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
     * With `replication`, runs each shard as a master with slaves, and never restarts a group's last copy.
     * Resizes an ensemble between 1 and 9 members while it serves, backs it up and restores it.

@@ -9,7 +9,7 @@ import (
 const maxLineSize = 64 << 10
 
 // ZooKeeper logs each four-letter command, and the agent sends two a second.
-var ownCommand = regexp.MustCompile(`Processing (srvr|conf) command from /127\.0\.0\.1:`)
+var ownCommand = regexp.MustCompile(`Processing (srvr|conf|mntr) command from /127\.0\.0\.1:`)
 
 // quiet passes on a server's log without the lines that the agent itself causes.
 type quiet struct {

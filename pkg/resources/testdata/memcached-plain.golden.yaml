@@ -274,3 +274,28 @@ metadata:
   name: test-arcus-mc
   namespace: shop
 type: servicebinding.io/arcus
+---
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc
+  namespace: shop
+spec:
+  endpoints:
+  - path: /metrics
+    port: agent
+    relabelings:
+    - action: replace
+      replacement: test
+      targetLabel: name
+    - action: replace
+      replacement: ArcusMemcached
+      targetLabel: kind
+  namespaceSelector: {}
+  selector:
+    matchLabels:
+      app.kubernetes.io/instance: test
+      app.kubernetes.io/managed-by: arcus-operator
+      app.kubernetes.io/name: arcus-memcached

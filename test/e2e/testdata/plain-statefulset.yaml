@@ -4,6 +4,8 @@ kind: StatefulSet
 metadata:
   name: test-arcus-mc
 spec:
+  replicas: 1
+  podManagementPolicy: Parallel
   serviceName: test-arcus-mc
   selector:
     matchLabels: {app: plain}

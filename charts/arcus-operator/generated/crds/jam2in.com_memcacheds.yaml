@@ -65,6 +65,86 @@ spec:
               ArcusMemcachedSpec is the wanted state of a cache cluster. With neither zookeeperServers nor zookeeperRef,
               it gets an ArcusZookeeper of its own, which is deleted with it.
             properties:
+              autoscaling:
+                description: Autoscaling lets the operator choose the number of nodes.
+                  Without migration, each change loses the keys that move.
+                properties:
+                  maxReplicas:
+                    description: MaxReplicas is the most nodes.
+                    format: int32
+                    maximum: 500
+                    minimum: 1
+                    type: integer
+                  minReplicas:
+                    default: 1
+                    description: MinReplicas is the fewest nodes.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  retentionSeconds:
+                    default: 3600
+                    description: |-
+                      RetentionSeconds is how long an item that nobody uses should last. The cache grows when its evictions would replace
+                      all items sooner. It shrinks when it holds more than its clients can use in that time.
+                    format: int32
+                    minimum: 1
+                    type: integer
+                  scaleDownStabilizationSeconds:
+                    default: 1800
+                    description: ScaleDownStabilizationSeconds is how long every reading
+                      must have asked for fewer.
+                    format: int32
+                    maximum: 86400
+                    minimum: 1
+                    type: integer
+                  scaleUpStabilizationSeconds:
+                    default: 120
+                    description: ScaleUpStabilizationSeconds is how long every reading
+                      must have asked for more nodes.
+                    format: int32
+                    maximum: 86400
+                    minimum: 1
+                    type: integer
+                  targetCPUPercent:
+                    default: 60
+                    description: TargetCPUPercent is the wanted use of one core for
+                      each worker thread, or of the CPU limit if that is less.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  targetConnectionsPercent:
+                    description: |-
+                      TargetConnectionsPercent is the wanted use of the connection limit. The default is to ignore connections: most
+                      clients connect to every node, so more nodes do not help.
+                    format: int32
+                    maximum: 100
+                    minimum: 1
+                    type: integer
+                  targetMemoryPercent:
+                    default: 70
+                    description: |-
+                      TargetMemoryPercent is how full the nodes may be after the cache has shrunk. Memory never makes it grow, since a
+                      cache fills whatever it gets.
+                    format: int32
+                    maximum: 90
+                    minimum: 1
+                    type: integer
+                  tolerancePercent:
+                    default: 10
+                    description: TolerancePercent is how far a figure may be from
+                      its target without an effect.
+                    format: int32
+                    maximum: 50
+                    minimum: 1
+                    type: integer
+                required:
+                - maxReplicas
+                type: object
+                x-kubernetes-validations:
+                - fieldPath: .minReplicas
+                  message: must not exceed maxReplicas
+                  rule: self.minReplicas <= self.maxReplicas
               configuration:
                 default: {}
                 description: Configuration holds the settings of each ARCUS server.
@@ -73,7 +153,7 @@ spec:
                     default: 1000
                     description: |-
                       Connections is the most connections that each node accepts. It changes without a restart where the
-                      server and the container's memory limit allow.
+                      server and Kubernetes allow.
                     format: int32
                     maximum: 500000
                     minimum: 10
@@ -112,7 +192,7 @@ spec:
                     default: 100
                     description: |-
                       Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
-                      server and the container's memory limit allow.
+                      server and Kubernetes allow.
                     format: int32
                     maximum: 1048576
                     minimum: 16
@@ -220,6 +300,50 @@ spec:
                     format: int32
                     maximum: 3600
                     minimum: 5
+                    type: integer
+                type: object
+              monitoring:
+                description: Monitoring, when present, has Prometheus scrape the nodes
+                  and alert on them.
+                properties:
+                  disabledAlerts:
+                    description: DisabledAlerts are left out of the PrometheusRule,
+                      by name.
+                    items:
+                      maxLength: 64
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  enabled:
+                    description: Enabled set to false removes both. Leaving it out
+                      means true.
+                    type: boolean
+                  intervalSeconds:
+                    description: IntervalSeconds is the time between two scrapes.
+                      The default is that of Prometheus. The alerts need 120 or less.
+                    format: int32
+                    maximum: 120
+                    minimum: 1
+                    type: integer
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are added to both, for a Prometheus that selects
+                      by label.
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'the operator sets app.kubernetes.io/name, instance
+                        and managed-by: remove them'
+                      rule: '![''app.kubernetes.io/name'', ''app.kubernetes.io/instance'',
+                        ''app.kubernetes.io/managed-by''].exists(k, k in self)'
+                  maxPrefixes:
+                    description: MaxPrefixes is for how many key prefixes each node
+                      reports figures, the largest first. The default is none.
+                    format: int32
+                    maximum: 1000
+                    minimum: 0
                     type: integer
                 type: object
               networkPolicy:
@@ -1962,7 +2086,7 @@ spec:
               replicas:
                 default: 3
                 description: Replicas is the number of cache nodes, or with replication
-                  that of groups.
+                  that of groups. With autoscaling it is the size to start from.
                 format: int32
                 maximum: 500
                 minimum: 0
@@ -2143,6 +2267,10 @@ spec:
                 of groups loses the keys that move: remove it'
               rule: '!has(self.replication) || !has(self.migration) || !has(self.migration.enabled)
                 || !self.migration.enabled'
+            - fieldPath: .autoscaling
+              message: 'cannot be combined with replication, where changing the number
+                of groups loses the keys that move: remove it'
+              rule: '!has(self.replication) || !has(self.autoscaling)'
           status:
             description: ArcusMemcachedStatus is the observed state of a cache cluster.
             properties:
@@ -2150,6 +2278,23 @@ spec:
                 description: AgentImage is the image from which new pods copy the
                   agent.
                 type: string
+              autoscaling:
+                description: Autoscaling holds the size that the operator has chosen.
+                properties:
+                  lastDecision:
+                    description: LastDecision says what the last change was, and why.
+                    type: string
+                  lastScaleTime:
+                    description: LastScaleTime is when it was decided.
+                    format: date-time
+                    type: string
+                  replicas:
+                    description: Replicas is the number of nodes that is wanted now.
+                    format: int32
+                    type: integer
+                required:
+                - replicas
+                type: object
               binding:
                 description: Binding names the Secret that holds ARCUS_ADDRESS and
                   ARCUS_SERVICE_CODE for applications.
@@ -2161,8 +2306,8 @@ spec:
                 - name
                 type: object
               conditions:
-                description: Conditions are Ready, Available, Progressing, Degraded
-                  and UpgradeAvailable.
+                description: Conditions are Ready, Available, Progressing, Degraded,
+                  UpgradeAvailable, and one for each optional feature in use.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

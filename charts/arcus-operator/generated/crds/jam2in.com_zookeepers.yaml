@@ -226,6 +226,43 @@ spec:
                     - Automatic
                     type: string
                 type: object
+              monitoring:
+                description: Monitoring, when present, has Prometheus scrape the members
+                  and alert on them.
+                properties:
+                  disabledAlerts:
+                    description: DisabledAlerts are left out of the PrometheusRule,
+                      by name.
+                    items:
+                      maxLength: 64
+                      type: string
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-type: set
+                  enabled:
+                    description: Enabled set to false removes both. Leaving it out
+                      means true.
+                    type: boolean
+                  intervalSeconds:
+                    description: IntervalSeconds is the time between two scrapes.
+                      The default is that of Prometheus. The alerts need 120 or less.
+                    format: int32
+                    maximum: 120
+                    minimum: 1
+                    type: integer
+                  labels:
+                    additionalProperties:
+                      type: string
+                    description: Labels are added to both, for a Prometheus that selects
+                      by label.
+                    maxProperties: 64
+                    type: object
+                    x-kubernetes-validations:
+                    - message: 'the operator sets app.kubernetes.io/name, instance
+                        and managed-by: remove them'
+                      rule: '![''app.kubernetes.io/name'', ''app.kubernetes.io/instance'',
+                        ''app.kubernetes.io/managed-by''].exists(k, k in self)'
+                type: object
               networkPolicy:
                 description: |-
                   NetworkPolicy, when present, limits who can connect. The cache pods of this namespace and the operator
@@ -2113,8 +2150,8 @@ spec:
                   agent.
                 type: string
               conditions:
-                description: Conditions are Ready, Available, Progressing, Degraded
-                  and UpgradeAvailable.
+                description: Conditions are Ready, Available, Progressing, Degraded,
+                  UpgradeAvailable, and one for each optional feature in use.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/cli-runtime/pkg/genericclioptions"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+)
+
+// plugin is what every command works with.
+type plugin struct {
+	flags  *genericclioptions.ConfigFlags
+	format format
+
+	out       io.Writer
+	namespace string
+	config    *rest.Config
+	client    client.Client
+	// pods leads to pods only. A host name takes the cluster's domain.
+	pods clusternet.Network
+}
+
+func (p *plugin) connect(command *cobra.Command, _ []string) (err error) {
+	log.SetLogger(logr.Discard())
+	p.out = command.OutOrStdout()
+	if p.namespace, _, err = p.flags.ToRawKubeConfigLoader().Namespace(); err != nil {
+		return err
+	}
+	if p.config, err = p.flags.ToRESTConfig(); err != nil {
+		return err
+	}
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme)); err != nil {
+		return err
+	}
+	if p.client, err = client.New(p.config, client.Options{Scheme: scheme}); err != nil {
+		return err
+	}
+	p.pods, err = clusternet.NewPortForward(p.config, "")
+	return err
+}
+
+// find returns the resource that the optional argument names.
+func (p *plugin) find(ctx context.Context, args []string) (client.Object, error) {
+	if len(args) == 0 {
+		return p.onlyCache(ctx)
+	}
+	kind, name, qualified := strings.Cut(args[0], "/")
+	if !qualified {
+		kind, name = "mc", args[0]
+	}
+	var object client.Object
+	switch strings.TrimSuffix(strings.ToLower(kind), ".jam2in.com") {
+	case "mc", "memcached", "memcacheds", "arcusmemcached":
+		object = &arcusv1.ArcusMemcached{}
+	case "zk", "zookeeper", "zookeepers", "arcuszookeeper":
+		object = &arcusv1.ArcusZookeeper{}
+	default:
+		return nil, fmt.Errorf("%q is not a kind of this operator: use mc/%s or zk/%[2]s", kind, name)
+	}
+	return object, p.client.Get(ctx, client.ObjectKey{Namespace: p.namespace, Name: name}, object)
+}
+
+func (p *plugin) onlyCache(ctx context.Context) (client.Object, error) {
+	var caches arcusv1.ArcusMemcachedList
+	if err := p.client.List(ctx, &caches, client.InNamespace(p.namespace)); err != nil {
+		return nil, err
+	}
+	if len(caches.Items) != 1 {
+		return nil, fmt.Errorf("namespace %s has %d caches: name one, or choose another namespace with -n", p.namespace, len(caches.Items))
+	}
+	return &caches.Items[0], nil
+}
+
+func (p *plugin) findCache(ctx context.Context, args []string) (*arcusv1.ArcusMemcached, error) {
+	object, err := p.find(ctx, args)
+	cache, isCache := object.(*arcusv1.ArcusMemcached)
+	if err == nil && !isCache {
+		return nil, fmt.Errorf("%s is an ensemble: name a cache", args[0])
+	}
+	return cache, err
+}
+
+// findAll returns the resource that is named, or else all of the namespace, the caches first.
+func (p *plugin) findAll(ctx context.Context, args []string) (objects []client.Object, err error) {
+	if len(args) > 0 {
+		object, err := p.find(ctx, args)
+		return []client.Object{object}, err
+	}
+	var caches arcusv1.ArcusMemcachedList
+	var ensembles arcusv1.ArcusZookeeperList
+	for _, list := range []client.ObjectList{&caches, &ensembles} {
+		if err := p.client.List(ctx, list, client.InNamespace(p.namespace)); err != nil {
+			return nil, err
+		}
+	}
+	for i := range caches.Items {
+		objects = append(objects, &caches.Items[i])
+	}
+	for i := range ensembles.Items {
+		objects = append(objects, &ensembles.Items[i])
+	}
+	return objects, nil
+}
+
+func kindOf(object client.Object) string {
+	if _, isCache := object.(*arcusv1.ArcusMemcached); isCache {
+		return arcusv1.MemcachedKind
+	}
+	return arcusv1.ZookeeperKind
+}

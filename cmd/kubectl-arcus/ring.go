@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const zookeeperPatience = 20 * time.Second
+
+// openService starts a session with one of a cache's ensembles, which the caller closes.
+func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address) (registry.Service, error) {
+	// Only the operator knows the cluster's domain, but a name in it shows it.
+	var domain string
+	for _, server := range ensemble.Servers {
+		if _, rest, inCluster := strings.Cut(server, ".svc."); inCluster {
+			domain, _, _ = strings.Cut(rest, ":")
+		}
+	}
+	network, err := clusternet.NewPortForward(p.config, strings.TrimSuffix(domain, "."))
+	if err != nil {
+		return registry.Service{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, zookeeperPatience)
+	defer cancel()
+	session, err := zookeeper.Dial(ctx, ensemble, clusternet.DialerIn(network, cache.Namespace))
+	if err != nil {
+		return registry.Service{}, fmt.Errorf("cannot reach ZooKeeper: %w", err)
+	}
+	return registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}, nil
+}
+
+func (p *plugin) readRing(ctx context.Context, cache *arcusv1.ArcusMemcached) ([]registry.Entry, error) {
+	ensemble := resources.ZookeeperAddress(cache.ZookeeperName(), cache.Namespace, "cluster.local") // Any domain leads to the Service.
+	if cache.ZookeeperName() == "" {
+		var err error
+		if ensemble, err = zookeeper.ParseAddress(cache.Spec.ZookeeperServers...); err != nil {
+			return nil, err
+		}
+	}
+	service, err := p.openService(ctx, cache, ensemble)
+	if err != nil {
+		return nil, err
+	}
+	defer service.Session.Close()
+	return service.Ring(ctx)
+}
+
+// podOf returns the name of the cache's pod that made an entry, or "" if somebody else runs the node.
+func podOf(cache *arcusv1.ArcusMemcached, entry registry.Entry) string {
+	workload := resources.MemcachedWorkload(cache)
+	pod, _, _ := strings.Cut(entry.Host(), ".")
+	if _, ours := workload.Ordinal(pod); ours && strings.HasPrefix(entry.Host(), workload.Host(pod, "")) {
+		return pod
+	}
+	return ""
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+)
+
+type statusReport struct {
+	Items []clusterStatus `json:"items"`
+}
+
+type clusterStatus struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	// Ready and Message are the operator's word. The rest is read now.
+	Ready   string       `json:"ready"`
+	Message string       `json:"message,omitempty"`
+	Nodes   []nodeStatus `json:"nodes"`
+	// Error is why the ring is not known.
+	Error string `json:"error,omitempty"`
+}
+
+type nodeStatus struct {
+	// Pod is empty for a node that runs outside this resource.
+	Pod     string  `json:"pod,omitempty"`
+	Address string  `json:"address,omitempty"`
+	Ready   bool    `json:"ready"`
+	InRing  bool    `json:"inRing"`
+	Share   float64 `json:"share"`
+	Group   string  `json:"group,omitempty"`
+	Role    string  `json:"role,omitempty"`
+	// Disagreement is where Kubernetes and ZooKeeper differ.
+	Disagreement string `json:"disagreement,omitempty"`
+}
+
+func (p *plugin) statusCommand() *cobra.Command {
+	var everywhere bool
+	command := &cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Show nodes, ring shares and roles, and where Kubernetes and ZooKeeper disagree",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if everywhere && len(args) == 0 {
+				p.namespace = ""
+			}
+			objects, err := p.findAll(command.Context(), args)
+			if err != nil {
+				return err
+			}
+			report := statusReport{Items: make([]clusterStatus, len(objects))}
+			for i, object := range objects {
+				if report.Items[i], err = p.statusOf(command.Context(), object); err != nil {
+					return err
+				}
+			}
+			return p.print(report)
+		},
+	}
+	command.Flags().BoolVarP(&everywhere, "all-namespaces", "A", false, "Without a name, show the resources of all namespaces.")
+	return command
+}
+
+func (p *plugin) statusOf(ctx context.Context, object client.Object) (clusterStatus, error) {
+	s := clusterStatus{Kind: kindOf(object), Namespace: object.GetNamespace(), Name: object.GetName(), Nodes: []nodeStatus{}}
+	switch object := object.(type) {
+	case *arcusv1.ArcusMemcached:
+		observed, err := fleet.Read(ctx, p.client, resources.MemcachedWorkload(object))
+		if err != nil {
+			return s, err
+		}
+		ring, ringErr := p.readRing(ctx, object)
+		s.Ready, s.Message, s.Nodes = object.Status.Ready, object.Status.Message, compare(object, observed.Pods, ring)
+		if ringErr != nil {
+			s.Error = ringErr.Error()
+			for i := range s.Nodes {
+				s.Nodes[i].Disagreement = ""
+			}
+		}
+	case *arcusv1.ArcusZookeeper:
+		observed, err := fleet.Read(ctx, p.client, resources.ZookeeperWorkload(object.Name, object.Namespace))
+		if err != nil {
+			return s, err
+		}
+		observed.AskAgents(ctx, p.pods, func(*fleet.Pod) bool { return true })
+		s.Ready, s.Message = object.Status.Ready, object.Status.Message
+		for _, pod := range observed.Pods {
+			s.Nodes = append(s.Nodes, memberStatus(pod))
+		}
+	}
+	return s, nil
+}
+
+func memberStatus(pod *fleet.Pod) nodeStatus {
+	node := nodeStatus{Pod: pod.Name, Address: pod.IPv4(), Ready: pod.Ready()}
+	if pod.Agent != nil {
+		node.Role = string(pod.Agent.Member.Role)
+	}
+	if node.Ready && node.Role == "" {
+		node.Disagreement = "Ready, but it reports no role"
+	}
+	return node
+}
+
+// compare lists each pod, and then each entry that is no pod's.
+func compare(cache *arcusv1.ArcusMemcached, pods []*fleet.Pod, ring []registry.Entry) []nodeStatus {
+	shares, unmatched, nodes := registry.NewLocator(ring).Shares(), slices.Clone(ring), []nodeStatus{}
+	listed := func(entry registry.Entry) nodeStatus {
+		return nodeStatus{
+			Pod: podOf(cache, entry), Address: entry.Address(), InRing: true, Share: shares[entry.Shard()], Group: entry.Group(), Role: string(entry.Role()),
+		}
+	}
+	for _, pod := range pods {
+		node := nodeStatus{Address: pod.CacheAddress()}
+		if i := slices.IndexFunc(unmatched, func(entry registry.Entry) bool { return entry.Address() == node.Address }); i >= 0 {
+			node, unmatched = listed(unmatched[i]), slices.Delete(unmatched, i, i+1)
+		}
+		switch node.Pod, node.Ready = pod.Name, pod.Ready(); {
+		case node.Ready && !node.InRing:
+			node.Disagreement = "Ready, but not in the ring"
+		case node.InRing && pod.Terminating():
+			node.Disagreement = "in the ring, but terminating"
+		case node.InRing && !node.Ready:
+			node.Disagreement = "in the ring, but not Ready"
+		}
+		nodes = append(nodes, node)
+	}
+	for _, entry := range unmatched {
+		node := listed(entry)
+		if node.Pod != "" {
+			node.Disagreement = "in the ring, but no pod has this address"
+		}
+		nodes = append(nodes, node)
+	}
+	return nodes
+}
+
+func (r statusReport) printText(out io.Writer) {
+	if len(r.Items) == 0 {
+		printRow(out, "No caches or ensembles found.")
+	}
+	for i, s := range r.Items {
+		if i > 0 {
+			fmt.Fprintln(out)
+		}
+		printRow(out, strings.TrimSpace(fmt.Sprintf("%s %s/%s %s %s", s.Kind, s.Namespace, s.Name, s.Ready, s.Message)))
+		if s.Error != "" {
+			printRow(out, "The ring is not known: "+s.Error)
+		}
+		printRow(out, "POD", "ADDRESS", "READY", "SHARE", "ROLE", "DISAGREEMENT")
+		for _, node := range s.Nodes {
+			pod, ready, share := node.Pod, fmt.Sprint(node.Ready), ""
+			if pod == "" {
+				pod, ready = "(outside)", ""
+			}
+			if node.InRing {
+				share = percent(node.Share)
+			}
+			printRow(out, pod, node.Address, ready, share, strings.TrimSpace(node.Group+" "+strings.ToLower(node.Role)), node.Disagreement)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+package resources
+
+import (
+	"fmt"
+	"slices"
+)
+
+// thisCluster stands in an expression for the labels that select one resource's series.
+const thisCluster = "$cluster"
+
+const (
+	warning  = "warning"
+	critical = "critical"
+
+	defaultRetentionSeconds = 3600
+	// A pod that shows no fault is given this long to restart.
+	restartMinutes = 20
+)
+
+// alert has an entry under its name in docs/runbooks.md.
+type alert struct {
+	name, severity, expression string
+	// minutes is how long the expression has to hold.
+	minutes              int32
+	summary, description string
+}
+
+// operatorAlerts need the operator's own metrics.
+func operatorAlerts(minutesPerPod int32) []alert {
+	return []alert{{
+		"ArcusUpdateStuck", warning,
+		`max(arcus_cluster_outdated_nodes{$cluster}) > 0 and max(arcus_cluster_outdated_nodes{$cluster}) == ` +
+			`max(arcus_cluster_outdated_nodes{$cluster} offset 5m) unless max(arcus_cluster_paused{$cluster}) == 1`, minutesPerPod,
+		"An update makes no progress.", "{{ $value }} pods still wait for their restart.",
+	}, {
+		"ArcusDegraded", warning, `max by (reason) (arcus_cluster_condition{$cluster,condition="Degraded",reason!="BackupFailed"}) == 1`, 10,
+		"The operator reports a fault.", "it is Degraded, for the reason {{ $labels.reason }}.",
+	}}
+}
+
+func hitRatio(window string) string {
+	gets := `sum(rate(arcus_command_results_total{$cluster,command="get"%s}` + window + `))`
+	return fmt.Sprintf(gets+" / "+gets, `,result!="miss"`, "")
+}
+
+func (m Memcached) alerts() []alert {
+	spec := m.Cache.Spec
+	retention, turnSeconds := int32(defaultRetentionSeconds), int32(0)
+	if spec.Autoscaling != nil {
+		retention = spec.Autoscaling.RetentionSeconds
+	}
+	if spec.Migration.IsEnabled() {
+		turnSeconds = 2 * spec.Migration.TimeLimitSeconds
+	}
+	if spec.Replication != nil {
+		turnSeconds = spec.Replication.SyncSeconds
+	}
+	// Slaves take no reads, so they would make every master look hot.
+	const commands = `(sum by (pod) (rate(arcus_commands_total{$cluster}[5m])) unless on (pod) arcus_replication_role{$cluster,role="Slave"} == 1)`
+
+	alerts := []alert{{
+		"ArcusCacheDown", critical, `absent(arcus_agent_joined{$cluster} == 1)`, 3,
+		"No node of a cache is in the ring.", "clients are not served.",
+	}, {
+		"ArcusNodeOutOfRing", warning, `count by (pod) (arcus_agent_phase{$cluster,phase=~"Starting|FallenOut"} == 1 or up{$cluster} == 0)`, 3,
+		"A cache node is out of the ring.", "pod {{ $labels.pod }} serves no client.",
+	}, {
+		"ArcusEvictingEarly", warning,
+		fmt.Sprintf(`sum(memcached_current_items{$cluster}) / sum(rate(memcached_items_evicted_total{$cluster}[5m])) < %d`, retention), 15,
+		"A cache evicts items soon after their last use.", "evictions replace all items every {{ $value | humanizeDuration }}.",
+	}, {
+		"ArcusConnectionsNearLimit", warning,
+		`max by (pod) (memcached_current_connections{$cluster} / memcached_max_connections{$cluster}) > 0.8`, 5,
+		"A cache node is running out of connections.", "pod {{ $labels.pod }} uses {{ $value | humanizePercentage }} of its limit.",
+	}, {
+		"ArcusHitRatioFalling", warning,
+		hitRatio("[10m]") + " < 0.8 * " + hitRatio("[6h] offset 30m") + ` and sum(rate(arcus_commands_total{$cluster,command="get"}[10m])) > 1`, 10,
+		"The hit ratio of a cache has fallen by over a fifth.", "it is {{ $value | humanizePercentage }}, well below that of the hours before.",
+	}, {
+		"ArcusHotNode", warning,
+		commands + " > 100 > 3 * (scalar(sum" + commands + ") - " + commands + ") / (scalar(count" + commands + ") - 1)", 15,
+		"One cache node is far busier than the rest.", "pod {{ $labels.pod }} takes {{ $value | humanize }} commands a second, over three times the others' average.",
+	}}
+	if *spec.Replicas == 0 {
+		alerts = alerts[1:]
+	}
+	return slices.Concat(alerts, operatorAlerts(restartMinutes+turnSeconds/60))
+}
+
+func zookeeperAlerts() []alert {
+	const voting, voters = `sum(arcus_agent_joined{$cluster})`, `max(arcus_zookeeper_voters{$cluster} and arcus_agent_joined{$cluster} == 1)`
+	return append([]alert{{
+		"ArcusQuorumLost", critical, `absent(arcus_zookeeper_role{$cluster,role="leader"} == 1)`, 3,
+		"A ZooKeeper ensemble has no leader.", "no client or cache node can start, and changes of the ring go unseen.",
+	}, {
+		"ArcusQuorumAtRisk", warning, voting + " < " + voters + " and " + voting + " == floor(" + voters + " / 2) + 1", 10,
+		"A ZooKeeper ensemble cannot lose another member.", "only {{ $value }} members vote.",
+	}, {
+		"ArcusBackupFailed", warning, `max(arcus_cluster_condition{$cluster,condition="Degraded",reason="BackupFailed"}) == 1`, 5,
+		"The last backup of a ZooKeeper ensemble failed.", "status.message says why.",
+	}}, operatorAlerts(restartMinutes)...)
+}

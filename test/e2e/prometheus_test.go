@@ -1,0 +1,104 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"context"
+	"encoding/json"
+	"net"
+	"regexp"
+	"strings"
+
+	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// startPrometheus does the Prometheus Operator's part for the scene's objects and for the example that scrapes the operator.
+func (s *scene) startPrometheus() rig.Prometheus {
+	home := operatorHome(s)
+	home.Apply(strings.ReplaceAll(example(s, "monitoring/operator.yaml"), "arcus-system", operatorNamespace))
+	var jobs []any
+	for _, namespace := range []*kube.Namespace{s.Namespace, home} {
+		var monitors monitoringv1.ServiceMonitorList
+		require.NoError(s, admin.List(s.Context(), &monitors, client.InNamespace(namespace.ID)))
+		for i := range monitors.Items {
+			jobs = append(jobs, scrapeJob(namespace, &monitors.Items[i]))
+		}
+	}
+	var rules monitoringv1.PrometheusRuleList
+	var merged monitoringv1.PrometheusRuleSpec
+	require.NoError(s, admin.List(s.Context(), &rules, client.InNamespace(s.ID)))
+	for i := range rules.Items {
+		merged.Groups = append(merged.Groups, rules.Items[i].Spec.Groups...)
+	}
+	return rig.StartPrometheus(s, map[string]any{"rules.yaml": merged, "prometheus.yaml": map[string]any{
+		"global": map[string]any{"scrape_interval": "3s", "evaluation_interval": "3s"}, "rule_files": []string{"rules.yaml"}, "scrape_configs": jobs,
+	}})
+}
+
+func scrapeJob(in *kube.Namespace, monitor *monitoringv1.ServiceMonitor) map[string]any {
+	endpoint := monitor.Spec.Endpoints[0]
+	job := map[string]any{"job_name": monitor.Name, "params": endpoint.Params, "honor_labels": endpoint.HonorLabels, "metrics_path": endpoint.Path}
+	var relabelings, targets []any
+	for _, r := range endpoint.RelabelConfigs {
+		relabelings = append(relabelings, map[string]any{"action": r.Action, "target_label": r.TargetLabel, "replacement": r.Replacement})
+	}
+	if endpoint.Authorization != nil {
+		rig.Await(in, func(c *assert.CollectT) {
+			token := kube.Get(c, in, endpoint.Authorization.Credentials.Name, &corev1.Secret{}).Data[endpoint.Authorization.Credentials.Key]
+			require.NotEmpty(c, token)
+			job["authorization"] = map[string]any{"credentials": string(token)}
+		})
+		job["scheme"], job["tls_config"] = endpoint.Scheme, map[string]any{"insecure_skip_verify": endpoint.TLSConfig.InsecureSkipVerify}
+	}
+
+	var services corev1.ServiceList
+	require.NoError(in, admin.List(in.Context(), &services, client.InNamespace(in.ID), client.MatchingLabels(monitor.Spec.Selector.MatchLabels)))
+	for i := range services.Items {
+		var pods corev1.PodList
+		require.NoError(in, admin.List(in.Context(), &pods, client.InNamespace(in.ID), client.MatchingLabels(services.Items[i].Spec.Selector)))
+		for _, port := range services.Items[i].Spec.Ports {
+			for j := 0; port.Name == endpoint.Port && j < len(pods.Items); j++ {
+				relay := rig.StartRelay(in, func(ctx context.Context) (net.Conn, error) {
+					return cluster.Network.DialPod(ctx, &pods.Items[j], int(port.Port))
+				})
+				targets = append(targets, map[string]any{
+					"targets": []string{relay.Address}, "labels": map[string]string{"namespace": in.ID, "service": services.Items[i].Name, "pod": pods.Items[j].Name},
+				})
+			}
+		}
+	}
+	require.NotEmpty(in, targets, monitor.Name)
+	job["relabel_configs"], job["static_configs"] = relabelings, targets
+	return job
+}
+
+var labelValues = regexp.MustCompile(`^label_values\((.*), \w+\)$`)
+
+// dashboardQueries fills in the variables as Grafana would.
+func (s *scene) dashboardQueries() (queries []string) {
+	var dashboard struct {
+		Panels     []struct{ Targets []struct{ Expr string } }
+		Templating struct{ List []struct{ Query string } }
+	}
+	variables := strings.NewReplacer("$namespace", s.ID, "$cache", s.cache.Name, "$ensemble", s.zk.Name, "$__rate_interval", "10m")
+	require.NoError(s, json.Unmarshal([]byte(variables.Replace(example(s, "monitoring/dashboard.json"))), &dashboard))
+	for _, panel := range dashboard.Panels {
+		for _, target := range panel.Targets {
+			queries = append(queries, target.Expr)
+		}
+	}
+	for _, variable := range dashboard.Templating.List {
+		if match := labelValues.FindStringSubmatch(variable.Query); match != nil {
+			queries = append(queries, match[1])
+		}
+	}
+	require.Greater(s, len(queries), 30)
+	return queries
+}

@@ -1,0 +1,188 @@
+//go:build integration
+
+package integration
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// As many as the operator has workers.
+const writers = 16
+
+// crowd is a namespace for many caches without nodes.
+type crowd struct {
+	*kube.Namespace
+	count    int
+	ensemble zookeeper.Address
+	znodes   *rig.Znodes
+}
+
+func newCrowd(b *testing.B, server *rig.ZooKeeper, count int) *crowd {
+	c := &crowd{Namespace: kube.NewNamespace(b, admin), count: count, ensemble: server.Address()}
+	c.ensemble.Chroot = "/" + c.ID
+	c.znodes = rig.OpenZnodes(b, c.ensemble, zookeeper.DialDirect)
+	c.znodes.Add(b, "/arcus/cache_list", "/arcus/client_list", "/arcus_operator")
+	return c
+}
+
+func (c *crowd) createEach(serverOf func(i int) string, then func(*arcusv1.ArcusMemcached) error) {
+	var work errgroup.Group
+	work.SetLimit(writers)
+	for i := range c.count {
+		work.Go(func() error {
+			cache := &arcusv1.ArcusMemcached{
+				ObjectMeta: metav1.ObjectMeta{Namespace: c.ID, Name: fmt.Sprint("c", i)},
+				Spec:       arcusv1.ArcusMemcachedSpec{Replicas: new(int32(0)), ZookeeperServers: []string{serverOf(i)}},
+			}
+			if err := admin.Create(c.Context(), cache); err != nil {
+				return err
+			}
+			return then(cache)
+		})
+	}
+	require.NoError(c, work.Wait())
+}
+
+// timeBareClient makes the same objects and znodes, and nothing else.
+func (c *crowd) timeBareClient() time.Duration {
+	defer c.awaitQuiet(c.count)
+	started := time.Now()
+	c.createEach(func(int) string { return c.ensemble.String() }, func(cache *arcusv1.ArcusMemcached) (err error) {
+		build := resources.Memcached{
+			Workload: resources.MemcachedWorkload(cache), Platform: resources.Platform{ClusterDomain: domain}, Cache: cache,
+			Ensemble: c.ensemble, Images: resources.Images{Server: "arcus:1", Agent: "operator:1"},
+		}
+		for _, object := range []client.Object{build.Service(), build.DisruptionBudget(), build.Binding(), build.StatefulSet(0)} {
+			err = errors.Join(err, controllerutil.SetControllerReference(cache, object, admin.Scheme()), admin.Create(c.Context(), object))
+		}
+		for _, parent := range []string{"/arcus/cache_list/", "/arcus/client_list/", "/arcus_operator/"} {
+			_, createErr := c.znodes.Create(c.ensemble.Chroot+parent+cache.Name, nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll))
+			err = errors.Join(err, createErr)
+		}
+		return err
+	})
+	return time.Since(started)
+}
+
+// timeOperator returns when all caches on a reachable ensemble were Ready, and the operator's peak resident size.
+func (c *crowd) timeOperator(program string, unreachable int) (took time.Duration, mebibytes float64) {
+	operator := exec.CommandContext(c.Context(), program, "--agent-image=operator:1", "--cluster-domain="+domain,
+		"--metrics-bind-address=0", "--health-probe-bind-address=0")
+	operator.Env = append(os.Environ(), "WATCH_NAMESPACE="+c.ID, "RELATED_IMAGE_ARCUS_MEMCACHED=arcus:1")
+	operator.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	require.NoError(c, operator.Start())
+	defer func() { _, _ = operator.Process.Kill(), operator.Wait() }()
+	first := c.CreateCache("first", func(cache *arcusv1.ArcusMemcached) {
+		cache.Spec.Replicas, cache.Spec.ZookeeperServers = new(int32(0)), []string{c.ensemble.String()}
+	})
+	first.AwaitReady()
+
+	changes, err := admin.Watch(c.Context(), &arcusv1.ArcusMemcachedList{}, client.InNamespace(c.ID))
+	require.NoError(c, err)
+	defer changes.Stop()
+	settled := make(chan time.Time, 1)
+	go func() {
+		defer close(settled)
+		ready := map[string]bool{}
+		for change := range changes.ResultChan() {
+			if cache, ok := change.Object.(*arcusv1.ArcusMemcached); ok && meta.IsStatusConditionTrue(cache.Status.Conditions, arcusv1.ConditionReady) {
+				if ready[cache.Name] = true; len(ready) == 1+c.count-unreachable {
+					settled <- time.Now()
+					return
+				}
+			}
+		}
+	}()
+	closed, started := rig.Loopback(rig.Port(c)), time.Now()
+	c.createEach(func(i int) string {
+		if unreachable > 0 && i%(c.count/unreachable) == 0 {
+			return closed
+		}
+		return c.ensemble.String()
+	}, func(*arcusv1.ArcusMemcached) error { return nil })
+	ended, ok := <-settled
+	require.True(c, ok, "the watch ended early")
+	c.awaitQuiet(1 + c.count - unreachable)
+	return ended.Sub(started), rig.PeakMemory(operator.Process.Pid)
+}
+
+// awaitQuiet keeps the StatefulSet controller's backlog out of the next run.
+func (c *crowd) awaitQuiet(sets int) {
+	require.EventuallyWithT(c, func(t *assert.CollectT) {
+		var list appsv1.StatefulSetList
+		require.NoError(t, admin.List(c.Context(), &list, client.InNamespace(c.ID)))
+		require.Len(t, list.Items, sets)
+		for i := range list.Items {
+			require.Positive(t, list.Items[i].Status.ObservedGeneration)
+		}
+	}, rig.Patience, 2*time.Second)
+}
+
+// countWrites has a new operator look at every cache.
+func (c *crowd) countWrites() (objects, znodes int64) {
+	lastWrite := c.znodes.LastWrite(c, "/")
+	s := &scene{Namespace: c.Namespace, stopOperator: func() {}, kubelet: &kubelet{}, options: sceneOptions(c.ID)}
+	s.restartOperator()
+	require.EventuallyWithT(c, func(t *assert.CollectT) {
+		families, err := metrics.Registry.Gather()
+		require.NoError(t, err)
+		var seen int
+		for _, family := range families {
+			for _, series := range family.GetMetric() {
+				if family.GetName() == "arcus_cluster_paused" && strings.Contains(series.String(), c.ID) {
+					seen++
+				}
+			}
+		}
+		assert.Equal(t, 1+c.count, seen)
+	}, rig.Patience, time.Second)
+	s.stopOperator()
+	return s.writes.Load(), c.znodes.LastWrite(c, "/") - lastWrite
+}
+
+// BenchmarkManyClusters takes the time from applying caches without nodes until they are all Ready.
+func BenchmarkManyClusters(b *testing.B) {
+	server, program := rig.StartZooKeeper(b), rig.Build(b, "")
+	newCrowd(b, server, 200).timeBareClient() // The API server and ZooKeeper start cold.
+	var healthy time.Duration
+	for _, count := range []int{200, 2000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			bare, c := newCrowd(b, server, count).timeBareClient(), newCrowd(b, server, count)
+			took, memory := c.timeOperator(program, 0)
+			objects, znodes := c.countWrites()
+			healthy = took
+			rig.Report(b, map[string]float64{
+				"s": took.Seconds(), "s-bare": bare.Seconds(), "operator/bare": took.Seconds() / bare.Seconds(), "MiB": memory,
+				"settled-writes": float64(objects + znodes),
+			})
+		})
+	}
+	b.Run("2000 with a tenth unreachable", func(b *testing.B) {
+		took, _ := newCrowd(b, server, 2000).timeOperator(program, 200)
+		rig.Report(b, map[string]float64{"s": took.Seconds(), "s-healthy": healthy.Seconds(), "rest/healthy": took.Seconds() / healthy.Seconds()})
+	})
+}

@@ -1,0 +1,71 @@
+//go:build e2e
+
+package soak
+
+import (
+	"context"
+	"net"
+	"slices"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+func (s *soak) agentOf(t require.TestingT, pod *corev1.Pod) *agentapi.Status {
+	require.NotEmpty(t, pod.Status.PodIP)
+	status, err := agentapi.FetchStatus(s.Context(), func(ctx context.Context) (net.Conn, error) {
+		return clusternet.Direct{}.DialPod(ctx, pod, agentapi.Port)
+	})
+	require.NoError(t, err)
+	return status
+}
+
+// awaitRecovery takes the word of the servers and ZooKeeper, as well as the operator's.
+func (s *soak) awaitRecovery(needsOperator bool) {
+	if needsOperator {
+		s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Migration.TimeLimitSeconds++ })
+	}
+	rig.Await(s, func(c *assert.CollectT) {
+		nodes, members := s.cache.Pods(c), s.zk.Pods(c)
+		require.Equal(c, []int{3, 3}, []int{len(nodes), len(members)})
+		for _, pod := range slices.Concat(nodes, members) {
+			require.True(c, (&fleet.Pod{Object: &pod}).Ready(), pod.Name)
+			require.Equal(c, agentapi.Joined, s.agentOf(c, &pod).Phase, pod.Name)
+		}
+		_, err := s.znodes.Sync("/")
+		require.NoError(c, err)
+		var running, listed []string
+		for i := range nodes {
+			running = append(running, (&fleet.Pod{Object: &nodes[i]}).CacheAddress())
+		}
+		for _, entry := range s.znodes.List(c, cacheList) {
+			listed = append(listed, registry.Entry(entry).Address())
+		}
+		require.ElementsMatch(c, running, listed)
+		require.Nil(c, s.znodes.Stat(c, "/arcus_operator/test/handover"))
+		cache := s.cache.Get(c)
+		require.Equal(c, []any{cache.Generation, "", ""}, []any{cache.Status.ObservedGeneration, cache.Status.Message, s.zk.Get(c).Status.Message})
+	})
+}
+
+// resetBackOff replaces each pod whose container has restarted. The kubelet would wait longer each time, up to five minutes,
+// and that would be all that is measured.
+func (s *soak) resetBackOff() {
+	var operators corev1.PodList
+	require.NoError(s, s.Client.List(s.Context(), &operators, client.InNamespace(s.home.ID)))
+	for _, pod := range slices.Concat(operators.Items, s.cache.Pods(s), s.zk.Pods(s)) {
+		if pod.DeletionTimestamp == nil && len(pod.Status.ContainerStatuses) > 0 && pod.Status.ContainerStatuses[0].RestartCount > 0 {
+			require.NoError(s, s.Client.Delete(s.Context(), &pod))
+			s.awaitRecovery(pod.Namespace == s.home.ID)
+		}
+	}
+}
