@@ -75,7 +75,8 @@ test: ## Run the unit and integration tests.
 	CGO_ENABLED=1 CC=gcc go test -tags integration -race $(RACE_PACKAGES)
 	go test -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
-e2e: e2e-clusters e2e-install ## Run both end-to-end suites, each on a local cluster.
+e2e: ## Run both end-to-end suites side by side, each on a local cluster.
+	@$(MAKE) --no-print-directory --jobs 2 e2e-clusters e2e-install
 
 e2e-clusters: ## Test caches and ensembles.
 	@hack/e2e $(ARGS)
@@ -91,9 +92,9 @@ bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
 	go test -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/integration
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 
-fuzz: ## Fuzz each parser for FUZZTIME (default: 20s).
+fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the default of 300000x.
 	@grep -roE --include '*_test.go' '^func Fuzz\w+' pkg | sed -E 's|(.*)/.*:func (.*)|./\1 \2|' | \
-		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),20s); done
+		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),300000x); done
 
 ##@ Build
 

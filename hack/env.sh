@@ -8,6 +8,14 @@ export ROOT ARCUS_CACHE CGO_ENABLED=0 PATH=$ARCUS_CACHE/bin:$PATH:/usr/sbin:/sbi
 # As in the Dockerfile, so that every build shares one cache.
 export GOFLAGS="-trimpath -buildvcs=false"
 
+# Suites run side by side, but they prepare one at a time: they share apt and the cache.
+start_preparing() {
+  mkdir -p "$ARCUS_CACHE"
+  exec 9>"$ARCUS_CACHE/preparing.lock"
+  flock 9
+}
+finish_preparing() { flock --unlock 9; }
+
 say() { echo "==> $*" >&2; }
 die() {
   echo "${0##*/}: $*" >&2
