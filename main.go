@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	_ "k8s.io/client-go/plugin/pkg/client/auth" // Kubeconfigs with an auth provider work with "make run".
 	"k8s.io/klog/v2"
@@ -19,7 +20,13 @@ import (
 // version is set by the build.
 var version = "dev"
 
+// The heap is mostly a cache of objects that rarely change. Go's default would let as much garbage gather beside it.
+const gcPercent = 50
+
 func main() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "arcus-operator:", err)
 		os.Exit(1)

@@ -16,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -24,6 +23,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/controllers/upgradeable"
 	zkcontroller "github.com/arcus-operator/arcus-operator/controllers/zookeeper"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/metricsauth"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/pkg/platform"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
@@ -53,7 +53,7 @@ func ManagerOptions(o *options.Options, ownNamespace string) (ctrl.Options, erro
 			BindAddress:    o.MetricsAddress,
 			SecureServing:  true,
 			CertDir:        o.MetricsCertDir,
-			FilterProvider: filters.WithAuthenticationAndAuthorization,
+			FilterProvider: metricsauth.Filter,
 		},
 		HealthProbeBindAddress:        o.ProbeAddress,
 		LeaderElection:                o.LeaderElect && ownNamespace != "",

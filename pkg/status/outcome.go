@@ -83,7 +83,7 @@ func announce(recorder events.EventRecorder, before, after Subject) {
 		Record(recorder, after, corev1.EventTypeWarning, &Cause{is.Reason, is.Message})
 	}
 	if meta.IsStatusConditionTrue(after.GetConditions(), arcusv1.ConditionReady) &&
-		!meta.IsStatusConditionTrue(before.GetConditions(), arcusv1.ConditionReady) {
+		meta.IsStatusConditionFalse(before.GetConditions(), arcusv1.ConditionReady) {
 		Record(recorder, after, corev1.EventTypeNormal, &Cause{arcusv1.ConditionReady, "The spec is fully in effect"})
 	}
 }

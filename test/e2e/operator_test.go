@@ -139,9 +139,12 @@ func TestMetricsNeedAuthorization(t *testing.T) {
 	t.Parallel()
 	namespace := kube.NewNamespace(t, admin)
 	namespace.Kubectl("create", "serviceaccount", "stranger")
-	code, _ := scrapeLeader(t, "")
-	assert.Equal(t, http.StatusUnauthorized, code)
-	code, _ = scrapeLeader(t, namespace.Kubectl("create", "token", "stranger"))
-	assert.Equal(t, http.StatusForbidden, code)
+	for token, want := range map[string]int{
+		"": http.StatusUnauthorized, "made-up": http.StatusUnauthorized, namespace.Kubectl("create", "token", "stranger"): http.StatusForbidden,
+	} {
+		code, body := scrapeLeader(t, token)
+		assert.Equal(t, want, code)
+		assert.NotContains(t, body, "# TYPE")
+	}
 	assert.Contains(t, operatorMetrics(t), `controller_runtime_reconcile_total{controller="arcusmemcached"`)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -169,14 +170,18 @@ func BenchmarkManyClusters(b *testing.B) {
 	server, program := rig.StartZooKeeper(b), rig.Build(b, "")
 	newCrowd(b, server, 200).timeBareClient() // The API server and ZooKeeper start cold.
 	var healthy time.Duration
-	for _, count := range []int{200, 2000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			bare, c := newCrowd(b, server, count).timeBareClient(), newCrowd(b, server, count)
-			took, memory := c.timeOperator(program, 0)
+	for _, size := range []struct{ count, rounds int }{{200, 5}, {2000, 1}} {
+		b.Run(fmt.Sprint(size.count), func(b *testing.B) {
+			var bare, seconds, memory []float64
+			var c *crowd
+			for range size.rounds {
+				bare, c = append(bare, newCrowd(b, server, size.count).timeBareClient().Seconds()), newCrowd(b, server, size.count)
+				took, peak := c.timeOperator(program, 0)
+				seconds, memory, healthy = append(seconds, took.Seconds()), append(memory, peak), took
+			}
 			objects, znodes := c.countWrites()
-			healthy = took
 			rig.Report(b, map[string]float64{
-				"s": took.Seconds(), "s-bare": bare.Seconds(), "operator/bare": took.Seconds() / bare.Seconds(), "MiB": memory,
+				"s": rig.Median(seconds), "s-bare": rig.Median(bare), "operator/bare": rig.Median(seconds) / rig.Median(bare), "MiB": slices.Max(memory),
 				"settled-writes": float64(objects + znodes),
 			})
 		})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"testing"
 
@@ -18,8 +19,8 @@ const module = "github.com/arcus-operator/arcus-operator"
 // Build compiles one of this module's commands and returns its path.
 func Build(t testing.TB, command string) string {
 	t.Helper()
-	program := filepath.Join(t.TempDir(), filepath.Base(command))
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, module+"/"+command)
+	program := filepath.Join(t.TempDir(), path.Base(module+"/"+command))
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, path.Join(module, command))
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
