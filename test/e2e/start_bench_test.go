@@ -40,7 +40,7 @@ func compareStarts(b *testing.B, prepare func(plain bool) (s *scene, manifest st
 		rig.Await(b, func(c *assert.CollectT) { started(c, s) })
 		seconds[plain] = append(seconds[plain], time.Since(applied).Seconds())
 
-		s.Kubectl("delete", "arcus", "--all")
+		s.Kubectl("delete", "memcacheds,zookeepers", "--all")
 		s.Kubectl("delete", "statefulsets", "--all", "--cascade=foreground")
 		rig.Await(b, func(c *assert.CollectT) {
 			var pods corev1.PodList
