@@ -111,12 +111,8 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	}
 	defer func() { r.Sessions.Release(p.owner, p.ensemblesUsed...) }()
 
-	for _, step := range p.steps() {
-		if err = step(ctx); err != nil {
-			break
-		}
-	}
-	if errors.Is(err, errFinalized) || errors.Is(err, zookeeper.ErrConnecting) || errors.Is(err, zookeeper.ErrDisconnected) {
+	err = p.steps().Run(ctx)
+	if errors.Is(err, zookeeper.ErrConnecting) || errors.Is(err, zookeeper.ErrDisconnected) {
 		return ctrl.Result{}, nil // The pool wakes us when it knows more.
 	}
 	return status.Conclude(ctx, r.Client, r.Recorder, cache, err, func(stoppedBy *status.Cause) status.Summary { return p.summarize(ctx, stoppedBy) })
@@ -124,19 +120,18 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 // steps lists what a pass does, in order. The first error ends it, so nothing after connect happens to a
 // cluster whose ensemble is unreachable.
-func (p *pass) steps() []func(context.Context) error {
-	type steps = []func(context.Context) error
+func (p *pass) steps() status.Steps {
 	switch {
 	case p.cache.DeletionTimestamp != nil:
-		return steps{p.abandonLostPods, p.withdrawMigration, p.finalize}
+		return status.Steps{p.abandonLostPods, p.withdrawMigration, p.finalize}
 	case p.cache.Spec.Paused:
-		return steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing, p.readHandovers}
+		return status.Steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing, p.readHandovers}
 	}
 	size, restart := p.applyStatefulSet, p.restartNext
 	if p.fleet.Grouped {
 		size, restart = p.applyGroups, p.restartNextReplica
 	}
-	return steps{
+	return status.Steps{
 		p.abandonLostPods,
 		p.checkSpec,
 		p.applySurroundings,

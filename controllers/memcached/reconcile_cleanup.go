@@ -22,13 +22,10 @@ import (
 
 const reasonZnodesLeft = "ZnodesLeft"
 
-// errFinalized ends a pass over a resource that is no longer ours to report on.
-var errFinalized = errors.New("finalized")
-
 // finalize stops the nodes, then removes their znodes, then lets the resource go.
 func (p *pass) finalize(ctx context.Context) error {
 	if !controllerutil.ContainsFinalizer(p.cache, arcusv1.UnregisterFinalizer) {
-		return errFinalized
+		return status.ErrFinalized
 	}
 	if p.orphansItsPods() {
 		p.event(corev1.EventTypeNormal, reasonZnodesLeft, "The nodes keep running, so their znodes stay")
@@ -46,7 +43,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	if err := p.recordEnsembles(ctx, nil); err != nil {
 		return err
 	}
-	return errFinalized
+	return status.ErrFinalized
 }
 
 func (p *pass) stopNodes(ctx context.Context) error {

@@ -3,7 +3,6 @@ package zookeeper
 
 import (
 	"context"
-	"errors"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -95,25 +94,16 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	for _, step := range p.steps() {
-		if err = step(ctx); err != nil {
-			break
-		}
-	}
-	if errors.Is(err, errFinalized) {
-		return ctrl.Result{}, nil
-	}
-	return status.Conclude(ctx, r.Client, r.Recorder, ensemble, err, p.summarize)
+	return status.Conclude(ctx, r.Client, r.Recorder, ensemble, p.steps().Run(ctx), p.summarize)
 }
 
 // steps lists what a pass does, in order; the first error ends it. An ensemble whose deletion is held
 // still has caches to serve, so it is looked after like any other.
-func (p *pass) steps() []func(context.Context) error {
-	type steps = []func(context.Context) error
+func (p *pass) steps() status.Steps {
 	if p.ensemble.Spec.Paused {
-		return steps{p.guardDeletion, p.checkSpec, p.probeClientService}
+		return status.Steps{p.guardDeletion, p.checkSpec, p.probeClientService}
 	}
-	return steps{
+	return status.Steps{
 		p.guardDeletion,
 		p.checkSpec,
 		p.applySurroundings,

@@ -2,7 +2,6 @@ package zookeeper
 
 import (
 	"context"
-	"errors"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -10,16 +9,14 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
-
-// errFinalized ends a pass over a resource that is no longer ours to report on.
-var errFinalized = errors.New("finalized")
 
 // guardDeletion holds a deleted ensemble while caches use it, and settles the fate of its volumes first.
 func (p *pass) guardDeletion(ctx context.Context) error {
 	deleted, guarded := p.ensemble.DeletionTimestamp != nil, controllerutil.ContainsFinalizer(p.ensemble, arcusv1.InUseFinalizer)
 	if deleted && !guarded {
-		return errFinalized
+		return status.ErrFinalized
 	}
 	orphaned := controllerutil.ContainsFinalizer(p.ensemble, metav1.FinalizerOrphanDependents) ||
 		deleted && p.fleet.Set != nil && !metav1.IsControlledBy(p.fleet.Set, p.ensemble)
@@ -44,7 +41,7 @@ func (p *pass) guardDeletion(ctx context.Context) error {
 	if err := p.setFinalizer(ctx, controllerutil.RemoveFinalizer); err != nil {
 		return err
 	}
-	return errFinalized
+	return status.ErrFinalized
 }
 
 func (p *pass) findUsers(ctx context.Context) error {

@@ -25,9 +25,6 @@ const (
 	settledInterval  = 2 * time.Minute
 )
 
-// ErrRetry ends a pass that has learned nothing to report, because what it read is about to change.
-var ErrRetry = errors.New("the observed state is changing")
-
 // Subject is a resource whose status has conditions.
 type Subject interface {
 	client.Object
@@ -39,6 +36,9 @@ type Subject interface {
 func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.EventRecorder,
 	subject S, passErr error, summarize func(stoppedBy *Cause) Summary,
 ) (reconcile.Result, error) {
+	if errors.Is(passErr, ErrFinalized) {
+		return reconcile.Result{}, nil
+	}
 	if errors.Is(passErr, ErrRetry) || apierrors.IsConflict(passErr) {
 		return reconcile.Result{RequeueAfter: retryInterval}, nil
 	}
