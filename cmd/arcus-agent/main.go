@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"syscall"
 	"time"
@@ -30,6 +31,8 @@ const (
        arcus-agent restore [flags]`
 	terminationLog = "/dev/termination-log"
 	httpTimeout    = 10 * time.Second
+	// Go's default would let 4 MiB of garbage gather, which is more than an agent ever holds.
+	tendingGCPercent = 25
 )
 
 func main() {
@@ -53,8 +56,10 @@ func run(args []string, log *slog.Logger) error {
 	case len(args) == 2 && args[0] == "install":
 		return agent.Install(args[1])
 	case len(args) > 0 && args[0] == "memcached":
+		debug.SetGCPercent(tendingGCPercent)
 		return runMemcached(ctx, args[1:], log)
 	case len(args) > 0 && args[0] == "zookeeper":
+		debug.SetGCPercent(tendingGCPercent)
 		return runZookeeper(ctx, args[1:], log)
 	case len(args) == 2 && args[0] == "handover": // The step is there for whoever lists the processes.
 		return handover.Serve(ctx, os.Stdin, os.Stdout)

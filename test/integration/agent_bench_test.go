@@ -3,8 +3,8 @@
 package integration
 
 import (
-	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -24,55 +24,57 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
-// BenchmarkIdleAgent compares a server under its agent with one alone. Each takes pipelined gets, in turns of a second,
-// while the other is stopped. The agent is probed every second and scraped every five.
+// Turns are short, since a shared machine's speed drifts within seconds.
+const (
+	turn           = 50 * time.Millisecond
+	turnsPerProbe  = int(time.Second / turn)
+	turnsPerScrape = 5 * turnsPerProbe
+)
+
+// BenchmarkIdleAgent has one server take pipelined gets while its agent runs, and while that is stopped, by turns.
 func BenchmarkIdleAgent(b *testing.B) {
-	const turns = 30
-	require.NotEmpty(b, os.Getenv("ARCUS_HOME"), "the stand-in's throughput says nothing")
-	ensemble, server := rig.StartZooKeeper(b).Address(), append(rig.ArcusCommand(b), "-l", "127.0.0.1", "-o", "2000")
-	znodes, ports, listen := rig.OpenZnodes(b, ensemble, zookeeper.DialDirect), []int{rig.Port(b), rig.Port(b)}, rig.Loopback(rig.Port(b))
-	for _, port := range ports {
-		znodes.Add(b, fmt.Sprint("/arcus/cache_list/", port), fmt.Sprintf("%s/localhost:%d/%[2]d", mappings, port))
+	const pairs = 1000
+	agent, listen, conn := startTendedServer(b)
+	var tended, alone, logRatios []float64
+	for pair := range pairs {
+		rates := map[syscall.Signal]float64{}
+		for _, signal := range []syscall.Signal{syscall.SIGCONT, syscall.SIGSTOP} {
+			require.NoError(b, agent.Signal(signal))
+			started := time.Now()
+			if signal == syscall.SIGCONT && pair%turnsPerProbe == 0 {
+				probe(b, listen+agentapi.ReadinessPath)
+			}
+			if signal == syscall.SIGCONT && pair%turnsPerScrape == 0 {
+				probe(b, listen+agentapi.MetricsPath)
+			}
+			rates[signal] = getsPerSecond(b, conn, started)
+		}
+		tended, alone = append(tended, rates[syscall.SIGCONT]), append(alone, rates[syscall.SIGSTOP])
+		logRatios = append(logRatios, math.Log(rates[syscall.SIGCONT]/rates[syscall.SIGSTOP]))
 	}
+	rig.Report(b, map[string]float64{
+		"MiB": rig.PeakMemory(agent.Pid), "gets/s": mean(tended), "gets/s-alone": mean(alone),
+		"tended/alone": mean(tended) / mean(alone), "95%-margin": marginOfMean(logRatios),
+	})
+}
+
+func startTendedServer(b *testing.B) (agent *os.Process, listen string, conn *traffic.Conn) {
+	require.NotEmpty(b, os.Getenv("ARCUS_HOME"), "the stand-in's throughput says nothing")
+	ensemble, port, listen := rig.StartZooKeeper(b).Address(), rig.Port(b), rig.Loopback(rig.Port(b))
+	rig.OpenZnodes(b, ensemble, zookeeper.DialDirect).Add(b, "/arcus/cache_list/test", mappings+"/localhost:"+strconv.Itoa(port)+"/test")
 	tuning := filepath.Join(b.TempDir(), "tuning.json")
 	require.NoError(b, os.WriteFile(tuning, []byte(`{"memlimit": 64, "connections": 1024}`), 0o600))
-	var conns []*traffic.Conn
-	var groups []int
-	for i, argv := range [][]string{
-		slices.Concat(server, []string{"-z", ensemble.String(), "-p", strconv.Itoa(ports[0])}),
-		slices.Concat([]string{
-			rig.Build(b, "cmd/arcus-agent"), "memcached", "--zookeeper", ensemble.String(), "--service-code", strconv.Itoa(ports[1]), "--host=localhost",
-			"--port", strconv.Itoa(ports[1]), "--tuning-file", tuning, "--listen", listen, "--",
-		}, server),
-	} {
-		command := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
-		command.Env, command.SysProcAttr = append(os.Environ(), agentapi.PodIPsVariable+"=127.0.0.1"), &syscall.SysProcAttr{Setpgid: true}
-		command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
-		require.NoError(b, command.Start())
-		b.Cleanup(func() { _ = command.Wait() })
-		require.NoError(b, rig.ConnectArcus(b, ports[i]).Set(b.Context(), "key", []byte("value"), 0))
-		conns, groups = append(conns, traffic.Connect(b, rig.Loopback(ports[i]))), append(groups, command.Process.Pid)
-	}
 
-	var rates [2][]float64
-	for turn := range 2 * turns {
-		busy := turn % 2
-		require.NoError(b, syscall.Kill(-groups[busy], syscall.SIGCONT))
-		require.NoError(b, syscall.Kill(-groups[1-busy], syscall.SIGSTOP))
-		started := time.Now()
-		if busy == 1 {
-			probe(b, listen+agentapi.ReadinessPath)
-		}
-		if turn%10 == 1 {
-			probe(b, listen+agentapi.MetricsPath)
-		}
-		rates[busy] = append(rates[busy], getsPerSecond(b, conns[busy], started))
-	}
-	alone, tended := rig.Median(rates[0]), rig.Median(rates[1])
-	rig.Report(b, map[string]float64{
-		"MiB": rig.PeakMemory(groups[1]), "gets/s": tended, "gets/s-alone": alone, "tended/alone": tended / alone,
-		"spread-alone": (slices.Max(rates[0]) - slices.Min(rates[0])) / alone,
-	})
+	command := exec.CommandContext(b.Context(), rig.Build(b, "cmd/arcus-agent"), slices.Concat([]string{
+		"memcached", "--zookeeper", ensemble.String(), "--service-code=test", "--host=localhost",
+		"--port", strconv.Itoa(port), "--tuning-file", tuning, "--listen", listen, "--",
+	}, rig.ArcusCommand(b), []string{"-l", "127.0.0.1"})...)
+	command.Env, command.SysProcAttr = append(os.Environ(), agentapi.PodIPsVariable+"=127.0.0.1"), &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
+	require.NoError(b, command.Start())
+	b.Cleanup(func() { _ = command.Wait() })
+	require.NoError(b, rig.ConnectArcus(b, port).Set(b.Context(), "key", []byte("value"), 0))
+	return command.Process, listen, traffic.Connect(b, rig.Loopback(port))
 }
 
 func probe(b *testing.B, address string) {
@@ -87,7 +89,7 @@ func probe(b *testing.B, address string) {
 func getsPerSecond(b *testing.B, conn *traffic.Conn, started time.Time) float64 {
 	const batch = 100
 	requests, gets := strings.Repeat("get key\r\n", batch), 0
-	for ; time.Since(started) < time.Second; gets += batch {
+	for ; gets == 0 || time.Since(started) < turn; gets += batch {
 		require.NoError(b, conn.Send(requests))
 		for range batch {
 			if _, err := conn.Reply(); err != nil {
@@ -96,4 +98,21 @@ func getsPerSecond(b *testing.B, conn *traffic.Conn, started time.Time) float64 
 		}
 	}
 	return float64(gets) / time.Since(started).Seconds()
+}
+
+func mean(values []float64) (mean float64) {
+	for _, value := range values {
+		mean += value / float64(len(values))
+	}
+	return mean
+}
+
+// marginOfMean is two standard errors.
+func marginOfMean(values []float64) float64 {
+	var squares float64
+	center := mean(values)
+	for _, value := range values {
+		squares += (value - center) * (value - center)
+	}
+	return 2 * math.Sqrt(squares) / float64(len(values))
 }

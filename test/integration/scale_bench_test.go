@@ -89,14 +89,17 @@ func (c *crowd) timeBareClient() time.Duration {
 	return time.Since(started)
 }
 
-// timeOperator returns when all caches on a reachable ensemble were Ready, and the operator's peak resident size.
-func (c *crowd) timeOperator(program string, unreachable int) (took time.Duration, mebibytes float64) {
+// timeOperator returns when all caches on a reachable ensemble were Ready, and the operator's processor time and peak resident size.
+func (c *crowd) timeOperator(program string, unreachable int) (took, cpu time.Duration, mebibytes float64) {
 	operator := exec.CommandContext(c.Context(), program, "--agent-image=operator:1", "--cluster-domain="+domain,
 		"--metrics-bind-address=0", "--health-probe-bind-address=0")
 	operator.Env = append(os.Environ(), "WATCH_NAMESPACE="+c.ID, "RELATED_IMAGE_ARCUS_MEMCACHED=arcus:1")
 	operator.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	require.NoError(c, operator.Start())
-	defer func() { _, _ = operator.Process.Kill(), operator.Wait() }()
+	defer func() {
+		_, _ = operator.Process.Kill(), operator.Wait()
+		cpu = operator.ProcessState.UserTime() + operator.ProcessState.SystemTime()
+	}()
 	first := c.CreateCache("first", func(cache *arcusv1.ArcusMemcached) {
 		cache.Spec.Replicas, cache.Spec.ZookeeperServers = new(int32(0)), []string{c.ensemble.String()}
 	})
@@ -128,7 +131,7 @@ func (c *crowd) timeOperator(program string, unreachable int) (took time.Duratio
 	ended, ok := <-settled
 	require.True(c, ok, "the watch ended early")
 	c.awaitQuiet(1 + c.count - unreachable)
-	return ended.Sub(started), rig.PeakMemory(operator.Process.Pid)
+	return ended.Sub(started), cpu, rig.PeakMemory(operator.Process.Pid)
 }
 
 // awaitQuiet keeps the StatefulSet controller's backlog out of the next run.
@@ -172,22 +175,22 @@ func BenchmarkManyClusters(b *testing.B) {
 	var healthy time.Duration
 	for _, size := range []struct{ count, rounds int }{{200, 5}, {2000, 1}} {
 		b.Run(fmt.Sprint(size.count), func(b *testing.B) {
-			var bare, seconds, memory []float64
+			var bare, seconds, cpuSeconds, memory []float64
 			var c *crowd
 			for range size.rounds {
 				bare, c = append(bare, newCrowd(b, server, size.count).timeBareClient().Seconds()), newCrowd(b, server, size.count)
-				took, peak := c.timeOperator(program, 0)
-				seconds, memory, healthy = append(seconds, took.Seconds()), append(memory, peak), took
+				took, cpu, peak := c.timeOperator(program, 0)
+				seconds, cpuSeconds, memory, healthy = append(seconds, took.Seconds()), append(cpuSeconds, cpu.Seconds()), append(memory, peak), took
 			}
 			objects, znodes := c.countWrites()
 			rig.Report(b, map[string]float64{
 				"s": rig.Median(seconds), "s-bare": rig.Median(bare), "operator/bare": rig.Median(seconds) / rig.Median(bare), "MiB": slices.Max(memory),
-				"settled-writes": float64(objects + znodes),
+				"cpu-s": rig.Median(cpuSeconds), "settled-writes": float64(objects + znodes),
 			})
 		})
 	}
 	b.Run("2000 with a tenth unreachable", func(b *testing.B) {
-		took, _ := newCrowd(b, server, 2000).timeOperator(program, 200)
+		took, _, _ := newCrowd(b, server, 2000).timeOperator(program, 200)
 		rig.Report(b, map[string]float64{"s": took.Seconds(), "s-healthy": healthy.Seconds(), "rest/healthy": took.Seconds() / healthy.Seconds()})
 	})
 }
