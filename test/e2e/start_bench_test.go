@@ -17,11 +17,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-const startRounds = 3
+const (
+	startRounds = 7
+	// The kubelet notices the end of an init container only this often.
+	kubeletPeriod = time.Second
+)
 
 func testdata(t testing.TB, name string) string {
 	text, err := os.ReadFile("testdata/" + name)
@@ -35,6 +40,7 @@ func compareStarts(b *testing.B, prepare func(plain bool) (s *scene, manifest st
 	for round := range 2 * startRounds {
 		plain := round%2 == 0
 		s, manifest := prepare(plain)
+		time.Sleep(time.Duration(round/2) * kubeletPeriod / startRounds) // Each round meets it in another phase.
 		applied := time.Now()
 		s.Apply(manifest)
 		rig.Await(b, func(c *assert.CollectT) { started(c, s) })
@@ -58,6 +64,9 @@ func BenchmarkCacheStart(b *testing.B) {
 		b.Run(strconv.Itoa(nodes), func(b *testing.B) {
 			compareStarts(b, func(plain bool) (*scene, string) {
 				s := withStandaloneZooKeeper(b)
+				// The scene has gone past the Service, which pods cannot.
+				service := zookeeper.Address{Servers: []string{kube.Get(b, s.Namespace, "zookeeper", &corev1.Service{}).Spec.ClusterIP + ":2181"}}
+				rig.OpenZnodes(b, service, zookeeper.DialDirect)
 				if !plain {
 					return s, fmt.Sprintf("---\n{apiVersion: jam2in.com/v1, kind: ArcusMemcached, metadata: {name: test}, spec: "+
 						"{replicas: %d, zookeeperServers: [zookeeper], resources: {requests: {cpu: 1m}}}}", nodes)
