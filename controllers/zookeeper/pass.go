@@ -113,6 +113,8 @@ func synced(pod *fleet.Pod) bool {
 	return pod.Agent != nil && pod.Agent.Member.Role != "" && !pod.Terminating()
 }
 
+func isSilent(pod *fleet.Pod) bool { return pod.Running() && pod.Agent == nil }
+
 // serves reports whether a pod votes in the quorum and clients are sent to it.
 func serves(pod *fleet.Pod) bool {
 	return synced(pod) && pod.Agent.Phase == agentapi.Joined && pod.Ready()

@@ -32,6 +32,7 @@ func TestMemcached(t *testing.T) {
 		"adopts what was there before":              adoptsWhatWasThere,
 		"leaves orphaned nodes their znodes":        leavesOrphansRegistered,
 		"owns an ensemble when it names none":       ownsItsEnsemble,
+		"stops no member whose agent is silent":     keepsSilentMembers,
 		"destroys nothing on a stale read":          destroysNothingOnStaleRead,
 		"keeps to its namespaces and its ensembles": keepsToItsLimits,
 	} {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -80,4 +81,19 @@ func ownsItsEnsemble(s *scene) {
 
 	s.Ensemble("taken").Create(func(z *arcusv1.ArcusZookeeper) { z.Spec.Paused = true })
 	s.CreateCache("taken", func(*arcusv1.ArcusMemcached) {}).AwaitFault(arcusv1.ReasonNotOwned, "spec.zookeeperRef")
+}
+
+// This is also how a formed ensemble looks once its Secret is lost.
+func keepsSilentMembers(s *scene) {
+	s.kubelet.with(func() { s.kubelet.frozen = []string{"zk-arcus-zk-0", "zk-arcus-zk-1"} })
+	ensemble := s.Ensemble("zk").Create(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas, z.Spec.Storage.Ephemeral = new(int32(2)), true })
+	rig.Await(s, func(c *assert.CollectT) {
+		pod := kube.Get(c, s.Namespace, "zk-arcus-zk-1", &corev1.Pod{})
+		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "zookeeper", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
+		require.NoError(c, admin.Status().Update(s.Context(), pod))
+	})
+
+	ensemble.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas = new(int32(1)) })
+	rig.Await(s, func(c *assert.CollectT) { assert.EqualValues(c, 2, ensemble.Get(c).Status.ObservedGeneration) })
+	assert.EqualValues(s, 2, *kube.Get(s, s.Namespace, "zk-arcus-zk", &appsv1.StatefulSet{}).Spec.Replicas)
 }
