@@ -25,6 +25,7 @@ type Pool struct {
 	mu      sync.Mutex
 	entries map[poolKey]*poolEntry
 	held    map[string][]poolKey
+	closed  bool
 }
 
 type poolEntry struct {
@@ -36,7 +37,11 @@ type poolEntry struct {
 // Session returns the target's session or why there is none, without blocking. It calls notify, which must
 // not block, when that changes and when something that the user read through the session does.
 func (p *Pool) Session(target Target, user string, notify func()) (*Session, error) {
-	session, err := p.join(target, user, notify).Session()
+	keeper := p.join(target, user, notify)
+	if keeper == nil {
+		return nil, ErrDisconnected
+	}
+	session, err := keeper.Session()
 	if err != nil {
 		return nil, err
 	}
@@ -45,9 +50,13 @@ func (p *Pool) Session(target Target, user string, notify func()) (*Session, err
 	return view, nil
 }
 
+// join returns nil once the pool is closed.
 func (p *Pool) join(target Target, user string, notify func()) *Keeper {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if p.closed {
+		return nil
+	}
 	if p.entries == nil {
 		p.entries, p.held = map[poolKey]*poolEntry{}, map[string][]poolKey{}
 	}
@@ -94,12 +103,12 @@ func (p *Pool) Release(user string, keep ...Target) {
 	}
 }
 
-// Close ends every session.
+// Close ends every session, and opens none for a user that is still at work.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, entry := range p.entries {
 		entry.stop()
 	}
-	p.entries, p.held = nil, nil
+	p.entries, p.held, p.closed = nil, nil, true
 }

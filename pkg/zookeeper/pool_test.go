@@ -99,3 +99,11 @@ func TestPoolFollowsAnEnsembleThatHangsAndComesBackEmpty(t *testing.T) {
 	_, err := awaitSession(t, &pool, target, "user", func() {}).Get(t.Context(), "/many")
 	assert.ErrorIs(t, err, zk.ErrNoNode)
 }
+
+func TestAClosedPoolOpensNoSession(t *testing.T) {
+	pool := &zookeeper.Pool{}
+	pool.Close()
+	target := zookeeper.Target{Address: zookeeper.Address{Servers: []string{rig.Loopback(rig.Port(t))}}, Dial: zookeeper.DialDirect}
+	_, err := pool.Session(target, "late", func() {})
+	assert.ErrorIs(t, err, zookeeper.ErrDisconnected)
+}
