@@ -5173,7 +5173,7 @@ spec:
           limits:
             memory: 512Mi
           requests:
-            cpu: 10m
+            cpu: 50m
             memory: 64Mi
         securityContext:
           allowPrivilegeEscalation: false

@@ -1116,7 +1116,7 @@ spec:
                   limits:
                     memory: 512Mi
                   requests:
-                    cpu: 10m
+                    cpu: 50m
                     memory: 64Mi
                 securityContext:
                   allowPrivilegeEscalation: false

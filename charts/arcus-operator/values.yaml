@@ -37,7 +37,7 @@ metrics:
 
 replicas: 3
 resources:
-  requests: {cpu: 10m, memory: 64Mi}
+  requests: {cpu: 50m, memory: 64Mi}
   limits: {memory: 512Mi}
 podLabels: {}
 podAnnotations: {}
