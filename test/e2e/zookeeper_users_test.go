@@ -60,7 +60,11 @@ func TestAnEnsembleInUseHoldsItsDeletion(t *testing.T) {
 
 	s.createEnsemble(1)
 	s.cache.AwaitReady()
-	s.Kubectl("delete", "namespace", s.ID)
+	s.Kubectl("delete", "namespace", s.ID, "--wait=false")
+	rig.Await(t, func(c *assert.CollectT) { assert.Empty(c, slices.Concat(s.cache.Pods(c), s.zk.Pods(c))) })
+	// If it has seen them terminating, Kubernetes looks again only after five minutes, or a change.
+	_, _ = s.TryKubectl("", "annotate", "namespace", s.ID, "wake=up")
+	s.Kubectl("wait", "--for=delete", "namespace/"+s.ID, "--timeout=-1s")
 }
 
 func TestAMissingOrRigidStorageClassShowsInTheMessage(t *testing.T) {
