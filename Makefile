@@ -70,10 +70,11 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint.
 	grep -rlE '^(#!.*bash|# shellcheck shell)' .ci hack | xargs shellcheck --external-sources
 	actionlint .github/workflows/*.yaml
 
+# lint runs all of go vet, which go test would do in part again.
 test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
-	CGO_ENABLED=1 CC=gcc go test -tags integration -race $(RACE_PACKAGES)
-	go test -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
+	CGO_ENABLED=1 CC=gcc go test -vet off -tags integration -race $(RACE_PACKAGES)
+	go test -vet off -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
 e2e: ## Run both end-to-end suites side by side, each on a local cluster.
 	@$(MAKE) --no-print-directory --jobs 2 e2e-clusters e2e-install
@@ -94,7 +95,7 @@ bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
 
 fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the default of 300000x.
 	@grep -roE --include '*_test.go' '^func Fuzz\w+' pkg | sed -E 's|(.*)/.*:func (.*)|./\1 \2|' | \
-		while read -r package name; do go test "$$package" -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),300000x); done
+		while read -r package name; do go test "$$package" -vet off -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),300000x); done
 
 ##@ Build
 

@@ -46,6 +46,8 @@ mount_cgroups() {
     mount -t cgroup -o "${hierarchy/#name=/none,name=}" cgroup "/sys/fs/cgroup/${hierarchy#name=}"
     [[ $hierarchy != *,* ]] || for controller in ${hierarchy//,/ }; do ln -s "$hierarchy" "/sys/fs/cgroup/$controller"; done
   done
+  # Or each thread of the node's own programs would weigh half as much as all pods together.
+  mkdir /sys/fs/cgroup/cpu/init && echo $$ >/sys/fs/cgroup/cpu/init/cgroup.procs
 }
 
 isolate() {

@@ -43,7 +43,7 @@ func compareStarts(b *testing.B, prepare func(plain bool) (s *scene, manifest st
 		time.Sleep(time.Duration(round/2) * kubeletPeriod / startRounds) // Each round meets it in another phase.
 		applied := time.Now()
 		s.Apply(manifest)
-		rig.Await(b, func(c *assert.CollectT) { started(c, s) })
+		require.EventuallyWithT(b, func(c *assert.CollectT) { started(c, s) }, rig.Patience, 100*time.Millisecond) // It never backs off.
 		seconds[plain] = append(seconds[plain], time.Since(applied).Seconds())
 
 		s.Kubectl("delete", "memcacheds,zookeepers", "--all")

@@ -17,10 +17,17 @@ import (
 // Patience bounds every wait. It is far above what any step takes, and proves nothing about speed.
 const Patience = 4 * time.Minute
 
-// Await polls until check makes no failed assertion.
+// Await polls until check makes no failed assertion. It pauses longer after a slow check, or on a busy machine
+// the asking would starve what is awaited.
 func Await(t testing.TB, check func(c *assert.CollectT), messageAndArgs ...any) {
 	t.Helper()
-	require.EventuallyWithT(t, check, Patience, 100*time.Millisecond, messageAndArgs...)
+	var pause time.Duration
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		time.Sleep(pause)
+		started := time.Now()
+		defer func() { pause = min(10*time.Since(started), time.Second) }()
+		check(c)
+	}, Patience, 100*time.Millisecond, messageAndArgs...)
 }
 
 // Reservations are held until the process ends.

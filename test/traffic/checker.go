@@ -41,7 +41,7 @@ type Checker struct {
 // Check creates twice so many items, and goes on writing until the test ends.
 func (c *Cluster) Check(items int) *Checker {
 	c.catchUp()
-	checker := &Checker{client: c.newClient(), random: rand.New(rand.NewPCG(1, 2))}
+	checker := &Checker{client: c.newClient(rig.Patience), random: rand.New(rand.NewPCG(1, 2))}
 	for i := range 2 * items {
 		m := &model{key: fmt.Sprint("checked:", i), kind: kinds[i%len(kinds)]}
 		checker.create(m)
@@ -54,6 +54,7 @@ func (c *Cluster) Check(items int) *Checker {
 		}
 	}
 	c.t.Cleanup(checker.client.hangUp)
+	checker.client.dialTimeout = time.Second
 	background(c.t, func(context.Context) {
 		time.Sleep(time.Millisecond) // It leaves the machine to the servers.
 		checker.mu.Lock()
@@ -76,10 +77,12 @@ func (c *Checker) Audit() (wrong []string, kept float64) {
 	defer c.mu.Unlock()
 	c.client.catchUp()
 	c.client.hangUp()
+	auditor := c.client.newClient(rig.Patience)
+	defer auditor.hangUp()
 	var found int
 	for i, m := range slices.Concat(c.still, c.busy) {
 		var content []string
-		require.NoError(c.client.t, c.client.with(c.client.owner(m.key), func(conn *Conn) (err error) {
+		require.NoError(auditor.t, auditor.with(auditor.owner(m.key), func(conn *Conn) (err error) {
 			content, err = conn.Content(m.kind, m.key)
 			return err
 		}))

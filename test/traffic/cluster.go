@@ -106,9 +106,13 @@ type client struct {
 	*Cluster
 	seen  *view
 	conns map[string]*Conn
+	// dialTimeout is short for a client that runs through faults, since a pod that is gone never answers.
+	dialTimeout time.Duration
 }
 
-func (c *Cluster) newClient() *client { return &client{Cluster: c, conns: map[string]*Conn{}} }
+func (c *Cluster) newClient(dialTimeout time.Duration) *client {
+	return &client{Cluster: c, conns: map[string]*Conn{}, dialTimeout: dialTimeout}
+}
 
 // owner hangs up on all nodes when the ring changes, which is when a leaver waits for it.
 func (c *client) owner(key string) string {
@@ -131,7 +135,7 @@ func (c *client) with(node string, use func(*Conn) error) error {
 		return errors.New("the ring is empty")
 	}
 	if c.conns[node] == nil {
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+		ctx, cancel := context.WithTimeout(context.Background(), c.dialTimeout)
 		defer cancel()
 		socket, err := c.dial(ctx, node)
 		if err != nil {
@@ -220,7 +224,7 @@ func (v *Values) inBatches(work func(*client, []string) error) {
 	var errs [4]error
 	for i := range errs {
 		workers.Go(func() {
-			worker := v.cluster.newClient()
+			worker := v.cluster.newClient(rig.Patience)
 			defer worker.hangUp()
 			for errs[i] == nil {
 				var keys []string
