@@ -93,7 +93,7 @@ func (p *plugin) statusOf(ctx context.Context, object client.Object) (clusterSta
 		if err != nil {
 			return s, err
 		}
-		observed.AskAgents(ctx, p.pods, func(*fleet.Pod) bool { return true })
+		observed.AskAgents(ctx, p.pods, (*fleet.Pod).Running)
 		s.Ready, s.Message = object.Status.Ready, object.Status.Message
 		for _, pod := range observed.Pods {
 			s.Nodes = append(s.Nodes, memberStatus(pod))

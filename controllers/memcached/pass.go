@@ -61,7 +61,7 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 	}
 	// A settled cluster is asked nothing, unless it matters whether its servers can migrate or have synced.
 	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool {
-		return !pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled() || workload.Grouped
+		return pod.Running() && (!pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled() || workload.Grouped)
 	})
 	key, guard := client.ObjectKeyFromObject(cache), &apply.Guard{Client: r.Client, Fresh: r.Fresh, Owner: cache}
 	return &pass{

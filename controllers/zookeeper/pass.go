@@ -57,8 +57,6 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 	if err != nil {
 		return nil, err
 	}
-	// Any member may be the one that knows best. The pods of a deleted namesake speak of another ensemble.
-	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return !observed.IsLeftover(pod) })
 	guard := &apply.Guard{Client: r.Client, Fresh: r.Fresh, Owner: ensemble}
 	p := &pass{
 		Reconciler: r,
@@ -85,6 +83,8 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 	if p.build.Password = string(p.secret.Data[resources.PasswordKey]); p.build.Password == "" {
 		p.build.Password = rand.Text()
 	}
+	// Any member may be the one that knows best. The pods of a deleted namesake speak of another ensemble.
+	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return (pod.Running() || p.isFounding(pod)) && !observed.IsLeftover(pod) })
 	return p, p.observeVolumes(ctx)
 }
 
@@ -113,7 +113,15 @@ func synced(pod *fleet.Pod) bool {
 	return pod.Agent != nil && pod.Agent.Member.Role != "" && !pod.Terminating()
 }
 
-func isSilent(pod *fleet.Pod) bool { return pod.Running() && pod.Agent == nil }
+// reportOf returns nil until the agent has read its disk. Before that it would pass for one without data.
+func reportOf(pod *fleet.Pod) *agentapi.Member {
+	if pod.Agent == nil || pod.Agent.Member.ID == 0 {
+		return nil
+	}
+	return &pod.Agent.Member
+}
+
+func isSilent(pod *fleet.Pod) bool { return pod.Running() && reportOf(pod) == nil }
 
 // serves reports whether a pod votes in the quorum and clients are sent to it.
 func serves(pod *fleet.Pod) bool {
@@ -144,10 +152,7 @@ func (p *pass) outdated(pod *fleet.Pod) bool {
 func (p *pass) members() quorum.Ensemble {
 	members := make(quorum.Ensemble, len(p.fleet.Pods))
 	for i, pod := range p.fleet.Pods {
-		members[i] = quorum.Member{ID: idOf(pod), Synced: synced(pod), Failing: p.fault(pod) != nil}
-		if pod.Agent != nil {
-			members[i].Report = &pod.Agent.Member
-		}
+		members[i] = quorum.Member{ID: idOf(pod), Report: reportOf(pod), Synced: synced(pod), Failing: p.fault(pod) != nil}
 		if charter := new(agentapi.Charter); json.Unmarshal([]byte(pod.Annotation(resources.CharterAnnotation)), charter) == nil {
 			members[i].Charter = charter
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,6 +12,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/quorum"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
@@ -25,7 +27,12 @@ const (
 	stageFormed    = "Formed"
 )
 
+const foundingInterval = 200 * time.Millisecond
+
 func (p *pass) stage() string { return p.secret.Annotations[stageAnnotation] }
+
+// isFounding reports whether a new ensemble's charter may be waiting for this pod's agent, which is then asked early and often.
+func (p *pass) isFounding(pod *fleet.Pod) bool { return p.stage() == stageNew && pod.Launching() }
 
 func (p *pass) enterStage(ctx context.Context, stage string) error {
 	metav1.SetMetaDataAnnotation(&p.secret.ObjectMeta, stageAnnotation, stage)

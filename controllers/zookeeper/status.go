@@ -3,6 +3,7 @@ package zookeeper
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -35,6 +36,9 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	summary := status.Summarize(stoppedBy, p.progress(members))
 	summary.Paused, summary.Upgrade = p.ensemble.Spec.Paused, p.fleet.Upgrade()
 	summary.Fault = cmp.Or(p.lostQuorum(members, podFault), summary.Fault, podFault)
+	if summary.Fault == nil && !summary.Paused && slices.ContainsFunc(p.fleet.Pods, p.isFounding) {
+		summary.LookAgainIn(foundingInterval)
+	}
 	// A new Service takes a moment to work. Later on, a failed probe is more likely the operator's own trouble.
 	unproven := p.unreachable != nil && !meta.IsStatusConditionTrue(s.Conditions, arcusv1.ConditionAvailable)
 	if p.stage() != stageFormed || !p.hasReadyPod() || unproven {
@@ -69,10 +73,9 @@ func (p *pass) hasReadyPod() bool {
 }
 
 func roleOf(pod *fleet.Pod) string {
-	if pod.Agent == nil {
+	switch member := reportOf(pod); {
+	case member == nil:
 		return "Down"
-	}
-	switch member := pod.Agent.Member; {
 	case member.Role == zkadmin.Leader:
 		return "Leader"
 	case member.Role != "" && member.Config.Has(member.ID):

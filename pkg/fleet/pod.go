@@ -55,6 +55,12 @@ func (p *Pod) Running() bool {
 		!slices.ContainsFunc(p.Object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running == nil })
 }
 
+// Launching reports whether the pod has its address and is still pending. The kubelet's word is up to a second old,
+// so its agent may be running already.
+func (p *Pod) Launching() bool {
+	return p.IPv4() != "" && p.Object.Status.Phase == corev1.PodPending
+}
+
 // Died reports whether a container of the pod has run and now does not.
 func (p *Pod) Died() bool {
 	return p.Exists() && slices.ContainsFunc(p.Object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
@@ -128,11 +134,11 @@ func (p *Pod) agentDialer(network clusternet.Network) agentapi.Dialer {
 	return func(ctx context.Context) (net.Conn, error) { return network.DialPod(ctx, p.Object, agentapi.Port) }
 }
 
-// AskAgents asks the agents of the running pods that are of interest, all at once.
+// AskAgents asks the agents of the pods that are of interest, all at once.
 func (f *Fleet) AskAgents(ctx context.Context, network clusternet.Network, ofInterest func(*Pod) bool) {
 	var requests sync.WaitGroup
 	for _, pod := range f.Pods {
-		if pod.Running() && ofInterest(pod) {
+		if ofInterest(pod) {
 			requests.Go(func() { pod.AskAgent(ctx, network) })
 		}
 	}
