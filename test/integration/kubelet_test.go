@@ -30,8 +30,8 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-// kubelet runs a namespace's pods in make-believe, one step a tick, and is the operator's network.
-// An image's name says how its pod fares.
+// kubelet runs a namespace's cache pods in make-believe, one step a tick, and is the operator's network.
+// An image's name says how its pod fares. ZooKeeper's pods stay pending.
 type kubelet struct {
 	scene *scene
 
@@ -119,7 +119,7 @@ func (k *kubelet) tick(ctx context.Context) {
 	var pods corev1.PodList
 	_ = admin.List(ctx, &pods, client.InNamespace(k.scene.ID))
 	for i := range pods.Items {
-		if pod := &pods.Items[i]; !slices.Contains(k.frozen, pod.Name) {
+		if pod := &pods.Items[i]; pod.Labels[resources.AppLabel] != resources.ZookeeperApp && !slices.Contains(k.frozen, pod.Name) {
 			k.advance(ctx, pod, k.nodeOf(pod))
 		}
 	}

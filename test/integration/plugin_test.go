@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -108,7 +109,8 @@ func cleansUp(s *scene, run arcus) {
 		c.Finalizers, c.Spec.ZookeeperServers = []string{arcusv1.UnregisterFinalizer}, []string{rig.Loopback(rig.Port(s))}
 		c.Annotations = map[string]string{arcusv1.RegisteredAnnotation: c.Spec.ZookeeperServers[0]}
 	})
-	rig.Await(s, func(c *assert.CollectT) { assert.NotEmpty(c, ensemble.Get(c).Finalizers) })
+	rig.Await(s, func(c *assert.CollectT) { assert.True(c, s.Has(c, "zk-arcus-zk-2", &corev1.Pod{})) })
+	s.kubelet.awaitTicks(3)
 	s.stopOperator()
 	run.refuses(s, "test has not been deleted", "cleanup", "test")
 	assert.Contains(s, run.must(s, "cleanup"), "Nothing waits")

@@ -85,7 +85,6 @@ func ownsItsEnsemble(s *scene) {
 
 // This is also how a formed ensemble looks once its Secret is lost.
 func keepsSilentMembers(s *scene) {
-	s.kubelet.with(func() { s.kubelet.frozen = []string{"zk-arcus-zk-0", "zk-arcus-zk-1"} })
 	ensemble := s.Ensemble("zk").Create(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas, z.Spec.Storage.Ephemeral = new(int32(2)), true })
 	rig.Await(s, func(c *assert.CollectT) {
 		pod := kube.Get(c, s.Namespace, "zk-arcus-zk-1", &corev1.Pod{})
