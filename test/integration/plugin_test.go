@@ -109,8 +109,11 @@ func cleansUp(s *scene, run arcus) {
 		c.Finalizers, c.Spec.ZookeeperServers = []string{arcusv1.UnregisterFinalizer}, []string{rig.Loopback(rig.Port(s))}
 		c.Annotations = map[string]string{arcusv1.RegisteredAnnotation: c.Spec.ZookeeperServers[0]}
 	})
-	rig.Await(s, func(c *assert.CollectT) { assert.True(c, s.Has(c, "zk-arcus-zk-2", &corev1.Pod{})) })
-	s.kubelet.awaitTicks(3)
+	rig.Await(s, func(c *assert.CollectT) {
+		assert.NotEmpty(c, ensemble.Get(c).Finalizers)
+		assert.True(c, s.Has(c, "zk-arcus-zk-2", &corev1.Pod{}))
+	})
+	s.kubelet.awaitTicks(3) // Enough to start a pod: the ensemble's must leave no znode even then.
 	s.stopOperator()
 	run.refuses(s, "test has not been deleted", "cleanup", "test")
 	assert.Contains(s, run.must(s, "cleanup"), "Nothing waits")
