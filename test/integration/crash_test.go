@@ -26,7 +26,11 @@ func newSceneFor(t *testing.T, sort string, shared *rig.ZooKeeper) *scene {
 	if sort != "migrating" {
 		return newScene(t, shared)
 	}
-	s := newScene(t, rig.StartZooKeeper(t))
+	return newSceneAtRoot(t, rig.StartZooKeeper(t))
+}
+
+func newSceneAtRoot(t *testing.T, own *rig.ZooKeeper) *scene {
+	s := newScene(t, own)
 	s.kubelet.with(func() { s.ensemble.Chroot, s.znodes.Chroot = "", "" })
 	return s
 }
@@ -82,6 +86,21 @@ func (s *scene) awaitPresent() {
 	marker.AwaitGone()
 }
 
+// rehearse lives through a cache's life undisturbed, and returns a check that a step has ended as it did then.
+func (s *scene) rehearse(sort func(*arcusv1.ArcusMemcached)) (check func(step string)) {
+	states, histories := map[string]string{}, map[string]string{}
+	new(kube.Disturbed).Play(s.Namespace, s.lifeOfACache(sort), nil, func(step string) {
+		s.awaitPresent()
+		states[step], histories[step] = s.awaitStillState(), s.kubelet.takeHistory()
+	})
+	return func(step string) {
+		s.AwaitState(states[step], step, s.state)
+		assert.Equal(s, histories[step], s.kubelet.takeHistory(), "joins and leaves after %s", step)
+		histories[step] = ""
+		s.kubelet.with(func() { assert.Empty(s, s.kubelet.unregistered) })
+	}
+}
+
 func TestADisturbedOperatorEndsWhereAnUndisturbedOneDoes(t *testing.T) {
 	t.Parallel()
 	server := rig.StartZooKeeper(t)
@@ -90,19 +109,9 @@ func TestADisturbedOperatorEndsWhereAnUndisturbedOneDoes(t *testing.T) {
 			t.Run(name+" "+disturbance, func(t *testing.T) {
 				t.Parallel()
 				s := newSceneFor(t, name, server)
-				states, histories := map[string]string{}, map[string]string{}
-				new(kube.Disturbed).Play(s.Namespace, s.lifeOfACache(sort), nil, func(step string) {
-					s.awaitPresent()
-					states[step], histories[step] = s.awaitStillState(), s.kubelet.takeHistory()
-				})
-
+				check := s.rehearse(sort)
 				s.runOperator(operator)
-				operator.Play(s.Namespace, s.lifeOfACache(sort), s.awaitPresent, func(step string) {
-					s.AwaitState(states[step], step, s.state)
-					assert.Equal(t, histories[step], s.kubelet.takeHistory(), "joins and leaves after %s", step)
-					histories[step] = ""
-				})
-				s.kubelet.with(func() { assert.Empty(t, s.kubelet.unregistered) })
+				operator.Play(s.Namespace, s.lifeOfACache(sort), s.awaitPresent, check)
 				if all, atZookeeper := operator.Deaths(); operator.Mayfly {
 					t.Logf("it died at %d writes, of which %d went to ZooKeeper", all, atZookeeper)
 					assert.Greater(t, min(all-atZookeeper, atZookeeper), 15)

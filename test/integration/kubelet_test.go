@@ -4,6 +4,7 @@ package integration
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -34,6 +35,8 @@ import (
 // An image's name says how its pod fares. ZooKeeper's pods stay pending.
 type kubelet struct {
 	scene *scene
+	// detour, unless it is empty, is the ZooKeeper server that the operator gets, whichever it asks for.
+	detour string
 
 	mu    sync.Mutex
 	ticks int
@@ -79,11 +82,24 @@ func (k *kubelet) peers(node *playedNode) (peers []*playedNode) {
 	return peers
 }
 
-func (k *kubelet) promote(node *playedNode) {
-	asSlave := node.path()
-	node.status.Role = agentapi.Master
-	_, _ = k.scene.znodes.Multi(&zk.DeleteRequest{Path: asSlave, Version: -1},
+func (k *kubelet) setRole(node *playedNode, role agentapi.Role) {
+	before := node.path()
+	node.status.Role = role
+	_, _ = k.scene.znodes.Multi(&zk.DeleteRequest{Path: before, Version: -1},
 		&zk.CreateRequest{Path: node.path(), Flags: zk.FlagEphemeral, Acl: zk.WorldACL(zk.PermAll)})
+}
+
+// switchOver has one master swap roles with a slave of its group.
+func (k *kubelet) switchOver() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, node := range k.nodes {
+		if peers := k.peers(node); node.joined && node.status.Role == agentapi.Master && len(peers) > 0 {
+			k.setRole(node, agentapi.Slave)
+			k.setRole(peers[0], agentapi.Master)
+			return
+		}
+	}
 }
 
 func startKubelet(s *scene) *kubelet {
@@ -158,7 +174,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 	case pod.DeletionTimestamp != nil && node.joined:
 		_ = znodes.Delete(node.path(), -1)
 		if peers := k.peers(node); len(peers) > 0 && node.status.Role == agentapi.Master {
-			k.promote(peers[0])
+			k.setRole(peers[0], agentapi.Master)
 		}
 		node.joined, k.history = false, append(k.history, "-"+pod.Name)
 	case pod.DeletionTimestamp != nil:
@@ -225,8 +241,8 @@ func (k *kubelet) resize(pod *corev1.Pod) (changed bool) {
 	return true
 }
 
-func (*kubelet) Dial(ctx context.Context, _, address string) (net.Conn, error) {
-	return zookeeper.DialDirect(ctx, address)
+func (k *kubelet) Dial(ctx context.Context, _, address string) (net.Conn, error) {
+	return zookeeper.DialDirect(ctx, cmp.Or(k.detour, address))
 }
 
 func (k *kubelet) DialPod(_ context.Context, pod *corev1.Pod, _ int) (net.Conn, error) {

@@ -58,6 +58,13 @@ func sceneOptions(namespace string) options.Options {
 // restartOperator runs a new operator with the scene's options.
 func (s *scene) restartOperator() { s.runOperator(&kube.Disturbed{}) }
 
+// sendOperatorTo runs a new operator that reaches ZooKeeper through another server than the pods do.
+func (s *scene) sendOperatorTo(server *rig.ZooKeeper) {
+	s.stopOperator()
+	s.kubelet.detour = server.Server
+	s.restartOperator()
+}
+
 func (s *scene) runOperator(operator *kube.Disturbed) {
 	s.stopOperator()
 	intercept := s.intercept

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
 const longestLag = 1500 * time.Millisecond
@@ -51,7 +53,7 @@ func (s *StaleReads) roundTrip(next http.RoundTripper, request *http.Request) (*
 	case query.Get("watch") == "true":
 		response, err := next.RoundTrip(request)
 		if err == nil {
-			response.Body = delayed(response.Body, lag)
+			response.Body = rig.Delayed(response.Body, lag)
 		}
 		return response, err
 	case query.Get("resourceVersion") == "0" && past != "":
@@ -61,33 +63,4 @@ func (s *StaleReads) roundTrip(next http.RoundTripper, request *http.Request) (*
 		request.URL.RawQuery = query.Encode()
 	}
 	return next.RoundTrip(request)
-}
-
-func delayed(body io.ReadCloser, lag time.Duration) io.ReadCloser {
-	type chunk struct {
-		data []byte
-		due  time.Time
-	}
-	chunks := make(chan chunk, 1000)
-	go func() {
-		defer close(chunks)
-		for {
-			data := make([]byte, 32<<10)
-			n, err := body.Read(data)
-			if chunks <- (chunk{data[:n], time.Now().Add(lag)}); err != nil {
-				return
-			}
-		}
-	}()
-	reader, writer := io.Pipe()
-	go func() {
-		for c := range chunks {
-			time.Sleep(time.Until(c.due))
-			if _, err := writer.Write(c.data); err != nil {
-				_ = body.Close()
-			}
-		}
-		_ = writer.Close()
-	}()
-	return reader
 }

@@ -22,23 +22,29 @@ const SuperPassword = "super"
 
 const classPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar"
 
-// ZooKeeper is one standalone server.
+// ZooKeeper is one server.
 type ZooKeeper struct {
 	Server  string
 	dir     string
 	process *exec.Cmd
 }
 
-// StartZooKeeper runs a server until the test ends. Parallel subtests can share it through Chroot.
+// StartZooKeeper runs a standalone server until the test ends. Parallel subtests can share it through Chroot.
 func StartZooKeeper(t testing.TB) *ZooKeeper {
+	t.Helper()
+	z := configureZooKeeper(t, "")
+	z.Start(t)
+	return z
+}
+
+func configureZooKeeper(t testing.TB, settings string) *ZooKeeper {
 	t.Helper()
 	port := Port(t)
 	z := &ZooKeeper{Server: Loopback(port), dir: t.TempDir()}
 	config := fmt.Sprintf("dataDir=%s/data\nclientPortAddress=127.0.0.1\nclientPort=%d\ntickTime=500\n"+
 		"maxSessionTimeout=2000000\nmaxClientCnxns=0\nadmin.enableServer=false\nforceSync=no\npreAllocSize=64\n", z.dir, port)
-	require.NoError(t, os.WriteFile(filepath.Join(z.dir, "zoo.cfg"), []byte(config), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(z.dir, "zoo.cfg"), []byte(config+settings), 0o600))
 	t.Cleanup(z.Stop)
-	z.Start(t)
 	return z
 }
 
@@ -48,7 +54,7 @@ func (z *ZooKeeper) Start(t testing.TB) {
 	require.FileExists(t, "/usr/share/java/zookeeper.jar", "run hack/install zookeeper")
 	z.process = exec.CommandContext(context.Background(), "java", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
 		"-Dzookeeper.DigestAuthenticationProvider.superDigest="+zkadmin.SuperDigest(SuperPassword),
-		"-cp", classPath, "org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(z.dir, "zoo.cfg"))
+		"-cp", classPath, "org.apache.zookeeper.server.quorum.QuorumPeerMain", filepath.Join(z.dir, "zoo.cfg"))
 	z.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	require.NoError(t, z.process.Start())
 	Await(t, func(c *assert.CollectT) {
