@@ -1,7 +1,6 @@
 version: "2"
 run:
   build-tags: [integration, e2e, javaclient]
-  timeout: 20m
 linters:
   enable:
   - bodyclose

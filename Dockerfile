@@ -10,7 +10,7 @@ COPY . .
 ARG TARGETARCH
 ARG VERSION=dev
 RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH \
-    go build -trimpath -ldflags "-s -w -X main.version=$VERSION" -o /out/ . ./cmd/arcus-agent
+    go build -trimpath -gcflags all=-dwarf=false -ldflags "-s -w -X main.version=$VERSION" -o /out/ . ./cmd/arcus-agent
 
 FROM $BASE_IMAGE
 ARG VERSION=dev

@@ -17,7 +17,7 @@ ARCUS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/arcus-operator
 export ARCUS_CACHE
 export PATH := $(ARCUS_CACHE)/bin:$(PATH)
 export CGO_ENABLED := 0
-export GOFLAGS := -trimpath -buildvcs=false
+export GOFLAGS := -trimpath -buildvcs=false -gcflags=all=-dwarf=false -ldflags=-w
 SHELL := /usr/bin/env bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
@@ -90,7 +90,7 @@ soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 
 bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
 	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl
-	go test -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/integration
+	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/integration
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 
 fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the default of 300000x.
@@ -102,7 +102,7 @@ fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the defau
 .PHONY: build run docker-build docker-push docker-buildx
 build: ## Build the operator, the agent and the kubectl plugin into bin/.
 	@hack/install go
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/ . ./cmd/...
+	go build -ldflags '-w -X main.version=$(VERSION)' -o bin/ . ./cmd/...
 
 run: build ## Run the operator on this machine. Pods take their agent from IMG.
 	bin/arcus-operator --agent-image $(IMG) --metrics-bind-address 0 --health-probe-bind-address 0 $(ARGS)

@@ -5,8 +5,8 @@ set -euo pipefail
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 ARCUS_CACHE=${ARCUS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/arcus-operator}
 export ROOT ARCUS_CACHE CGO_ENABLED=0 PATH=$ARCUS_CACHE/bin:$PATH:/usr/sbin:/sbin
-# As in the Dockerfile, so that every build shares one cache.
-export GOFLAGS="-trimpath -buildvcs=false"
+# As in the Dockerfile, so that every build shares one cache. Data for debuggers would be a fifth of the compiler's work.
+export GOFLAGS="-trimpath -buildvcs=false -gcflags=all=-dwarf=false -ldflags=-w"
 
 # Suites run side by side, but they prepare one at a time: they share apt and the cache.
 start_preparing() {

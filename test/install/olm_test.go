@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-containerregistry/pkg/crane"
+	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/operator-framework/api/pkg/apis/scorecard/v1alpha3"
 	"github.com/operator-framework/api/pkg/operators/v1alpha1"
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
@@ -25,7 +26,8 @@ import (
 )
 
 const (
-	account = "arcus-operator"
+	account      = "arcus-operator"
+	catalogImage = imageBase + "-catalog:latest"
 	// Far above any release, so that the committed catalog's bundles are older.
 	nextVersion = "99.0.0"
 )
@@ -40,9 +42,17 @@ func release(t *testing.T) (version, image string) {
 	return version, image
 }
 
-// publish returns the catalog's image.
-func publish(t *testing.T, version, image string) string {
-	return strings.TrimSpace(rig.Run(t, root+"hack/publish", image, "VERSION="+version))
+// catalogs holds what has been published, by version.
+var catalogs = map[string]v1.Image{}
+
+// publish pushes a version's bundle, once, and returns the catalog that ends with it.
+func publish(t *testing.T, version, image string) v1.Image {
+	if catalogs[version] == nil {
+		catalog, err := crane.Pull(strings.TrimSpace(rig.Run(t, root+"hack/publish", image, "VERSION="+version)))
+		require.NoError(t, err)
+		catalogs[version] = catalog
+	}
+	return catalogs[version]
 }
 
 // example returns a file of examples/olm with pairs of old and new text replaced.
@@ -55,12 +65,17 @@ func example(t testing.TB, name string, pairs ...string) string {
 // sourceName differs from test to test, since OLM remembers what a CatalogSource offered.
 func sourceName(t testing.TB) string { return strings.ToLower(t.Name()) }
 
-// offer points the example CatalogSource at an image, and looks for new versions of it more often.
-func offer(t *testing.T, catalog string) {
+// offer applies the example CatalogSource with a catalog. The result changes how often OLM looks for a new one, which takes a pod each time.
+func offer(t *testing.T, catalog v1.Image) (pollEvery func(interval string)) {
+	require.NoError(t, crane.Push(catalog, catalogImage))
 	olm := &kube.Namespace{TB: t, Client: admin, ID: "olm"}
-	olm.Apply(example(t, "catalog-source.yaml", "ghcr.io/arcus-operator/arcus-operator-catalog:latest", catalog,
-		"name: arcus\n", "name: "+sourceName(t)+"\n", "30m", "5s"))
+	pollEvery = func(interval string) {
+		olm.Apply(example(t, "catalog-source.yaml", "ghcr.io/arcus-operator/arcus-operator-catalog:latest", catalogImage,
+			"name: arcus\n", "name: "+sourceName(t)+"\n", "30m", interval))
+	}
+	pollEvery("30m")
 	t.Cleanup(func() { olm.Kubectl("delete", "catalogsource", sourceName(t)) })
+	return pollEvery
 }
 
 // subscribe installs the operator in home with the example manifests. No targets means all namespaces.
@@ -135,10 +150,8 @@ func TestAnUpgradeFromTheCatalogRestartsNothing(t *testing.T) {
 	version, image := release(t)
 	nextImage := buildOperator(t, nextVersion)
 	assertCertifiable(t, nextImage, nextVersion)
-	nextCatalog, err := crane.Pull(publish(t, nextVersion, nextImage))
-	require.NoError(t, err)
-	catalog := publish(t, version, image)
-	offer(t, catalog)
+	nextCatalog := publish(t, nextVersion, nextImage)
+	pollEvery := offer(t, publish(t, version, image))
 	home, tenant := kube.NewNamespace(t, admin), kube.NewNamespace(t, admin)
 	subscribe(home)
 	awaitSucceeded(home, version)
@@ -150,11 +163,13 @@ func TestAnUpgradeFromTheCatalogRestartsNothing(t *testing.T) {
 	resume := withholdVolume(tenant)
 	ensemble.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas = new(int32(3)) })
 	awaitUpgradeable(home, version, metav1.ConditionFalse)
-	require.NoError(t, crane.Push(nextCatalog, catalog))
+	require.NoError(t, crane.Push(nextCatalog, catalogImage))
+	pollEvery("5s")
 	rig.Await(t, func(c *assert.CollectT) {
 		next := kube.Get(c, home, "arcus-operator.v"+nextVersion, &v1alpha1.ClusterServiceVersion{})
 		assert.Equal(c, v1alpha1.CSVReasonOperatorConditionNotUpgradeable, next.Status.Reason)
 	})
+	pollEvery("30m")
 	resume()
 
 	awaitSucceeded(home, nextVersion)
