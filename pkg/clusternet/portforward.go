@@ -47,7 +47,36 @@ func (f *PortForward) Dial(ctx context.Context, namespace, address string) (net.
 	return f.forward(ctx, to)
 }
 
+// forward returns when ctx ends, as client-go does not: that waits for the API server without limit, and 30 s for a stream.
 func (f *PortForward) forward(ctx context.Context, to destination) (net.Conn, error) {
+	type result struct {
+		conn net.Conn
+		err  error
+	}
+	opened := make(chan result)
+	go func() {
+		conn, err := f.openTunnel(ctx, to)
+		select {
+		case opened <- result{conn, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = conn.Close()
+			}
+		}
+	}()
+	var r result
+	select {
+	case r = <-opened:
+	case <-ctx.Done():
+		r.err = ctx.Err()
+	}
+	if r.err != nil {
+		return nil, fmt.Errorf("forwarding to pod %s: %w", to.pod, r.err)
+	}
+	return r.conn, nil
+}
+
+func (f *PortForward) openTunnel(ctx context.Context, to destination) (net.Conn, error) {
 	transport, upgrader, err := spdy.RoundTripperFor(f.config)
 	if err != nil {
 		return nil, err
@@ -59,7 +88,7 @@ func (f *PortForward) forward(ctx context.Context, to destination) (net.Conn, er
 	}
 	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
 	if err != nil {
-		return nil, fmt.Errorf("forwarding to pod %s: %w", to.pod, err)
+		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = tunnel.Close() })()
 	data, err := openStreams(tunnel, to.port)
