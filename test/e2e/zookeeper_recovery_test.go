@@ -35,6 +35,17 @@ func (s *scene) recoverEnsemble(members int) {
 	assert.NotContains(s, s.zk.Get(s).Annotations, arcusv1.RecoverAnnotation)
 }
 
+// interruptSync kills a member's server, and leaves its disk as if that had been just before the end of its first sync.
+func (s *scene) interruptSync(pod string) {
+	s.Helper()
+	s.Kubectl("exec", pod, "-c", "zookeeper", "--", "sh", "-ec", `cd /data/db/version-2; printf %s -1 >currentEpoch; : >currentEpoch.tmp
+		cd /proc; for p in [0-9]*; do if grep -qsx java $p/comm; then kill -KILL $p; break; fi; done`)
+	rig.Await(s, func(c *assert.CollectT) {
+		log, _ := s.TryKubectl("", "logs", pod, "-c", "zookeeper")
+		assert.Regexp(c, `(?s)Finished an interrupted sync.*"phase":"Joined"`, log)
+	})
+}
+
 func TestLostDisksAreResyncedOrReportedButNeverOutvoteData(t *testing.T) {
 	t.Parallel()
 	s := withEnsemble(t, 3)
@@ -43,6 +54,7 @@ func TestLostDisksAreResyncedOrReportedButNeverOutvoteData(t *testing.T) {
 
 	s.wipeMembers(0)
 	rig.Await(t, func(c *assert.CollectT) { assert.True(c, (&fleet.Pod{Object: &s.zk.Pods(c)[0]}).Ready()) })
+	s.interruptSync("zk-arcus-zk-0")
 	s.zk.AwaitReady()
 
 	// All that is left is the copy that the first member has just fetched.

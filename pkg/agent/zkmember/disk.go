@@ -24,11 +24,6 @@ const (
 	securityFile = "conf/java.security"
 	databaseDir  = "db"
 	idFile       = "db/myid"
-	// With this marker, and only then, ZooKeeper takes an empty database for a valid one.
-	initializeFile    = "db/initialize"
-	snapshotFiles     = "db/version-2/snapshot.*"
-	currentEpochFile  = "db/version-2/currentEpoch"
-	acceptedEpochFile = "db/version-2/acceptedEpoch"
 )
 
 // disk is a member's volume.
@@ -55,12 +50,11 @@ func (d disk) readFile(name string) (string, error) {
 }
 
 func (d disk) read() (agentapi.Member, error) {
-	member := agentapi.Member{ID: d.id, HasData: len(d.glob(snapshotFiles))+len(d.glob(initializeFile)) > 0}
-	epoch, err := d.readFile(acceptedEpochFile)
+	epoch, err := d.readEpoch(acceptedEpochFile)
+	member := agentapi.Member{ID: d.id, Epoch: epoch, HasData: d.isFounder() || d.hasSnapshot()}
 	if err != nil {
 		return member, err
 	}
-	member.Epoch, _ = strconv.ParseInt(strings.TrimSpace(epoch), 10, 64) // A new disk has none.
 
 	var newest int64
 	for _, name := range d.glob(dynamicFile + ".*") {
@@ -102,7 +96,7 @@ func (d disk) obey(charter agentapi.Charter, hasData bool) error {
 		return err
 	}
 	if !hasData {
-		if err := errors.Join(d.write(currentEpochFile, "0"), d.write(initializeFile, "")); err != nil {
+		if err := d.write(currentEpochFile, foundersEpoch); err != nil {
 			return err
 		}
 	}
@@ -115,7 +109,7 @@ func (d disk) prepare(p plan, proposed zkadmin.Config, properties []string) erro
 	static := fmt.Sprintf("%s\ndataDir=%s\ndynamicConfigFile=%s\n",
 		strings.Join(properties, "\n"), d.path(databaseDir), d.path(versionedFile(config.Version)))
 	err := errors.Join(
-		d.writeConfig(p.committed), d.writeConfig(config), d.write(staticFile, static), d.write(idFile, strconv.Itoa(d.id)),
+		d.writeConfig(p.committed), d.writeConfig(config), d.write(staticFile, static), d.write(idFile, strconv.Itoa(d.id)), d.prepareDatabase(),
 		// A peer's address changes with each of its pods.
 		d.write(securityFile, "networkaddress.cache.ttl=1\nnetworkaddress.cache.negative.ttl=1\n"))
 	if err != nil {

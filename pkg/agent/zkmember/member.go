@@ -62,8 +62,9 @@ type member struct {
 	log    *slog.Logger
 	report *agent.Report
 	disk   disk
-	// started is the plan of the running server.
+	// started is the plan of the running server, and output its log.
 	started plan
+	output  *serverLog
 }
 
 // Run keeps the server running until ctx ends.
@@ -91,7 +92,8 @@ func (m *member) Start(ctx context.Context) (*process.Process, error) {
 	}
 	m.log.Info("Starting the server", "config", m.started.committed, "joining", m.started.joining)
 	flags := "SERVER_JVMFLAGS=-XX:+ExitOnOutOfMemoryError -XX:-HeapDumpOnOutOfMemoryError -Djava.security.properties=" + m.disk.path(securityFile)
-	return process.Start(append(slices.Clone(m.Command), m.disk.path(staticFile)), []string{flags}, &quiet{to: m.Output})
+	m.output = &serverLog{to: m.Output}
+	return process.Start(append(slices.Clone(m.Command), m.disk.path(staticFile)), []string{flags}, m.output)
 }
 
 func (m *member) prepare(ctx context.Context) (ready bool, err error) {

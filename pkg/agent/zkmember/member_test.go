@@ -93,7 +93,7 @@ func TestAPropertyStaysOneLineAndOverridesNothingFixed(t *testing.T) {
 
 func TestTheAgentsOwnQuestionsStayOutOfTheLog(t *testing.T) {
 	var log strings.Builder
-	filter := &quiet{to: &log}
+	filter := &serverLog{to: &log}
 	for _, chunk := range []string{"kept\nINFO Processing sr", "vr command from /127.0.0.1:5\nalso", " kept\n"} {
 		_, err := io.WriteString(filter, chunk)
 		require.NoError(t, err)

@@ -4,27 +4,37 @@ import (
 	"bytes"
 	"io"
 	"regexp"
+	"strconv"
 )
 
 const maxLineSize = 64 << 10
 
-// ZooKeeper logs each four-letter command, and the agent sends two a second.
-var ownCommand = regexp.MustCompile(`Processing (srvr|conf|mntr) command from /127\.0\.0\.1:`)
+var (
+	// ZooKeeper logs each four-letter command, and the agent sends two a second.
+	ownCommand = regexp.MustCompile(`Processing (srvr|conf|mntr) command from /127\.0\.0\.1:`)
+	// Only ZooKeeper can tell the last zxid: it depends on which snapshots and log entries are whole.
+	epochIsBehind = regexp.MustCompile(`^java\.io\.IOException: The current epoch, \w+, is older than the last zxid, (\d+)`)
+)
 
-// quiet passes on a server's log without the lines that the agent itself causes.
-type quiet struct {
+// serverLog passes on a server's log without the lines that the agent itself causes.
+type serverLog struct {
 	to   io.Writer
 	line []byte
+	// zxidPastEpoch is 0 unless the server refused to start over it. It may be read once the server has ended.
+	zxidPastEpoch int64
 }
 
-func (q *quiet) Write(p []byte) (int, error) {
+func (l *serverLog) Write(p []byte) (int, error) {
 	for piece := range bytes.Lines(p) {
-		if q.line = append(q.line, piece...); !bytes.HasSuffix(piece, []byte("\n")) && len(q.line) < maxLineSize {
+		if l.line = append(l.line, piece...); !bytes.HasSuffix(piece, []byte("\n")) && len(l.line) < maxLineSize {
 			break
 		}
-		line := q.line
-		if q.line = q.line[:0]; !ownCommand.Match(line) {
-			if _, err := q.to.Write(line); err != nil {
+		line := l.line
+		if match := epochIsBehind.FindSubmatch(line); match != nil {
+			l.zxidPastEpoch, _ = strconv.ParseInt(string(match[1]), 10, 64) // One out of range is past any accepted epoch.
+		}
+		if l.line = l.line[:0]; !ownCommand.Match(line) {
+			if _, err := l.to.Write(line); err != nil {
 				return 0, err
 			}
 		}

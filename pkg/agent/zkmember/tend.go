@@ -37,7 +37,21 @@ func (m *member) Tend(ctx context.Context, server *process.Process) (agent.Endin
 	}
 	server.Stop(stopTimeout)
 	m.report.Update(func(s *agentapi.Status) { s.Member.Role = "" })
+	if ending == agent.FalseStart && m.finishSync() {
+		return agent.Reconfigured, nil
+	}
 	return ending, nil
+}
+
+// finishSync reports whether an interrupted sync kept the server from starting, and no longer does.
+func (m *member) finishSync() bool {
+	raised, err := m.disk.catchUpEpoch(m.output.zxidPastEpoch)
+	if err != nil {
+		m.log.Error("Could not bring the epoch up to the data", "error", err)
+	} else if raised {
+		m.log.Warn("Finished an interrupted sync by raising the epoch", "lastZxid", m.output.zxidPastEpoch)
+	}
+	return raised
 }
 
 func (m *member) tend(ctx context.Context) agent.Ending {
