@@ -44,14 +44,16 @@ func TestACacheGrowsWithItsLoadAndShrinksAfterItWhilePrometheusWatches(t *testin
 	readers := s.application().Read(1400, 16_000, 1000)
 	nextHitPercent(t, readers, 6000)
 	before := nextHitPercent(t, readers, 3000)
+	// With these windows it does not matter how fast or how evenly the machine lets the readers run.
 	s.cache.Edit(func(c *arcusv1.ArcusMemcached) {
-		c.Spec.Autoscaling = &arcusv1.Autoscaling{MaxReplicas: 4, RetentionSeconds: 60, ScaleUpStabilizationSeconds: 4, ScaleDownStabilizationSeconds: 10}
+		c.Spec.Autoscaling = &arcusv1.Autoscaling{MaxReplicas: 4, RetentionSeconds: 120, ScaleUpStabilizationSeconds: 1}
 	})
 	s.AwaitEvent("Autoscaled", "From 1 to 2 nodes")
 	assert.Contains(t, s.cache.AwaitReady().Status.Autoscaling.LastDecision, "evictions a second")
 	var after float64
 	rig.Await(t, func(c *assert.CollectT) {
-		after = nextHitPercent(t, readers, 2000)
+		requests := readers.Requests()
+		after = readers.HitPercent(requests-2000, requests)
 		assert.Greater(c, after, 98.5)
 	})
 	t.Logf("the hit ratio went from %.1f%% to %.1f%%, on %s nodes", before, after, s.cache.Get(t).Status.Ready)
@@ -61,6 +63,7 @@ func TestACacheGrowsWithItsLoadAndShrinksAfterItWhilePrometheusWatches(t *testin
 	s.checkPlugin()
 
 	readers.Stop()
+	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Autoscaling.ScaleDownStabilizationSeconds = 10 })
 	rig.Await(t, func(c *assert.CollectT) {
 		cache := s.cache.Get(c)
 		assert.Equal(c, []string{"1/1", ""}, []string{cache.Status.Ready, cache.Status.Message})

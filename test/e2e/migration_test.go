@@ -37,7 +37,9 @@ func migrating(memlimit, sessionSeconds int32) func(*arcusv1.ArcusMemcached) {
 }
 
 func (s *scene) application() *traffic.Cluster {
-	return traffic.Follow(s, s.znodes, cacheList, clusternet.DialerIn(cluster.Network, s.ID))
+	application := traffic.Follow(s, s.znodes, cacheList, clusternet.DialerIn(cluster.Network, s.ID))
+	application.DialTimeout = 10 * time.Second // On a busy machine a tunnel through the API server takes seconds to open.
+	return application
 }
 
 func (s *scene) scaleTo(replicas int) {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"strconv"
+	"sync"
 	"testing"
 	"time"
 
@@ -22,12 +23,27 @@ const Patience = 4 * time.Minute
 func Await(t testing.TB, check func(c *assert.CollectT), messageAndArgs ...any) {
 	t.Helper()
 	var pause time.Duration
-	require.EventuallyWithT(t, func(c *assert.CollectT) {
+	var checking sync.Mutex
+	var over bool
+	if assert.EventuallyWithT(t, func(c *assert.CollectT) {
 		time.Sleep(pause)
+		checking.Lock()
+		defer checking.Unlock()
 		started := time.Now()
 		defer func() { pause = min(10*time.Since(started), time.Second) }()
-		check(c)
-	}, Patience, 100*time.Millisecond, messageAndArgs...)
+		if !over {
+			check(c)
+		}
+	}, Patience, 100*time.Millisecond, messageAndArgs...) {
+		return
+	}
+	// A check that outlived the test and failed it then would end the whole suite in a panic.
+	t.Cleanup(func() {
+		checking.Lock()
+		defer checking.Unlock()
+		over = true
+	})
+	t.FailNow()
 }
 
 // Reservations are held until the process ends.

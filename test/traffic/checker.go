@@ -54,7 +54,7 @@ func (c *Cluster) Check(items int) *Checker {
 		}
 	}
 	c.t.Cleanup(checker.client.hangUp)
-	checker.client.dialTimeout = time.Second
+	checker.client.dialTimeout = c.DialTimeout
 	background(c.t, func(context.Context) {
 		time.Sleep(time.Millisecond) // It leaves the machine to the servers.
 		checker.mu.Lock()

@@ -25,6 +25,9 @@ const batchSize = 500
 
 // Cluster follows a ring in ZooKeeper, as a client does.
 type Cluster struct {
+	// DialTimeout is short, since the clients that run through faults meet pods that are gone and never answer.
+	DialTimeout time.Duration
+
 	t      testing.TB
 	znodes *rig.Znodes
 	list   string
@@ -41,7 +44,7 @@ type view struct {
 
 // Follow lasts until the test ends.
 func Follow(t testing.TB, znodes *rig.Znodes, list string, dial zookeeper.Dialer) *Cluster {
-	c := &Cluster{t: t, znodes: znodes, list: list, dial: dial}
+	c := &Cluster{DialTimeout: time.Second, t: t, znodes: znodes, list: list, dial: dial}
 	c.view.Store(viewOf(znodes.List(t, list)))
 	background(t, func(ctx context.Context) {
 		entries, _, changed, err := znodes.ChildrenW(znodes.Chroot + list)
@@ -104,9 +107,8 @@ func (c *Cluster) catchUp() {
 // client is one thread of an application, with connections of its own.
 type client struct {
 	*Cluster
-	seen  *view
-	conns map[string]*Conn
-	// dialTimeout is short for a client that runs through faults, since a pod that is gone never answers.
+	seen        *view
+	conns       map[string]*Conn
 	dialTimeout time.Duration
 }
 

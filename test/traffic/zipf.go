@@ -30,7 +30,7 @@ func (c *Cluster) Read(keys, size, perSecond int) *Readers {
 		sum += math.Pow(float64(rank+1), -zipfExponent)
 		weights[rank] = sum
 	}
-	r, worker, random := &Readers{}, c.newClient(time.Second), rand.New(rand.NewPCG(3, 4))
+	r, worker, random := &Readers{}, c.newClient(c.DialTimeout), rand.New(rand.NewPCG(3, 4))
 	pace := time.NewTicker(time.Second * zipfBatch / time.Duration(perSecond))
 	c.t.Cleanup(worker.hangUp)
 	r.Stop = background(c.t, func(context.Context) {
