@@ -35,10 +35,12 @@ func (s *scene) recoverEnsemble(members int) {
 	assert.NotContains(s, s.zk.Get(s).Annotations, arcusv1.RecoverAnnotation)
 }
 
-// interruptSync kills a member's server, and leaves its disk as if that had been just before the end of its first sync.
+// interruptSync kills a member's server, and leaves its disk as if that had been just before the end of its first sync,
+// with files that it had only begun to write.
 func (s *scene) interruptSync(pod string) {
 	s.Helper()
 	s.Kubectl("exec", pod, "-c", "zookeeper", "--", "sh", "-ec", `cd /data/db/version-2; printf %s -1 >currentEpoch; : >currentEpoch.tmp
+		: >log.7fffffff00000001
 		cd /proc; for p in [0-9]*; do if grep -qsx java $p/comm; then kill -KILL $p; break; fi; done`)
 	rig.Await(s, func(c *assert.CollectT) {
 		log, _ := s.TryKubectl("", "logs", pod, "-c", "zookeeper")

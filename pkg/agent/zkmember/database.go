@@ -16,6 +16,7 @@ const (
 	// With this marker, and only then, ZooKeeper takes an empty database for a valid one. It deletes it before it saves that.
 	initializeFile    = "db/initialize"
 	snapshotFiles     = "db/version-2/snapshot.*"
+	logFiles          = "db/version-2/log.*"
 	currentEpochFile  = "db/version-2/currentEpoch"
 	acceptedEpochFile = "db/version-2/acceptedEpoch"
 	// If the epoch is behind, ZooKeeper reads this even if it is half written.
@@ -24,6 +25,7 @@ const (
 	// foundersEpoch is the current one from a charter until the first election. An empty disk has -1.
 	foundersEpoch = "0"
 	snapshotSeal  = "\x00\x00\x00\x01/"
+	logHeaderSize = 16
 )
 
 var compressedSnapshot = regexp.MustCompile(`\.(gz|snappy)$`)
@@ -65,6 +67,14 @@ func lacksSeal(path string) bool {
 func (d disk) prepareDatabase() error {
 	if err := os.Remove(d.path(pendingEpochFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	for _, name := range d.glob(logFiles) {
+		// Such a log holds no transaction, and ZooKeeper may refuse to start on it (ZOOKEEPER-2332).
+		if info, err := os.Stat(d.path(name)); err == nil && info.Size() < logHeaderSize {
+			if err := os.Remove(d.path(name)); err != nil {
+				return err
+			}
+		}
 	}
 	if d.isFounder() && !d.hasSnapshot() {
 		return d.write(initializeFile, "")

@@ -60,6 +60,15 @@ func TestOnlyAFounderIsInitializedAndItIsUntilItHasASnapshot(t *testing.T) {
 	assert.NoFileExists(t, founder.path(initializeFile))
 }
 
+func TestHalfWrittenFilesGoAndWholeOnesStay(t *testing.T) {
+	const header = "ZKLG\x00\x00\x00\x02\x00\x00\x00\x00\x00\x00\x00\x00"
+	d := diskWith(t, map[string]string{
+		"db/version-2/log.1": header, "db/version-2/log.2": header[:15], "db/version-2/log.3": "", currentEpochFile: "3", pendingEpochFile: "",
+	})
+	require.NoError(t, d.prepareDatabase())
+	assert.Equal(t, []string{currentEpochFile, "db/version-2/log.1"}, d.glob("db/version-2/*"))
+}
+
 func TestTheEpochCatchesUpWithTheDataAndNoFurther(t *testing.T) {
 	for name, test := range map[string]struct {
 		current  string
