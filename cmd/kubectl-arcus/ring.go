@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
@@ -12,8 +11,6 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
-
-const zookeeperPatience = 20 * time.Second
 
 // openService starts a session with one of a cache's ensembles, which the caller closes.
 func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address) (registry.Service, error) {
@@ -28,9 +25,7 @@ func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	if err != nil {
 		return registry.Service{}, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, zookeeperPatience)
-	defer cancel()
-	session, err := zookeeper.Dial(ctx, ensemble, clusternet.DialerIn(network, cache.Namespace))
+	session, err := zookeeper.DialWithLeeway(ctx, network.Leeway(), ensemble, clusternet.DialerIn(network, cache.Namespace))
 	if err != nil {
 		return registry.Service{}, fmt.Errorf("cannot reach ZooKeeper: %w", err)
 	}

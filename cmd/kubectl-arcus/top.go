@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
-	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
@@ -24,6 +24,8 @@ type nodeLoad struct {
 	Pod string `json:"pod"`
 	// Rates is nil if the server did not give two readings.
 	Rates *rates `json:"rates,omitempty"`
+	// Error is why a Ready pod gave no reading.
+	Error string `json:"error,omitempty"`
 }
 
 type rates struct {
@@ -43,7 +45,7 @@ type rates struct {
 type reading struct {
 	at      time.Time
 	pods    []*fleet.Pod
-	figures map[string]agentapi.Figures
+	answers map[string]fleet.Answer
 }
 
 func (p *plugin) topCommand() *cobra.Command {
@@ -75,11 +77,11 @@ func (p *plugin) top(ctx context.Context, workload resources.Workload, interval 
 		if err != nil {
 			return err
 		}
-		figures, complete := observed.AskFigures(ctx, p.pods)
-		if !complete && len(figures) == 0 && before == nil {
-			return errors.New("no node gives figures: this needs the right to create pods/portforward")
+		answers := observed.AskFigures(ctx, p.pods)
+		after := &reading{time.Now(), observed.Pods, answers}
+		if err := after.failure(); err != nil && before == nil {
+			return fmt.Errorf("no node gives figures: %w", err)
 		}
-		after := &reading{time.Now(), observed.Pods, figures}
 		if before != nil {
 			if err := p.print(loadBetween(before, after)); err != nil || !watch {
 				return err
@@ -92,22 +94,43 @@ func (p *plugin) top(ctx context.Context, workload resources.Workload, interval 
 	}
 }
 
+// failure returns an error if agents were asked and none answered.
+func (r *reading) failure() (err error) {
+	for _, answer := range r.answers {
+		if err = answer.Err; err == nil {
+			break
+		}
+	}
+	return err
+}
+
 func loadBetween(before, after *reading) topReport {
-	report, seconds := topReport{Time: after.at, Nodes: []nodeLoad{}}, after.at.Sub(before.at).Seconds()
+	report := topReport{Time: after.at, Nodes: []nodeLoad{}}
 	for _, pod := range after.pods {
 		node := nodeLoad{Pod: pod.Name}
-		was, wasRead := before.figures[string(pod.Object.UID)]
-		if is, isRead := after.figures[string(pod.Object.UID)]; wasRead && isRead && is.Follows(was) {
-			rate := func(was, is int64) float64 { return float64(max(0, is-was)) / seconds }
-			node.Rates = &rates{
-				Commands: rate(was.Commands, is.Commands), Hits: rate(was.Hits, is.Hits), Misses: rate(was.Misses, is.Misses),
-				Evictions: rate(was.Evictions, is.Evictions), BytesRead: rate(was.BytesRead, is.BytesRead), BytesWritten: rate(was.BytesWritten, is.BytesWritten),
-				Cores: (is.CPUSeconds - was.CPUSeconds) / seconds, Items: is.Items, Bytes: is.Bytes, MaxBytes: is.MaxBytes, Connections: is.Connections,
+		if pod.Exists() {
+			was, wasAsked := before.answers[string(pod.Object.UID)]
+			is, isAsked := after.answers[string(pod.Object.UID)]
+			if err := cmp.Or(is.Err, was.Err); err != nil {
+				node.Error = err.Error()
+			} else if wasAsked && isAsked && is.Follows(was.Figures) {
+				node.Rates = ratesBetween(was, is)
 			}
 		}
 		report.Nodes = append(report.Nodes, node)
 	}
 	return report
+}
+
+// ratesBetween goes by the node's own times, since a slow node holds up the whole reading.
+func ratesBetween(was, is fleet.Answer) *rates {
+	seconds := is.At.Sub(was.At).Seconds()
+	rate := func(was, is int64) float64 { return float64(max(0, is-was)) / seconds }
+	return &rates{
+		Commands: rate(was.Commands, is.Commands), Hits: rate(was.Hits, is.Hits), Misses: rate(was.Misses, is.Misses),
+		Evictions: rate(was.Evictions, is.Evictions), BytesRead: rate(was.BytesRead, is.BytesRead), BytesWritten: rate(was.BytesWritten, is.BytesWritten),
+		Cores: (is.CPUSeconds - was.CPUSeconds) / seconds, Items: is.Items, Bytes: is.Bytes, MaxBytes: is.MaxBytes, Connections: is.Connections,
+	}
 }
 
 func (r topReport) printText(out io.Writer) {
@@ -125,5 +148,10 @@ func (r topReport) printText(out io.Writer) {
 		}
 		printRow(out, node.Pod, whole(n.Commands), hits, whole(n.Evictions), whole(n.BytesRead/1024), whole(n.BytesWritten/1024),
 			whole(1000*n.Cores)+"m", percent(float64(n.Bytes)/float64(n.MaxBytes)), fmt.Sprint(n.Items), fmt.Sprint(n.Connections))
+	}
+	for _, node := range r.Nodes {
+		if node.Error != "" {
+			printRow(out, node.Pod+" gave no figures: "+node.Error)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/autoscale"
 	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 )
@@ -33,8 +34,13 @@ func (p *pass) takeSample(ctx context.Context, interval time.Duration) (isNew bo
 	if p.now.Sub(p.watch.sample.At) < interval {
 		return false
 	}
-	figures, complete := p.fleet.AskFigures(ctx, p.Network)
-	p.watch.sample, p.watch.incomplete = autoscale.Sample{At: time.Now(), Nodes: figures}, !complete
+	answers, figures := p.fleet.AskFigures(ctx, p.Network), map[string]agentapi.Figures{}
+	for uid, answer := range answers {
+		if answer.Err == nil {
+			figures[uid] = answer.Figures
+		}
+	}
+	p.watch.sample, p.watch.incomplete = autoscale.Sample{At: time.Now(), Nodes: figures}, len(figures) < len(answers)
 	return true
 }
 

@@ -44,7 +44,7 @@ func TestHandlerFollowsTheReport(t *testing.T) {
 	code, _ := ask(http.MethodPost, agentapi.StatusPath)
 	assert.Equal(t, http.StatusMethodNotAllowed, code)
 
-	status, err := agentapi.FetchStatus(t.Context(), func(ctx context.Context) (net.Conn, error) {
+	status, err := agentapi.FetchStatus(t.Context(), agentapi.Timeout, func(ctx context.Context) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "tcp", server.Listener.Addr().String())
 	})
 	require.NoError(t, err)

@@ -27,10 +27,10 @@ const (
 // PodIPsVariable holds the pod's addresses, separated by commas.
 const PodIPsVariable = "ARCUS_AGENT_POD_IPS"
 
-const (
-	requestTimeout = 2 * time.Second
-	maxStatusSize  = 64 << 10
-)
+// Timeout is how long an agent has to answer a caller inside the cluster.
+const Timeout = 2 * time.Second
+
+const maxStatusSize = 64 << 10
 
 // Tuning is the part of a cache node's settings that changes while it runs.
 type Tuning struct {
@@ -94,12 +94,12 @@ type Status struct {
 type Dialer = func(context.Context) (net.Conn, error)
 
 // FetchStatus asks an agent for its report.
-func FetchStatus(ctx context.Context, dial Dialer) (*Status, error) {
-	return fetch[Status](ctx, dial, StatusPath)
+func FetchStatus(ctx context.Context, timeout time.Duration, dial Dialer) (*Status, error) {
+	return fetch[Status](ctx, timeout, dial, StatusPath)
 }
 
-func fetch[T any](ctx context.Context, dial Dialer, path string) (*T, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+func fetch[T any](ctx context.Context, timeout time.Duration, dial Dialer, path string) (*T, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://agent"+path, http.NoBody)
 	if err != nil {

@@ -1,6 +1,9 @@
 package agentapi
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
 const (
 	// FiguresPath is where the agent of a cache node serves its Figures.
@@ -38,6 +41,6 @@ func (f Figures) Follows(earlier Figures) bool {
 }
 
 // FetchFigures asks the agent of a cache node.
-func FetchFigures(ctx context.Context, dial Dialer) (*Figures, error) {
-	return fetch[Figures](ctx, dial, FiguresPath)
+func FetchFigures(ctx context.Context, timeout time.Duration, dial Dialer) (*Figures, error) {
+	return fetch[Figures](ctx, timeout, dial, FiguresPath)
 }

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -17,6 +18,8 @@ type Network interface {
 	DialPod(ctx context.Context, pod *corev1.Pod, port int) (net.Conn, error)
 	// Dial connects to host:port as a pod in the namespace would.
 	Dial(ctx context.Context, namespace, address string) (net.Conn, error)
+	// Leeway is what a timeout for one short exchange needs here on top of what it needs inside the cluster.
+	Leeway() time.Duration
 }
 
 // DialerIn returns Dial for one namespace.
@@ -57,6 +60,9 @@ func (d Direct) Dial(ctx context.Context, namespace, address string) (net.Conn, 
 	}
 	return dial(ctx, address)
 }
+
+// Leeway implements Network.
+func (Direct) Leeway() time.Duration { return 0 }
 
 func dial(ctx context.Context, address string) (net.Conn, error) {
 	return new(net.Dialer).DialContext(ctx, "tcp", address)

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
@@ -46,6 +47,9 @@ func (f *PortForward) Dial(ctx context.Context, namespace, address string) (net.
 	}
 	return f.forward(ctx, to)
 }
+
+// Leeway implements Network. A tunnel takes several round trips to open, which are seconds over a slow link or to a busy API server.
+func (*PortForward) Leeway() time.Duration { return 10 * time.Second }
 
 // forward returns when ctx ends, as client-go does not: that waits for the API server without limit, and 30 s for a stream.
 func (f *PortForward) forward(ctx context.Context, to destination) (net.Conn, error) {

@@ -124,7 +124,7 @@ func (p *Pod) AskAgent(ctx context.Context, network clusternet.Network) {
 		return
 	}
 	var err error
-	p.Agent, err = agentapi.FetchStatus(ctx, p.agentDialer(network))
+	p.Agent, err = agentapi.FetchStatus(ctx, agentapi.Timeout+network.Leeway(), p.agentDialer(network))
 	if err != nil {
 		log.FromContext(ctx).V(1).Info("The agent did not answer", "pod", p.Name, "error", err.Error())
 	}

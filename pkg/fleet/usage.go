@@ -3,30 +3,39 @@ package fleet
 import (
 	"context"
 	"sync"
+	"time"
+
+	"k8s.io/utils/ptr"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 )
 
+// Answer is what came of asking one agent for its figures.
+type Answer struct {
+	agentapi.Figures
+
+	At  time.Time
+	Err error
+}
+
 // AskFigures asks the agents of the ready cache pods, all at once, and returns their answers by the pod's UID.
-func (f *Fleet) AskFigures(ctx context.Context, network clusternet.Network) (figures map[string]agentapi.Figures, complete bool) {
-	figures, complete = map[string]agentapi.Figures{}, true
+func (f *Fleet) AskFigures(ctx context.Context, network clusternet.Network) map[string]Answer {
+	answers := map[string]Answer{}
 	var mu sync.Mutex
 	var requests sync.WaitGroup
 	for _, pod := range f.Pods {
 		if pod.Ready() {
 			requests.Go(func() {
-				answer, err := agentapi.FetchFigures(ctx, pod.agentDialer(network))
+				figures, err := agentapi.FetchFigures(ctx, agentapi.Timeout+network.Leeway(), pod.agentDialer(network))
 				mu.Lock()
 				defer mu.Unlock()
-				if complete = complete && err == nil; err == nil {
-					figures[string(pod.Object.UID)] = *answer
-				}
+				answers[string(pod.Object.UID)] = Answer{ptr.Deref(figures, agentapi.Figures{}), time.Now(), err}
 			})
 		}
 	}
 	requests.Wait()
-	return figures, complete
+	return answers
 }
 
 // GrantedMemory returns the bytes that the scheduled pods request.

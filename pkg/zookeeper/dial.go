@@ -34,9 +34,14 @@ func DialDirect(ctx context.Context, server string) (net.Conn, error) {
 
 // Dial opens a session with any one server. The text of its error stays the same while the cause does.
 func Dial(ctx context.Context, address Address, dial Dialer) (*Session, error) {
+	return DialWithLeeway(ctx, 0, address, dial)
+}
+
+// DialWithLeeway is Dial over a slow way, on which each server gets so much longer.
+func DialWithLeeway(ctx context.Context, leeway time.Duration, address Address, dial Dialer) (*Session, error) {
 	failures := make([]string, len(address.Servers))
 	for _, i := range rand.Perm(len(address.Servers)) {
-		link, err := connect(ctx, address.Servers[i], dial)
+		link, err := connect(ctx, connectTimeout+leeway, address.Servers[i], dial)
 		if err == nil {
 			return &Session{link: link, chroot: address.Chroot}, nil
 		}
@@ -45,8 +50,8 @@ func Dial(ctx context.Context, address Address, dial Dialer) (*Session, error) {
 	return nil, errors.New(strings.Join(failures, "; "))
 }
 
-func connect(ctx context.Context, server string, dial Dialer) (*link, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+func connect(ctx context.Context, timeout time.Duration, server string, dial Dialer) (*link, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	socket, err := dial(ctx, server)
 	if err != nil {

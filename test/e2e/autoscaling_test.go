@@ -94,15 +94,23 @@ func (s *scene) checkMetrics(prometheus rig.Prometheus) {
 // checkPlugin covers what goes through the API server to a pod.
 func (s *scene) checkPlugin() {
 	plugin := rig.Build(s, "cmd/kubectl-arcus")
-	status := rig.Run(s, plugin, "status", "-n", s.ID)
-	s.Log("\n" + status + rig.Run(s, plugin, "top", "-n", s.ID, "--interval=1s"))
-	assert.Regexp(s, `(?s)test-arcus-mc-0 +\S+ +true +\d\d\.\d% .*zk-arcus-zk-0 +\S+ +true +- +leader`, status)
-	var top struct {
-		Nodes []struct {
-			Rates struct{ HitsPerSecond, MaxBytes float64 }
-		}
+	run := func(c *assert.CollectT, args ...string) string {
+		output, err := rig.Try(plugin, append(args, "-n", s.ID)...)
+		require.NoError(c, err, output)
+		return output
 	}
-	require.NoError(s, json.Unmarshal([]byte(rig.Run(s, plugin, "top", "-n", s.ID, "-o", "json")), &top))
-	assert.Positive(s, top.Nodes[0].Rates.HitsPerSecond)
-	assert.EqualValues(s, 16<<20, top.Nodes[0].Rates.MaxBytes)
+	// The readers may stand still for a whole interval while they connect to a new node.
+	rig.Await(s, func(c *assert.CollectT) {
+		assert.Regexp(c, `(?s)test-arcus-mc-0 +\S+ +true +\d\d\.\d% .*zk-arcus-zk-0 +\S+ +true +- +leader`, run(c, "status"))
+		assert.Regexp(c, `test-arcus-mc-0 +[1-9]\d* +\d+\.\d% `, run(c, "top", "--interval=1s"))
+		var top struct {
+			Nodes []struct {
+				Rates struct{ HitsPerSecond, MaxBytes float64 }
+			}
+		}
+		output := run(c, "top", "-o", "json")
+		require.NoError(c, json.Unmarshal([]byte(output), &top))
+		assert.Positive(c, top.Nodes[0].Rates.HitsPerSecond, output)
+		assert.EqualValues(c, 16<<20, top.Nodes[0].Rates.MaxBytes, output)
+	})
 }

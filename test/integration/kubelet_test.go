@@ -245,6 +245,8 @@ func (k *kubelet) Dial(ctx context.Context, _, address string) (net.Conn, error)
 	return zookeeper.DialDirect(ctx, cmp.Or(k.detour, address))
 }
 
+func (*kubelet) Leeway() time.Duration { return 0 }
+
 func (k *kubelet) DialPod(_ context.Context, pod *corev1.Pod, _ int) (net.Conn, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()

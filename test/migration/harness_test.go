@@ -225,7 +225,7 @@ func (n *node) killServer() {
 }
 
 func (n *node) status(t require.TestingT) *agentapi.Status {
-	status, err := agentapi.FetchStatus(n.Context(), func(ctx context.Context) (net.Conn, error) {
+	status, err := agentapi.FetchStatus(n.Context(), agentapi.Timeout, func(ctx context.Context) (net.Conn, error) {
 		return zookeeper.DialDirect(ctx, rig.Loopback(n.agentPort))
 	})
 	require.NoError(t, err)

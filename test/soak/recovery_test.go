@@ -22,7 +22,7 @@ import (
 
 func (s *soak) agentOf(t require.TestingT, pod *corev1.Pod) *agentapi.Status {
 	require.NotEmpty(t, pod.Status.PodIP)
-	status, err := agentapi.FetchStatus(s.Context(), func(ctx context.Context) (net.Conn, error) {
+	status, err := agentapi.FetchStatus(s.Context(), agentapi.Timeout, func(ctx context.Context) (net.Conn, error) {
 		return clusternet.Direct{}.DialPod(ctx, pod, agentapi.Port)
 	})
 	require.NoError(t, err)

@@ -25,7 +25,7 @@ func (m *member) askPeers(ctx context.Context) []agentapi.Member {
 	var requests sync.WaitGroup
 	for i, ip := range ips {
 		requests.Go(func() {
-			status, err := agentapi.FetchStatus(ctx, func(ctx context.Context) (net.Conn, error) {
+			status, err := agentapi.FetchStatus(ctx, agentapi.Timeout, func(ctx context.Context) (net.Conn, error) {
 				return zookeeper.DialDirect(ctx, net.JoinHostPort(ip, strconv.Itoa(agentapi.Port)))
 			})
 			// DNS may still list an address that has passed to a member of another ensemble.
