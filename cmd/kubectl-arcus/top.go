@@ -108,14 +108,12 @@ func loadBetween(before, after *reading) topReport {
 	report := topReport{Time: after.at, Nodes: []nodeLoad{}}
 	for _, pod := range after.pods {
 		node := nodeLoad{Pod: pod.Name}
-		if pod.Exists() {
-			was, wasAsked := before.answers[string(pod.Object.UID)]
-			is, isAsked := after.answers[string(pod.Object.UID)]
-			if err := cmp.Or(is.Err, was.Err); err != nil {
-				node.Error = err.Error()
-			} else if wasAsked && isAsked && is.Follows(was.Figures) {
-				node.Rates = ratesBetween(was, is)
-			}
+		was, wasAsked := before.answers[string(pod.Object.UID)]
+		is, isAsked := after.answers[string(pod.Object.UID)]
+		if err := cmp.Or(is.Err, was.Err); err != nil {
+			node.Error = err.Error()
+		} else if wasAsked && isAsked && is.Follows(was.Figures) {
+			node.Rates = ratesBetween(was, is)
 		}
 		report.Nodes = append(report.Nodes, node)
 	}

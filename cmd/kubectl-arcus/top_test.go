@@ -18,8 +18,8 @@ import (
 
 func TestASilentNodeIsExplainedAndSkewsNoOtherRate(t *testing.T) {
 	start := time.Now()
-	pods := []*fleet.Pod{{Name: "missing"}}
-	for _, name := range []string{"quick", "silent"} {
+	var pods []*fleet.Pod
+	for _, name := range []string{"missing", "quick", "silent"} {
 		pods = append(pods, &fleet.Pod{Name: name, Object: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{UID: types.UID(name)}}})
 	}
 	before := &reading{start, pods, map[string]fleet.Answer{"quick": {At: start}, "silent": {At: start}}}
