@@ -5149,7 +5149,7 @@ spec:
               fieldPath: metadata.name
         - name: OPERATOR_NAME
           value: arcus-operator
-        image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+        image: ghcr.io/arcus-operator/arcus-operator:v0.2.0
         imagePullPolicy: IfNotPresent
         livenessProbe:
           httpGet:

@@ -33,8 +33,8 @@ metadata:
       ]
     capabilities: Auto Pilot
     categories: Database
-    containerImage: ghcr.io/arcus-operator/arcus-operator:v0.1.0
-    createdAt: "2026-12-25T00:00:00Z"
+    containerImage: ghcr.io/arcus-operator/arcus-operator:v0.2.0
+    createdAt: "2026-12-27T00:00:00Z"
     description: Runs ARCUS, a memcached-based cache cluster, and the ZooKeeper ensemble
       through which its clients find it.
     features.operators.openshift.io/cnf: "false"
@@ -56,7 +56,7 @@ metadata:
     operatorframework.io/arch.amd64: supported
     operatorframework.io/arch.arm64: supported
     operatorframework.io/os.linux: supported
-  name: arcus-operator.v0.1.0
+  name: arcus-operator.v0.2.0
   namespace: placeholder
 spec:
   apiservicedefinitions: {}
@@ -1092,7 +1092,7 @@ spec:
                   value: docker.io/jam2in/arcus-memcached:1.15.0
                 - name: RELATED_IMAGE_ZOOKEEPER
                   value: docker.io/library/zookeeper:3.9
-                image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+                image: ghcr.io/arcus-operator/arcus-operator:v0.2.0
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
                   httpGet:
@@ -1327,10 +1327,10 @@ spec:
     name: The ARCUS Operator project
     url: https://github.com/arcus-operator/arcus-operator
   relatedImages:
-  - image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+  - image: ghcr.io/arcus-operator/arcus-operator:v0.2.0
     name: arcus-operator
   - image: docker.io/jam2in/arcus-memcached:1.15.0
     name: arcus-memcached
   - image: docker.io/library/zookeeper:3.9
     name: zookeeper
-  version: 0.1.0
+  version: 0.2.0

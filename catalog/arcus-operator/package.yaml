@@ -7,6 +7,9 @@ schema: olm.package
 ---
 entries:
 - name: arcus-operator.v0.1.0
+- name: arcus-operator.v0.2.0
+  replaces: arcus-operator.v0.1.0
+  skipRange: <0.2.0
 name: stable
 package: arcus-operator
 schema: olm.channel

@@ -26,7 +26,7 @@ spec:
             app.kubernetes.io/name: arcus-operator
       containers:
       - name: manager
-        image: ghcr.io/arcus-operator/arcus-operator:v0.1.0
+        image: ghcr.io/arcus-operator/arcus-operator:v0.2.0
         imagePullPolicy: IfNotPresent
         command: [arcus-operator]
         env:

@@ -5,7 +5,7 @@ metadata:
     alm-examples: '[]'
     capabilities: Auto Pilot
     categories: Database
-    createdAt: "2026-12-25T00:00:00Z"
+    createdAt: "2026-12-27T00:00:00Z"
     description: Runs ARCUS, a memcached-based cache cluster, and the ZooKeeper ensemble
       through which its clients find it.
     features.operators.openshift.io/cnf: "false"

@@ -1,0 +1,1099 @@
+---
+image: ghcr.io/arcus-operator/arcus-operator-bundle:v0.2.0
+name: arcus-operator.v0.2.0
+package: arcus-operator
+properties:
+- type: olm.gvk
+  value:
+    group: jam2in.com
+    kind: ArcusMemcached
+    version: v1
+- type: olm.gvk
+  value:
+    group: jam2in.com
+    kind: ArcusZookeeper
+    version: v1
+- type: olm.package
+  value:
+    packageName: arcus-operator
+    version: 0.2.0
+- type: olm.csv.metadata
+  value:
+    annotations:
+      alm-examples: |-
+        [
+          {
+            "apiVersion": "jam2in.com/v1",
+            "kind": "ArcusMemcached",
+            "metadata": {
+              "name": "test"
+            },
+            "spec": {
+              "configuration": {
+                "memlimit": 100
+              },
+              "replicas": 3
+            }
+          },
+          {
+            "apiVersion": "jam2in.com/v1",
+            "kind": "ArcusZookeeper",
+            "metadata": {
+              "name": "zk"
+            },
+            "spec": {
+              "replicas": 3,
+              "storage": {
+                "size": "1Gi"
+              }
+            }
+          }
+        ]
+      capabilities: Auto Pilot
+      categories: Database
+      containerImage: ghcr.io/arcus-operator/arcus-operator:v0.2.0
+      createdAt: "2026-12-27T00:00:00Z"
+      description: Runs ARCUS, a memcached-based cache cluster, and the ZooKeeper
+        ensemble through which its clients find it.
+      features.operators.openshift.io/cnf: "false"
+      features.operators.openshift.io/cni: "false"
+      features.operators.openshift.io/csi: "false"
+      features.operators.openshift.io/disconnected: "false"
+      features.operators.openshift.io/fips-compliant: "false"
+      features.operators.openshift.io/proxy-aware: "false"
+      features.operators.openshift.io/tls-profiles: "false"
+      features.operators.openshift.io/token-auth-aws: "false"
+      features.operators.openshift.io/token-auth-azure: "false"
+      features.operators.openshift.io/token-auth-gcp: "false"
+      operatorframework.io/suggested-namespace: arcus-system
+      operators.operatorframework.io/builder: operator-sdk-v1.42.0
+      operators.operatorframework.io/project_layout: go.kubebuilder.io/v4
+      repository: https://github.com/arcus-operator/arcus-operator
+      support: Community
+    apiServiceDefinitions: {}
+    crdDescriptions:
+      owned:
+      - description: ArcusMemcached is an ARCUS cache cluster, whose nodes and clients
+          find each other through ZooKeeper.
+        displayName: ARCUS cache
+        kind: ArcusMemcached
+        name: memcacheds.jam2in.com
+        resources:
+        - kind: Event
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: Pod
+          name: ""
+          version: v1
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        - kind: ArcusZookeeper
+          name: zookeepers.jam2in.com
+          version: v1
+        specDescriptors:
+        - description: Replicas is the number of cache nodes, or with replication
+            that of groups. With autoscaling it is the size to start from.
+          displayName: Nodes
+          path: replicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:podCount
+        - description: |-
+            ServiceCode is the name under which clients find the cluster in ZooKeeper. It defaults to the name of
+            this resource and cannot be changed.
+          displayName: Service code
+          path: serviceCode
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Configuration holds the settings of each ARCUS server.
+          displayName: Server settings
+          path: configuration
+        - description: |-
+            Memlimit is the memory for items on each node, in MB (2^20 bytes). It changes without a restart where the
+            server and Kubernetes allow.
+          displayName: Memory per node (MB)
+          path: configuration.memlimit
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            Connections is the most connections that each node accepts. It changes without a restart where the
+            server and Kubernetes allow.
+          displayName: Connections per node
+          path: configuration.connections
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: Threads is the number of worker threads on each node.
+          displayName: Worker threads
+          path: configuration.threads
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            MaxItemSizeKB is the size of the largest item, in KB (2^10 bytes), and at most a quarter of memlimit.
+            ARCUS's default is 1024. It accepts less than 256, but then crashes.
+          displayName: Largest item (KB)
+          path: configuration.maxItemSizeKB
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: StickyLimit is the part of memlimit, in MB, for items that
+            are never evicted. With 0 there are none.
+          displayName: Sticky memory (MB)
+          path: configuration.stickyLimit
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            SessionTimeoutSeconds is how long a node that is cut off from ZooKeeper stays in the ring. The ensemble
+            may cap it.
+          displayName: Session timeout (seconds)
+          path: configuration.sessionTimeoutSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            ExtraArgs are added to the server's command line, such as ["-v", "-R", "5"]. Flags that the operator
+            sets or depends on are refused.
+          displayName: Extra arguments
+          path: configuration.extraArgs
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Migration moves the keys whenever a node joins or leaves, so
+            that scaling and updates do not empty the cache.
+          displayName: Key migration
+          path: migration
+        - description: |-
+            Enabled fills a node before it joins, and has it hand its keys on before it leaves. For a moment after each
+            switch, a key that changed just before it can read its older value.
+          displayName: Enabled
+          path: migration.enabled
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: RateLimitKBPerSecond limits how fast keys are copied, in KB
+            (2^10 bytes). With 0 there is no limit.
+          displayName: Rate limit (KB a second)
+          path: migration.rateLimitKBPerSecond
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: TimeLimitSeconds is how long one node may take to copy. After
+            that it joins or leaves without its keys.
+          displayName: Time limit (seconds)
+          path: migration.timeLimitSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Autoscaling lets the operator choose the number of nodes. Without
+            migration, each change loses the keys that move.
+          displayName: Autoscaling
+          path: autoscaling
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: MinReplicas is the fewest nodes.
+          displayName: Fewest nodes
+          path: autoscaling.minReplicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: MaxReplicas is the most nodes.
+          displayName: Most nodes
+          path: autoscaling.maxReplicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            RetentionSeconds is how long an item that nobody uses should last. The cache grows when its evictions would replace
+            all items sooner. It shrinks when it holds more than its clients can use in that time.
+          displayName: Keep unused items for (seconds)
+          path: autoscaling.retentionSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            TargetMemoryPercent is how full the nodes may be after the cache has shrunk. Memory never makes it grow, since a
+            cache fills whatever it gets.
+          displayName: Memory target (percent)
+          path: autoscaling.targetMemoryPercent
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: TargetCPUPercent is the wanted use of one core for each worker
+            thread, or of the CPU limit if that is less.
+          displayName: CPU target (percent)
+          path: autoscaling.targetCPUPercent
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            TargetConnectionsPercent is the wanted use of the connection limit. The default is to ignore connections: most
+            clients connect to every node, so more nodes do not help.
+          displayName: Connections target (percent)
+          path: autoscaling.targetConnectionsPercent
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: TolerancePercent is how far a figure may be from its target
+            without an effect.
+          displayName: Tolerance (percent)
+          path: autoscaling.tolerancePercent
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: ScaleUpStabilizationSeconds is how long every reading must
+            have asked for more nodes.
+          displayName: Wait before growing (seconds)
+          path: autoscaling.scaleUpStabilizationSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: ScaleDownStabilizationSeconds is how long every reading must
+            have asked for fewer.
+          displayName: Wait before shrinking (seconds)
+          path: autoscaling.scaleDownStabilizationSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: ZookeeperRef names an ArcusZookeeper in the same namespace.
+            It cannot be changed.
+          displayName: Shared ArcusZookeeper
+          path: zookeeperRef
+        - description: Name is the name of the ArcusZookeeper.
+          displayName: Ensemble
+          path: zookeeperRef.name
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:jam2in.com:v1:ArcusZookeeper
+        - description: |-
+            ZookeeperServers lists the servers of an ensemble that runs elsewhere, each as host[:port][/chroot].
+            The port defaults to 2181, and an entry may be a comma-separated list.
+          displayName: External ZooKeeper servers
+          path: zookeeperServers
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Replication runs each shard as a master with slaves. It needs
+            an Enterprise image, and is set at creation.
+          displayName: Replication (Enterprise)
+          path: replication
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: NodesPerGroup is the master and its slaves. Clients support
+            no more than two slaves.
+          displayName: Nodes per group
+          path: replication.nodesPerGroup
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
+            nor a drain takes its master. A change applies to new pods.
+          displayName: Time to sync (seconds)
+          path: replication.syncSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            AllowSharedNodes lets the members of a group run on one Kubernetes node if there is no other. That is for trials:
+            they are then lost together.
+          displayName: Allow shared nodes
+          path: replication.allowSharedNodes
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: ConfigMap holds the server's own replication settings. A change
+            of them restarts the pods one at a time.
+          displayName: Server's replication settings
+          path: replication.configMap
+        - description: Name is the name of the ConfigMap.
+          displayName: ConfigMap
+          path: replication.configMap.name
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:ConfigMap
+        - description: Key is the file in it.
+          displayName: Key
+          path: replication.configMap.key
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Monitoring, when present, has Prometheus scrape the nodes and
+            alert on them.
+          displayName: Monitoring
+          path: monitoring
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Enabled set to false removes both. Leaving it out means true.
+          displayName: Enabled
+          path: monitoring.enabled
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: Labels are added to both, for a Prometheus that selects by
+            label.
+          displayName: Labels
+          path: monitoring.labels
+        - description: IntervalSeconds is the time between two scrapes. The default
+            is that of Prometheus. The alerts need 120 or less.
+          displayName: Scrape interval (seconds)
+          path: monitoring.intervalSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: DisabledAlerts are left out of the PrometheusRule, by name.
+          displayName: Disabled alerts
+          path: monitoring.disabledAlerts
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: MaxPrefixes is for how many key prefixes each node reports
+            figures, the largest first. The default is none.
+          displayName: Key prefixes to report
+          path: monitoring.maxPrefixes
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: Image is the ARCUS server image.
+          displayName: Image
+          path: image
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Name is the image reference. If it is left out, the operator's
+            default is used, as upgradePolicy says.
+          displayName: Server image
+          path: image.name
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: |-
+            UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+            which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+          displayName: Upgrade policy
+          path: image.upgradePolicy
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:select:Manual
+          - urn:alm:descriptor:com.tectonic.ui:select:Automatic
+        - description: PullPolicy says when the kubelet pulls the image.
+          displayName: Pull policy
+          path: image.pullPolicy
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:imagePullPolicy
+        - description: PullSecrets hold the credentials for this image and for the
+            operator's, from which pods copy the agent.
+          displayName: Pull secrets
+          path: image.pullSecrets
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            Resources are the requests and limits of each pod. Memory that is not given here is derived from the
+            configuration, with room for a full cache.
+          displayName: Resources
+          path: resources
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Pod adjusts the pods.
+          displayName: Pods
+          path: pod
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Labels are added to each pod.
+          displayName: Labels
+          path: pod.labels
+        - description: Annotations are added to each pod.
+          displayName: Annotations
+          path: pod.annotations
+        - description: Env is added to the server's environment.
+          displayName: Environment
+          path: pod.env
+        - description: NodeSelector limits the pods to Kubernetes nodes with these
+            labels.
+          displayName: Node selector
+          path: pod.nodeSelector
+        - description: Affinity holds further scheduling rules.
+          displayName: Affinity
+          path: pod.affinity
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Tolerations let the pods run on tainted Kubernetes nodes.
+          displayName: Tolerations
+          path: pod.tolerations
+        - description: |-
+            TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
+            and zones. A constraint without a label selector applies to this cluster's pods.
+          displayName: Spreading
+          path: pod.topologySpreadConstraints
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: PriorityClassName names the PriorityClass of the pods.
+          displayName: Priority class
+          path: pod.priorityClassName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
+        - description: ServiceAccountName names the ServiceAccount of the pods. Its
+            token is never mounted.
+          displayName: Service account
+          path: pod.serviceAccountName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:ServiceAccount
+        - description: SecurityContext applies to each pod. What it leaves out is
+            set to pass the restricted Pod Security level.
+          displayName: Security context
+          path: pod.securityContext
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
+            flush them and shut them down.
+          displayName: Network policy
+          path: networkPolicy
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Enabled set to false removes the policy. Leaving it out means
+            true.
+          displayName: Enabled
+          path: networkPolicy.enabled
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: From lists the clients that may connect. The default is every
+            pod in the same namespace.
+          displayName: Clients
+          path: networkPolicy.from
+        - description: Paused stops the operator from changing anything but the status.
+            The cache keeps serving.
+          displayName: Paused
+          path: paused
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        statusDescriptors:
+        - description: Ready counts the nodes in the ring and the nodes wanted, such
+            as 3/3.
+          displayName: In the ring
+          path: ready
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Message is empty when all is well. Otherwise it says what is
+            going on, or what is wrong and how to mend it.
+          displayName: Message
+          path: message
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Autoscaling holds the size that the operator has chosen.
+          displayName: Autoscaling
+          path: autoscaling
+        - description: Replicas is the number of nodes that is wanted now.
+          displayName: Chosen size
+          path: autoscaling.replicas
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: LastDecision says what the last change was, and why.
+          displayName: Last decision
+          path: autoscaling.lastDecision
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: LastScaleTime is when it was decided.
+          displayName: Decided
+          path: autoscaling.lastScaleTime
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE
+            for applications.
+          displayName: Binding
+          path: binding
+        - description: Name is the name of the Secret.
+          displayName: Secret for applications
+          path: binding.name
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
+        - description: Migration shows the hand-overs of keys.
+          displayName: Key migration
+          path: migration
+        - description: Pod is the one that joins or leaves.
+          displayName: Pod
+          path: migration.pod
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Direction is Join or Leave.
+          displayName: Direction
+          path: migration.direction
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Step is Waiting, Copying, CatchingUp, Switching, Verifying,
+            Rechecking, Scrubbing or Purging, and in the end Done or Failed.
+          displayName: Step
+          path: migration.step
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Percent is how much of the copying is done.
+          displayName: Copied (percent)
+          path: migration.percent
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: KeysMoved counts the copies that were written.
+          displayName: Keys moved
+          path: migration.keysMoved
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: KeysSkipped counts the items that could not be copied faithfully,
+            or were too cold for the room that is left.
+          displayName: Keys skipped
+          path: migration.keysSkipped
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: KeysInvalidated counts the copies that were deleted again,
+            since they might have been out of date.
+          displayName: Keys invalidated
+          path: migration.keysInvalidated
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: WindowMillis is how long after the switch an older value could
+            be read.
+          displayName: Window for old values (milliseconds)
+          path: migration.windowMillis
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Failure is why the hand-over was given up.
+          displayName: Failure
+          path: migration.failure
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: EndTime is when it ended.
+          displayName: Ended
+          path: migration.endTime
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Image is the image that new pods run.
+          displayName: Image
+          path: image
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: AgentImage is the image from which new pods copy the agent.
+          displayName: Agent image
+          path: agentImage
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable,
+            and one for each optional feature in use.
+          displayName: Conditions
+          path: conditions
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes.conditions
+        - description: Container is the name of the container that runs the server.
+          displayName: Container
+          path: container
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: Replicas is the number of pods, or in a cache with replication
+            that of groups.
+          displayName: Pods
+          path: replicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: ReadyReplicas is the number of pods that serve.
+          displayName: Serving pods
+          path: readyReplicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: Selector is the label selector of the pods.
+          displayName: Selector
+          path: selector
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: ObservedGeneration is the generation of the spec that this
+            status describes.
+          displayName: Observed generation
+          path: observedGeneration
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: Groups shows the master and the slaves of each replication
+            group.
+          displayName: Replication groups
+          path: groups
+        - description: Name is the name under which clients know the group.
+          displayName: Group
+          path: groups[0].name
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Master is the pod that takes the group's writes.
+          displayName: Master
+          path: groups[0].master
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Slaves are the pods that copy it.
+          displayName: Slaves
+          path: groups[0].slaves
+        version: v1
+      - description: ArcusZookeeper is a ZooKeeper ensemble for ARCUS clusters, which
+          changes size while it serves.
+        displayName: ZooKeeper ensemble
+        kind: ArcusZookeeper
+        name: zookeepers.jam2in.com
+        resources:
+        - kind: CronJob
+          name: ""
+          version: v1
+        - kind: Job
+          name: ""
+          version: v1
+        - kind: NetworkPolicy
+          name: ""
+          version: v1
+        - kind: PersistentVolumeClaim
+          name: ""
+          version: v1
+        - kind: Pod
+          name: ""
+          version: v1
+        - kind: PodDisruptionBudget
+          name: ""
+          version: v1
+        - kind: Secret
+          name: ""
+          version: v1
+        - kind: Service
+          name: ""
+          version: v1
+        - kind: StatefulSet
+          name: ""
+          version: v1
+        specDescriptors:
+        - description: Replicas is the number of voting members. An even number survives
+            no more failures than one less.
+          displayName: Members
+          path: replicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:podCount
+        - description: Storage describes each member's volume.
+          displayName: Storage
+          path: storage
+        - description: Size can grow, where the StorageClass allows it, but not shrink.
+          displayName: Volume size
+          path: storage.size
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: StorageClassName defaults to the cluster's default class, and
+            cannot be changed.
+          displayName: Storage class
+          path: storage.storageClassName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:storage.k8s.io:v1:StorageClass
+        - description: OnDelete says whether the volumes outlive this resource. One
+            of the same name starts from kept volumes.
+          displayName: Volumes on delete
+          path: storage.onDelete
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:select:Retain
+          - urn:alm:descriptor:com.tectonic.ui:select:Delete
+        - description: |-
+            Ephemeral keeps the data only as long as the pods, for trials. An ensemble that loses most of its pods
+            at once carries on with what is left, or empty. It cannot be changed.
+          displayName: No volumes
+          path: storage.ephemeral
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Backup, when present, saves the persistent znodes on a schedule.
+          displayName: Backups
+          path: backup
+        - description: Schedule is a cron expression, such as "0 3 * * *" or "@hourly".
+          displayName: Schedule
+          path: backup.schedule
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: ClaimName names the PersistentVolumeClaim that receives the
+            files.
+          displayName: Claim
+          path: backup.claimName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
+        - description: Keep is how many backups are kept.
+          displayName: Backups to keep
+          path: backup.keep
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: Restore fills a new ensemble from a backup before clients are
+            let in.
+          displayName: Restore from a backup
+          path: restore
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: ClaimName names the PersistentVolumeClaim that holds it.
+          displayName: Claim
+          path: restore.claimName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
+        - description: File is its path within the volume. The default is the newest
+            backup.
+          displayName: File
+          path: restore.file
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Configuration holds the settings of each ZooKeeper server.
+          displayName: Server settings
+          path: configuration
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: TickTimeMillis is ZooKeeper's unit of time. The shortest session
+            is two ticks.
+          displayName: Tick (milliseconds)
+          path: configuration.tickTimeMillis
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: InitLimit is how many ticks a follower may take to catch up
+            with the leader.
+          displayName: Catch-up limit (ticks)
+          path: configuration.initLimit
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: SyncLimit is how many ticks a member may be silent before the
+            others give up on it.
+          displayName: Silence limit (ticks)
+          path: configuration.syncLimit
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: MaxSessionTimeoutSeconds caps what clients ask for. The default
+            allows all that ARCUS can ask.
+          displayName: Longest session timeout (seconds)
+          path: configuration.maxSessionTimeoutSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: MaxClientConnections limits the connections from one IP address
+            to one member. With 0 there is no limit.
+          displayName: Connections per client address
+          path: configuration.maxClientConnections
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: PurgeIntervalHours is how often old snapshots and logs are
+            deleted.
+          displayName: Purge interval (hours)
+          path: configuration.purgeIntervalHours
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: SnapshotsToKeep is how many snapshots a purge leaves.
+          displayName: Snapshots to keep
+          path: configuration.snapshotsToKeep
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+        - description: |-
+            Properties are added to zoo.cfg, such as quorumListenOnAllIPs: "true". Those that the operator sets or
+            depends on are refused.
+          displayName: Extra properties
+          path: configuration.properties
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Monitoring, when present, has Prometheus scrape the members
+            and alert on them.
+          displayName: Monitoring
+          path: monitoring
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Enabled set to false removes both. Leaving it out means true.
+          displayName: Enabled
+          path: monitoring.enabled
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: Labels are added to both, for a Prometheus that selects by
+            label.
+          displayName: Labels
+          path: monitoring.labels
+        - description: IntervalSeconds is the time between two scrapes. The default
+            is that of Prometheus. The alerts need 120 or less.
+          displayName: Scrape interval (seconds)
+          path: monitoring.intervalSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: DisabledAlerts are left out of the PrometheusRule, by name.
+          displayName: Disabled alerts
+          path: monitoring.disabledAlerts
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: 'Image is the ZooKeeper image: the official one, 3.8 or 3.9,
+            or one laid out like it.'
+          displayName: Image
+          path: image
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Name is the image reference. If it is left out, the operator's
+            default is used, as upgradePolicy says.
+          displayName: Server image
+          path: image.name
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: |-
+            UpgradePolicy says what happens when a new operator brings a new agent or default image. With Manual,
+            which is the default, the cluster keeps what it has. With Automatic it takes them in a rolling update.
+          displayName: Upgrade policy
+          path: image.upgradePolicy
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:select:Manual
+          - urn:alm:descriptor:com.tectonic.ui:select:Automatic
+        - description: PullPolicy says when the kubelet pulls the image.
+          displayName: Pull policy
+          path: image.pullPolicy
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:imagePullPolicy
+        - description: PullSecrets hold the credentials for this image and for the
+            operator's, from which pods copy the agent.
+          displayName: Pull secrets
+          path: image.pullSecrets
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            Resources are the requests and limits of each pod. The heap is derived from the memory limit, which is
+            512Mi unless given.
+          displayName: Resources
+          path: resources
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Pod adjusts the pods.
+          displayName: Pods
+          path: pod
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Labels are added to each pod.
+          displayName: Labels
+          path: pod.labels
+        - description: Annotations are added to each pod.
+          displayName: Annotations
+          path: pod.annotations
+        - description: Env is added to the server's environment.
+          displayName: Environment
+          path: pod.env
+        - description: NodeSelector limits the pods to Kubernetes nodes with these
+            labels.
+          displayName: Node selector
+          path: pod.nodeSelector
+        - description: Affinity holds further scheduling rules.
+          displayName: Affinity
+          path: pod.affinity
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Tolerations let the pods run on tainted Kubernetes nodes.
+          displayName: Tolerations
+          path: pod.tolerations
+        - description: |-
+            TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
+            and zones. A constraint without a label selector applies to this cluster's pods.
+          displayName: Spreading
+          path: pod.topologySpreadConstraints
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: PriorityClassName names the PriorityClass of the pods.
+          displayName: Priority class
+          path: pod.priorityClassName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
+        - description: ServiceAccountName names the ServiceAccount of the pods. Its
+            token is never mounted.
+          displayName: Service account
+          path: pod.serviceAccountName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:ServiceAccount
+        - description: SecurityContext applies to each pod. What it leaves out is
+            set to pass the restricted Pod Security level.
+          displayName: Security context
+          path: pod.securityContext
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            NetworkPolicy, when present, limits who can connect. The cache pods of this namespace and the operator
+            always can.
+          displayName: Network policy
+          path: networkPolicy
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Enabled set to false removes the policy. Leaving it out means
+            true.
+          displayName: Enabled
+          path: networkPolicy.enabled
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: From lists the clients that may connect. The default is every
+            pod in the same namespace.
+          displayName: Clients
+          path: networkPolicy.from
+        - description: Paused stops the operator from changing anything but the status.
+            The ensemble keeps serving.
+          displayName: Paused
+          path: paused
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        statusDescriptors:
+        - description: Ready counts the members that serve in the quorum and the members
+            wanted, such as 3/3.
+          displayName: In the quorum
+          path: ready
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Message is empty when all is well. Otherwise it says what is
+            going on, or what is wrong and how to mend it.
+          displayName: Message
+          path: message
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: ConnectString is the address for clients. It stays the same
+            through every resize.
+          displayName: Address
+          path: connectString
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Leader is the pod that leads.
+          displayName: Leader
+          path: leader
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Pod
+        - description: LastBackupTime is when a backup last succeeded.
+          displayName: Last backup
+          path: lastBackupTime
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Members describes each pod.
+          displayName: Members
+          path: members
+        - description: Name is the name of its pod.
+          displayName: Pod
+          path: members[0].name
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Pod
+        - description: ID is its id in ZooKeeper's configuration.
+          displayName: ID
+          path: members[0].id
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Role is Leader, Follower, NonVoting (joining or leaving), Empty
+            (no data yet), Looking (no quorum) or Down.
+          displayName: Role
+          path: members[0].role
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Image is the image that new pods run.
+          displayName: Image
+          path: image
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: AgentImage is the image from which new pods copy the agent.
+          displayName: Agent image
+          path: agentImage
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable,
+            and one for each optional feature in use.
+          displayName: Conditions
+          path: conditions
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes.conditions
+        - description: Replicas is the number of pods, or in a cache with replication
+            that of groups.
+          displayName: Pods
+          path: replicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: ReadyReplicas is the number of pods that serve.
+          displayName: Serving pods
+          path: readyReplicas
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: Selector is the label selector of the pods.
+          displayName: Selector
+          path: selector
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: ObservedGeneration is the generation of the spec that this
+            status describes.
+          displayName: Observed generation
+          path: observedGeneration
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        version: v1
+    description: |
+      [ARCUS](https://github.com/naver/arcus) is an in-memory cache built on memcached. Besides plain values it stores
+      lists, sets, maps and sorted b+trees. Its nodes register in ZooKeeper and its clients watch them there, so nodes
+      come and go without any change to an application. This operator runs both the cache and ZooKeeper.
+
+      ## What it does
+
+      * Scales and updates a cache one node at a time, and changes its memory without a restart where it can.
+      * With `migration.enabled`, moves the keys as nodes join and leave, so that scaling, updates and drains do not empty
+        the cache. For a moment after each move, a key that has just changed can read its older value.
+      * With `autoscaling`, sizes a cache from its own evictions, memory and CPU. An HPA can drive it instead.
+      * Serves Prometheus metrics from every pod. With `monitoring`, it adds a ServiceMonitor and alerts with runbooks.
+      * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
+      * With `replication`, runs each shard as a master with slaves, and never restarts a group's last copy.
+      * Resizes an ensemble between 1 and 9 members while it serves, backs it up and restores it.
+      * Restarts nothing when the operator is upgraded. A cluster keeps its images until you ask for newer ones.
+      * Says what is wrong, and how to mend it, in the status of each resource.
+
+      ## Your first cache
+
+      1. Create an **ARCUS cache** from the example. It gets three nodes and a ZooKeeper ensemble of its own.
+      2. Wait for its `Ready` condition.
+      3. Give your application the Secret `test-arcus-mc` with `envFrom`. An ARCUS client needs only the two values in
+         it, `ARCUS_ADDRESS` and `ARCUS_SERVICE_CODE`.
+
+      To share one ensemble between caches, create a **ZooKeeper ensemble** and name it in each cache's `zookeeperRef`.
+
+      ## Before you start
+
+      * ZooKeeper needs a default StorageClass, or one that you name. Pods need IPv4, and clients must reach pod IPs.
+      * Any client that can connect to a cache can flush it or shut it down. Limit them with `networkPolicy`.
+      * Uninstalling the operator leaves caches serving. To remove them too, delete them first.
+      * It has been tested with OLM on Kubernetes, on servers built from source. It has not been run on OpenShift, or
+        with the official ARCUS and ZooKeeper images.
+
+      ## Replication
+
+      It needs an image of ARCUS Enterprise, and **has not been run against one**. It assumes that this server:
+
+      * is laid out like the open-source image, takes its flags and variables, and has an `E` in its version;
+      * finds its mapping by host name, and listens on the name and port in it;
+      * makes a group's first member its master, and promotes a slave when the master's znodes go;
+      * keeps only ephemeral znodes in its group's znode, named from its address on;
+      * lists a slave when it starts to copy, and finishes within `syncSeconds`;
+      * takes `replication switchover`, or else leaves ZooKeeper on SIGTERM;
+      * reads its settings from `-e replication_config_file=`;
+      * answers `stats`, `config` and `scrub stale`, and scrubs by itself, as the open-source server does.
+
+      This project is independent of JaM2in and NAVER.
+    displayName: ARCUS Operator
+    installModes:
+    - supported: true
+      type: OwnNamespace
+    - supported: true
+      type: SingleNamespace
+    - supported: true
+      type: MultiNamespace
+    - supported: true
+      type: AllNamespaces
+    keywords:
+    - arcus
+    - cache
+    - memcached
+    - zookeeper
+    - key-value
+    labels:
+      operatorframework.io/arch.amd64: supported
+      operatorframework.io/arch.arm64: supported
+      operatorframework.io/os.linux: supported
+    links:
+    - name: Manual
+      url: https://github.com/arcus-operator/arcus-operator#manual
+    - name: ARCUS
+      url: https://github.com/naver/arcus
+    maintainers:
+    - email: arcus-operator@users.noreply.github.com
+      name: The ARCUS Operator project
+    maturity: alpha
+    minKubeVersion: 1.30.0
+    provider:
+      name: The ARCUS Operator project
+      url: https://github.com/arcus-operator/arcus-operator
+relatedImages:
+- image: docker.io/jam2in/arcus-memcached:1.15.0
+  name: arcus-memcached
+- image: docker.io/library/zookeeper:3.9
+  name: zookeeper
+- image: ghcr.io/arcus-operator/arcus-operator-bundle:v0.2.0
+  name: ""
+- image: ghcr.io/arcus-operator/arcus-operator:v0.2.0
+  name: arcus-operator
+schema: olm.bundle
