@@ -98,6 +98,8 @@ const (
 	ReasonBackupFailed         = "BackupFailed"
 	ReasonRestoreFailed        = "RestoreFailed"
 	ReasonServerTooOld         = "ServerTooOld"
+	ReasonAgentTooOld          = "AgentTooOld"
+	ReasonAgentUnknown         = "AgentUnknown"
 	ReasonEnsembleHasChroot    = "EnsembleHasChroot"
 	ReasonNotEnterprise        = "NotEnterprise"
 	ReasonNoMaster             = "NoMaster"

@@ -70,7 +70,7 @@ func (p *pass) migrationObstacle() *status.Cause {
 				"the server of pod %s cannot list its keys, so none move: set spec.image.name to ARCUS 1.13.4 or later", pod.Name)
 		}
 	}
-	return nil
+	return p.fleet.RequireAgent(agentapi.KeyMigration, "spec.migration")
 }
 
 // wantedSize is spec.replicas, and one more while nodes have to hand their keys on in order to restart.

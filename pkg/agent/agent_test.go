@@ -48,7 +48,7 @@ func TestHandlerFollowsTheReport(t *testing.T) {
 		return new(net.Dialer).DialContext(ctx, "tcp", server.Listener.Addr().String())
 	})
 	require.NoError(t, err)
-	assert.Equal(t, &agentapi.Status{JoinedAt: report.Status().JoinedAt, Version: 1, Phase: agentapi.Joined}, status)
+	assert.Equal(t, &agentapi.Status{JoinedAt: report.Status().JoinedAt, Version: 1, Capabilities: agentapi.Capabilities(), Phase: agentapi.Joined}, status)
 	assert.WithinDuration(t, time.Now(), status.JoinedAt, time.Hour)
 }
 

@@ -22,8 +22,10 @@ func Handler(report *Report, scrapeServer func(*http.Request) prometheus.Collect
 		}
 	})
 	mux.HandleFunc("GET "+agentapi.StatusPath, func(w http.ResponseWriter, _ *http.Request) {
+		status := report.Status()
+		status.Capabilities = agentapi.Capabilities() // The report would log them with every change.
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(report.Status()) // It fails only when the caller has hung up.
+		_ = json.NewEncoder(w).Encode(status) // It fails only when the caller has hung up.
 	})
 	mux.HandleFunc("GET "+agentapi.MetricsPath, func(w http.ResponseWriter, request *http.Request) {
 		registry := prometheus.NewRegistry()

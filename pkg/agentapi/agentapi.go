@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-// Version goes up when something is added that an older agent would silently ignore.
+// Version is the same in every release. What an agent can do is in its Capabilities.
 const Version = 1
 
 // The agent's read-only HTTP interface.
@@ -64,8 +64,10 @@ const (
 
 // Status is an agent's report on its server.
 type Status struct {
-	Version int   `json:"version"`
-	Phase   Phase `json:"phase"`
+	Version int `json:"version"`
+	// Capabilities is nil from an agent of 0.1.0, so ask Can.
+	Capabilities []Capability `json:"capabilities,omitzero"`
+	Phase        Phase        `json:"phase"`
 	// JoinedAt is when the phase last became Joined.
 	JoinedAt time.Time `json:"joinedAt,omitzero"`
 	// Obstacle is what keeps the server from joining.

@@ -47,7 +47,7 @@ func (f *Fleet) lacksAgent() bool {
 }
 
 func (f *Fleet) hasOtherAgent(pod *Pod) bool {
-	return pod.Exists() && pod.Annotation(resources.AgentImageAnnotation) != f.offered.Agent
+	return pod.Exists() && pod.agentImage() != f.offered.Agent
 }
 
 // Upgrade returns which of the operator's images wait for the user's word, or nil.

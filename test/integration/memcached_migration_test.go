@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
@@ -24,11 +25,12 @@ func TestMigration(t *testing.T) {
 	t.Parallel()
 	server := rig.StartZooKeeper(t)
 	for name, run := range map[string]func(*scene, *kube.Cache){
-		"updates with an extra node":             updatesWithExtraNode,
-		"updates without one that finds no room": updatesWithoutRoom,
-		"updates plainly on servers too old":     updatesOldServersPlainly,
-		"is not Ready while a record is there":   reportsHandovers,
-		"is withdrawn before all nodes stop":     isWithdrawnBeforeStopping,
+		"updates with an extra node":              updatesWithExtraNode,
+		"updates without one that finds no room":  updatesWithoutRoom,
+		"updates plainly on servers too old":      updatesOldServersPlainly,
+		"names the cure for an agent that cannot": namesTheCureForAnUnableAgent,
+		"is not Ready while a record is there":    reportsHandovers,
+		"is withdrawn before all nodes stop":      isWithdrawnBeforeStopping,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t, server)
@@ -92,6 +94,24 @@ func updatesOldServersPlainly(s *scene, cache *kube.Cache) {
 	cache.AwaitReady()
 	assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory())
 	cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
+}
+
+func namesTheCureForAnUnableAgent(s *scene, cache *kube.Cache) {
+	s.kubelet.with(func() {
+		for _, node := range s.kubelet.nodes {
+			node.status.Capabilities = []agentapi.Capability{agentapi.LiveTuning}
+		}
+	})
+	s.options.AgentImage = "operator:2"
+	s.restartOperator()
+	cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionFalse, arcusv1.ReasonAgentTooOld, "set spec.image.upgradePolicy to Automatic")
+	cache.AwaitReady()
+	assert.Empty(s, s.kubelet.takeHistory())
+
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.UpgradePolicy = arcusv1.UpgradeAutomatically })
+	cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
+	assert.Equal(s, "operator:2", cache.AwaitReady().Status.AgentImage)
+	assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory(), "an extra node would get no keys")
 }
 
 func reportsHandovers(s *scene, cache *kube.Cache) {

@@ -1,0 +1,40 @@
+package agentapi
+
+import "slices"
+
+// Capability is something that an agent can do. Whatever an older agent would refuse or silently ignore gets one.
+type Capability string
+
+// The capabilities of release 0.1.0.
+const (
+	// LiveTuning is applying Tuning to a running cache server.
+	LiveTuning Capability = "LiveTuning"
+	// KeyMigration is handing keys over as Migration asks.
+	KeyMigration Capability = "KeyMigration"
+	// LoadFigures is serving FiguresPath.
+	LoadFigures Capability = "LoadFigures"
+	// ServerMetrics is serving MetricsPath.
+	ServerMetrics Capability = "ServerMetrics"
+	// EnterpriseReplication is looking after a member of a group that the Enterprise server replicates.
+	EnterpriseReplication Capability = "EnterpriseReplication"
+	// EnsembleMembership is looking after a ZooKeeper member, and obeying a Charter.
+	EnsembleMembership Capability = "EnsembleMembership"
+	// EnsembleBackup is taking and restoring backups of format 1.
+	EnsembleBackup Capability = "EnsembleBackup"
+)
+
+// firstCapabilities never changes: agents of 0.1.0 have these, and state none.
+var firstCapabilities = []Capability{
+	LiveTuning, KeyMigration, LoadFigures, ServerMetrics, EnterpriseReplication, EnsembleMembership, EnsembleBackup,
+}
+
+// Capabilities returns what the agent of this release can do.
+func Capabilities() []Capability { return slices.Clone(firstCapabilities) }
+
+// Can reports whether the agent that gave this status has a capability.
+func (s Status) Can(capability Capability) bool {
+	if s.Capabilities == nil {
+		return slices.Contains(firstCapabilities, capability)
+	}
+	return slices.Contains(s.Capabilities, capability)
+}
