@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
@@ -136,7 +137,7 @@ func (c *cleaner) onEachEnsemble(ctx context.Context, cache *arcusv1.ArcusMemcac
 	}
 	if name := cache.ZookeeperName(); name != "" {
 		if err := c.client.Get(ctx, client.ObjectKey{Namespace: cache.Namespace, Name: name}, &arcusv1.ArcusZookeeper{}); err != nil {
-			return client.IgnoreNotFound(err)
+			return ignoreGone(err)
 		}
 	}
 	for _, ensemble := range cache.RegisteredOn() {
@@ -172,12 +173,20 @@ func (c *cleaner) stopNodes(ctx context.Context, cache *arcusv1.ArcusMemcached, 
 func (c *cleaner) finishOwnEnsemble(ctx context.Context, cache *arcusv1.ArcusMemcached) error {
 	ensemble := &arcusv1.ArcusZookeeper{}
 	if err := c.client.Get(ctx, client.ObjectKeyFromObject(cache), ensemble); err != nil || !metav1.IsControlledBy(ensemble, cache) {
-		return client.IgnoreNotFound(err)
+		return ignoreGone(err)
 	}
 	if err := c.client.Delete(ctx, ensemble, client.Preconditions{UID: &ensemble.UID}); err != nil {
 		return client.IgnoreNotFound(err)
 	}
 	return c.finish(ctx, ensemble)
+}
+
+// ignoreGone also covers a resource whose CRD an uninstall has removed.
+func ignoreGone(err error) error {
+	if meta.IsNoMatchError(err) {
+		return nil
+	}
+	return client.IgnoreNotFound(err)
 }
 
 func (c *cleaner) letGo(ctx context.Context, object client.Object, finalizer string, kept []string) error {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -102,10 +103,13 @@ func (p *plugin) findAll(ctx context.Context, args []string) (objects []client.O
 	}
 	var caches arcusv1.ArcusMemcachedList
 	var ensembles arcusv1.ArcusZookeeperList
-	for _, list := range []client.ObjectList{&caches, &ensembles} {
-		if err := p.client.List(ctx, list, client.InNamespace(p.namespace)); err != nil {
-			return nil, err
-		}
+	cachesErr, ensemblesErr := p.client.List(ctx, &caches, client.InNamespace(p.namespace)), p.client.List(ctx, &ensembles, client.InNamespace(p.namespace))
+	// An uninstall that hangs may have removed one of the two CRDs.
+	if cachesErr == nil || ensemblesErr == nil {
+		cachesErr, ensemblesErr = ignoreGone(cachesErr), ignoreGone(ensemblesErr)
+	}
+	if err := cmp.Or(cachesErr, ensemblesErr); err != nil {
+		return nil, err
 	}
 	for i := range caches.Items {
 		objects = append(objects, &caches.Items[i])

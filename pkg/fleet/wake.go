@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -29,6 +31,9 @@ func EnqueueInstance(apps ...string) handler.EventHandler {
 func UsersOf(ctx context.Context, reader client.Reader, ensemble client.Object) ([]*arcusv1.ArcusMemcached, error) {
 	var caches arcusv1.ArcusMemcachedList
 	err := reader.List(ctx, &caches, client.InNamespace(ensemble.GetNamespace()))
+	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+		return nil, nil // An uninstall has removed the caches' CRD first.
+	}
 	var users []*arcusv1.ArcusMemcached
 	for i := range caches.Items {
 		if caches.Items[i].ZookeeperName() == ensemble.GetName() {

@@ -3,6 +3,7 @@
 package install
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -76,4 +77,25 @@ func TestThePackagedChart(t *testing.T) {
 	assert.Equal(t, lives, cache.Lives(t))
 	assertKeysKept()
 	deleteClusters(tenant)
+}
+
+func TestThePluginFinishesAnUninstallThatLeftOneCRD(t *testing.T) {
+	plugin := rig.Build(t, "cmd/kubectl-arcus")
+	for _, c := range []struct{ kind, finalizer, spec, gone string }{
+		{arcusv1.MemcachedKind, arcusv1.UnregisterFinalizer, "{zookeeperRef: {name: zk}}", "crd/zookeepers.jam2in.com"},
+		{arcusv1.ZookeeperKind, arcusv1.InUseFinalizer, "{}", "crd/memcacheds.jam2in.com"},
+	} {
+		t.Run(c.kind, func(t *testing.T) {
+			removeCRDsLast(t)
+			tenant := kube.NewNamespace(t, admin)
+			tenant.Kubectl("apply", "--server-side", "-k", root+"config/crd")
+			tenant.Kubectl("wait", "--for=condition=Established", "crd", "--all")
+			tenant.Apply(fmt.Sprintf("---\n{apiVersion: jam2in.com/v1, kind: %s, metadata: {name: test, finalizers: [%s]}, spec: %s}", c.kind, c.finalizer, c.spec))
+			tenant.Kubectl("delete", "--wait=false", c.kind, "test")
+			tenant.Kubectl("delete", c.gone)
+
+			assert.Contains(t, rig.Run(t, plugin, "cleanup", "--namespace", tenant.ID), c.kind+" "+tenant.ID+"/test deleted")
+			assert.Empty(t, tenant.Kubectl("get", c.kind, "-o", "name"))
+		})
+	}
 }
