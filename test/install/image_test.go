@@ -16,17 +16,19 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-// buildOperator runs the Dockerfile and returns the pushed image. Busybox stands in for both of its base images, with this
-// machine's Go mounted into the first.
-func buildOperator(t *testing.T, version string, buildArgs ...string) string {
+// buildOperator runs the Dockerfile of a source tree and returns the pushed image. Busybox stands in for both of its base
+// images, with this machine's Go mounted into the first.
+func buildOperator(t *testing.T, tree, repository, version string) string {
 	const busybox = registry + "/ubi9/ubi:9.4"
 	goEnv := strings.Fields(rig.Run(t, "go", "env", "GOROOT", "GOMODCACHE", "GOCACHE"))
 	golang := strings.TrimSpace(rig.Run(t, "packimage", "--busybox", "--env", "PATH=/bin:/go/bin,GOMODCACHE=/modules,GOCACHE=/cache,GOPROXY=off",
 		registry+"/golang:mounted"))
-	buildArgs = append(buildArgs, "--build-arg BUILD_IMAGE="+golang, "--build-arg BASE_IMAGE="+busybox,
-		"--volume "+goEnv[0]+":/go:ro", "--volume "+goEnv[1]+":/modules", "--volume "+goEnv[2]+":/cache")
-	image := imageBase + ":v" + version
-	rig.Run(t, "make", "-C", root, "docker-build", "docker-push", "CONTAINER_TOOL=buildah",
+	buildArgs := []string{
+		"--build-arg BUILD_IMAGE=" + golang, "--build-arg BASE_IMAGE=" + busybox,
+		"--volume " + goEnv[0] + ":/go:ro", "--volume " + goEnv[1] + ":/modules", "--volume " + goEnv[2] + ":/cache",
+	}
+	image := repository + ":v" + version
+	rig.Run(t, "make", "-C", tree, "docker-build", "docker-push", "CONTAINER_TOOL=buildah",
 		"VERSION="+version, "IMG="+image, "BUILD_ARGS="+strings.Join(buildArgs, " "))
 	return image
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -28,13 +29,14 @@ import (
 const (
 	account      = "arcus-operator"
 	catalogImage = imageBase + "-catalog:latest"
+	opmImage     = registry + "/operator-framework/opm:latest"
 	// Far above any release, so that the committed catalog's bundles are older.
 	nextVersion = "99.0.0"
 )
 
-// release is the committed bundle's version and image.
-func release(t *testing.T) (version, image string) {
-	text, err := os.ReadFile(root + "config/manager/manager.yaml")
+// committed returns the version and the image of a source tree's bundle.
+func committed(t *testing.T, tree string) (version, image string) {
+	text, err := os.ReadFile(filepath.Join(tree, "config/manager/manager.yaml"))
 	require.NoError(t, err)
 	_, rest, _ := strings.Cut(string(text), " image: ")
 	image = strings.Fields(rest)[0]
@@ -63,7 +65,9 @@ func example(t testing.TB, name string, pairs ...string) string {
 }
 
 // sourceName differs from test to test, since OLM remembers what a CatalogSource offered.
-func sourceName(t testing.TB) string { return strings.ToLower(t.Name()) }
+func sourceName(t testing.TB) string {
+	return strings.NewReplacer("/", "-", ".", "-").Replace(strings.ToLower(t.Name()))
+}
 
 // offer applies the example CatalogSource with a catalog. The result changes how often OLM looks for a new one, which takes a pod each time.
 func offer(t *testing.T, catalog v1.Image) (pollEvery func(interval string)) {
@@ -113,16 +117,18 @@ func awaitUpgradeable(home *kube.Namespace, version string, want metav1.Conditio
 	})
 }
 
-func TestRunBundleAndItsExamples(t *testing.T) {
-	removeCRDsLast(t)
-	version, image := release(t)
-	publish(t, version, image)
-	home := kube.NewNamespace(t, admin)
+func runBundle(home *kube.Namespace, bundle string) {
 	// The pods that operator-sdk makes for itself do not pass the restricted level.
 	home.Kubectl("label", "namespace", home.ID, "pod-security.kubernetes.io/enforce-")
+	rig.Run(home, "operator-sdk", "run", "bundle", bundle, "--namespace", home.ID, "--index-image", opmImage, "--timeout", rig.Patience.String())
+}
 
-	rig.Run(t, "operator-sdk", "run", "bundle", imageBase+"-bundle:v"+version, "--namespace", home.ID,
-		"--index-image", registry+"/operator-framework/opm:latest", "--timeout", rig.Patience.String())
+func TestRunBundleAndItsExamples(t *testing.T) {
+	removeCRDsLast(t)
+	version, image := committed(t, root)
+	publish(t, version, image)
+	home := kube.NewNamespace(t, admin)
+	runBundle(home, imageBase+"-bundle:v"+version)
 	t.Cleanup(func() { rig.Run(t, "operator-sdk", "cleanup", "arcus-operator", "--namespace", home.ID) })
 	csv, tenant := awaitSucceeded(home, version), newTenant(t)
 
@@ -147,8 +153,8 @@ func TestRunBundleAndItsExamples(t *testing.T) {
 
 func TestAnUpgradeFromTheCatalogRestartsNothing(t *testing.T) {
 	removeCRDsLast(t)
-	version, image := release(t)
-	nextImage := buildOperator(t, nextVersion)
+	version, image := committed(t, root)
+	nextImage := buildOperator(t, root, imageBase, nextVersion)
 	assertCertifiable(t, nextImage, nextVersion)
 	nextCatalog := publish(t, nextVersion, nextImage)
 	pollEvery := offer(t, publish(t, version, image))
@@ -207,7 +213,7 @@ func withholdVolume(tenant *kube.Namespace) (resume func()) {
 
 func TestEachInstallKeepsToItsNamespaces(t *testing.T) {
 	removeCRDsLast(t)
-	version, image := release(t)
+	version, image := committed(t, root)
 	offer(t, publish(t, version, image))
 	var spaces [7]*kube.Namespace
 	for i := range spaces {
