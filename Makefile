@@ -9,9 +9,11 @@ USE_IMAGE_DIGESTS ?= false
 # docker, podman or buildah, and further arguments for its "build".
 CONTAINER_TOOL ?= docker
 BUILD_ARGS ?=
-# Further arguments for the operator under "run", and for the tests under "e2e", "soak" and "bench".
+# Further arguments for the operator under "run", and for the tests under "compat", "e2e", "soak" and "bench".
 ARGS ?=
 BENCH ?= .
+# How long the linters may take together.
+LINT_TIMEOUT ?= 15m
 
 ARCUS_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/arcus-operator
 export ARCUS_CACHE
@@ -22,9 +24,8 @@ SHELL := /usr/bin/env bash
 .SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 
-# The linter's cache holds absolute paths, so one that another checkout filled defeats the exclusions by path.
-LINT_CACHE := $(ARCUS_CACHE)/lint/$(firstword $(shell echo '$(CURDIR)' | cksum))
-TEST_TAGS := integration,e2e,javaclient
+# lint runs all of go vet, which go test would do in part again. Go's cache of results knows nothing of the programs that tests start.
+GO_TEST := go test -vet off -count 1
 GENERATED := apis/v1/zz_generated.deepcopy.go config bundle bundle.Dockerfile catalog charts install.yaml docs/api.md go.mod go.sum
 # The packages that run goroutines of their own and build quickly with the race detector.
 RACE_PACKAGES := ./pkg/agent/... ./pkg/arcus ./pkg/backup ./pkg/process ./pkg/registry ./pkg/zookeeper
@@ -47,7 +48,11 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: generate manifests check-generated lint test e2e e2e-clusters e2e-install soak bench fuzz
+.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install soak bench fuzz
+check: ## Run all that .ci/run does, the fuzzers and both end-to-end suites.
+	.ci/run
+	@$(MAKE) --no-print-directory fuzz e2e FUZZTIME=$(or $(FUZZTIME),20000x)
+
 generate: ## Generate the deep-copy code.
 	@hack/install go controller-gen
 	controller-gen object paths=./apis/...
@@ -63,18 +68,21 @@ check-generated: ## Fail if a generated file is out of date.
 	diff <(echo "$$before") <(find $(GENERATED) -type f -exec cksum {} + | sort) || \
 		{ echo "These files were out of date and have been generated again: commit them." >&2; exit 1; }
 
-lint: ## Run go vet, golangci-lint, shellcheck and actionlint.
+lint: ## Run go vet, golangci-lint, shellcheck and actionlint, for at most LINT_TIMEOUT.
 	@hack/install go golangci-lint shellcheck actionlint
-	go vet -tags $(TEST_TAGS) ./...
-	GOLANGCI_LINT_CACHE=$(LINT_CACHE) golangci-lint run
-	grep -rlE '^(#!.*bash|# shellcheck shell)' .ci hack | xargs shellcheck --external-sources
-	actionlint .github/workflows/*.yaml
+	timeout --verbose --kill-after 10s $(LINT_TIMEOUT) hack/lint
 
-# lint runs all of go vet, which go test would do in part again.
 test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
-	CGO_ENABLED=1 CC=gcc go test -vet off -tags integration -race $(RACE_PACKAGES)
-	go test -vet off -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
+	CGO_ENABLED=1 CC=gcc $(GO_TEST) -tags integration -race $(RACE_PACKAGES)
+	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
+
+compat: ## Check that the tree still offers what each commit in RELEASES did.
+	@hack/install go git apidiff etcd kube-apiserver helm
+	$(GO_TEST) -tags compat -timeout 20m ./test/compat $(ARGS)
+
+e2e-story: ## Run one short end-to-end test: a cache and its ensemble come up, serve, scale and go.
+	@hack/e2e -test.run '^TestStory$$' $(ARGS)
 
 e2e: ## Run both end-to-end suites side by side, each on a local cluster.
 	@$(MAKE) --no-print-directory --jobs 2 e2e-clusters e2e-install
@@ -94,6 +102,7 @@ bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 
 fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the default of 300000x.
+	@hack/install go
 	@grep -roE --include '*_test.go' '^func Fuzz\w+' pkg | sed -E 's|(.*)/.*:func (.*)|./\1 \2|' | \
 		while read -r package name; do go test "$$package" -vet off -run '^$$' -fuzz "^$$name$$" -fuzztime $(or $(FUZZTIME),300000x); done
 

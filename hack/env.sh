@@ -16,6 +16,8 @@ start_preparing() {
 }
 finish_preparing() { flock --unlock 9; }
 
+copy_checkout() { mkdir -p "$1" && tar -C "$ROOT" --exclude ./.git --exclude ./bin --exclude ./dist -c . | tar -C "$1" -x; }
+
 say() { echo "==> $*" >&2; }
 die() {
   echo "${0##*/}: $*" >&2
