@@ -5,6 +5,7 @@ package install
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -91,11 +92,12 @@ func TestThePluginFinishesAnUninstallThatLeftOneCRD(t *testing.T) {
 			tenant.Kubectl("apply", "--server-side", "-k", root+"config/crd")
 			tenant.Kubectl("wait", "--for=condition=Established", "crd", "--all")
 			tenant.Apply(fmt.Sprintf("---\n{apiVersion: jam2in.com/v1, kind: %s, metadata: {name: test, finalizers: [%s]}, spec: %s}", c.kind, c.finalizer, c.spec))
-			tenant.Kubectl("delete", "--wait=false", c.kind, "test")
+			resource := strings.TrimPrefix(c.kind, "Arcus")
+			tenant.Kubectl("delete", "--wait=false", resource, "test")
 			tenant.Kubectl("delete", c.gone)
 
 			assert.Contains(t, rig.Run(t, plugin, "cleanup", "--namespace", tenant.ID), c.kind+" "+tenant.ID+"/test deleted")
-			assert.Empty(t, tenant.Kubectl("get", c.kind, "-o", "name"))
+			assert.Empty(t, tenant.Kubectl("get", resource, "-o", "name"))
 		})
 	}
 }
