@@ -112,18 +112,18 @@ func (p *production) audit() {
 	p.assertPlainKeysKept()
 }
 
-// assertAgents checks where the pods of the migrating cache and its ensemble have their agents from, and that those can say what they do.
-func (p *production) assertAgents(image string) {
+// assertAgents checks where the pods of the migrating cache and its ensemble have their agents from, and returns what one of those reports.
+func (p *production) assertAgents(image string) (status agentapi.Status) {
 	p.Helper()
 	pods := slices.Concat(p.cache.Pods(p), p.zk.Pods(p))
 	assert.Equal(p, []string{image}, servingAgents(pods))
 	for i := range pods {
-		var status agentapi.Status
 		path := fmt.Sprintf("/api/v1/namespaces/%s/pods/%s:%d/proxy%s", p.ID, pods[i].Name, agentapi.Port, agentapi.StatusPath)
 		require.NoError(p, json.Unmarshal([]byte(p.Kubectl("get", "--raw", path)), &status))
 		assert.True(p, status.Can(agentapi.KeyMigration), pods[i].Name)
 		assert.Zero(p, status.Restarts, pods[i].Name)
 	}
+	return status
 }
 
 // servingAgents returns the images from which the Ready ones among some pods took their agents.

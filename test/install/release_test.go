@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/test/internal/release"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
@@ -54,7 +55,7 @@ func TestAnUpgradeFromEachRelease(t *testing.T) {
 			pollEvery("5s")
 			csv := awaitSucceeded(home, version)
 			pollEvery("30m")
-			assert.NotEmpty(t, csv.Spec.Replaces)
+			assert.Equal(t, "arcus-operator.v"+r.Version, csv.Spec.Replaces)
 			p.awaitOffer(image)
 			assert.Equal(t, lives, p.lives())
 			p.audit()
@@ -68,7 +69,7 @@ func TestAnUpgradeFromEachRelease(t *testing.T) {
 
 			t.Log("they move to new agents, with old and new side by side")
 			p.takeAgents(oldImage, image)
-			p.assertAgents(image)
+			assert.Equal(t, agentapi.Capabilities(), p.assertAgents(image).Capabilities)
 
 			t.Log("the new agent restores the old one's backup")
 			p.restoreBackup(image)
