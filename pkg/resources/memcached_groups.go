@@ -36,12 +36,7 @@ func (m Memcached) GroupSet(group, first, count int32) *appsv1.StatefulSet {
 }
 
 func (m Memcached) keepApart(affinity *corev1.Affinity, members *metav1.LabelSelector) *corev1.Affinity {
-	if affinity == nil {
-		affinity = &corev1.Affinity{}
-	}
-	if affinity.PodAntiAffinity == nil {
-		affinity.PodAntiAffinity = &corev1.PodAntiAffinity{}
-	}
+	affinity = withAntiAffinity(affinity)
 	required := &affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
 	preferred := &affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution
 	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {

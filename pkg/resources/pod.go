@@ -56,6 +56,7 @@ type podParts struct {
 
 func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTemplateSpec {
 	settings := parts.settings.DeepCopy()
+	w.spread(settings)
 	server := parts.server
 	server.ImagePullPolicy = parts.image.PullPolicy
 	server.Command = []string{agentProgram}
@@ -85,7 +86,7 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 			NodeSelector:                  settings.NodeSelector,
 			Affinity:                      settings.Affinity,
 			Tolerations:                   append(settings.Tolerations, parts.tolerations...),
-			TopologySpreadConstraints:     w.spread(settings.TopologySpreadConstraints),
+			TopologySpreadConstraints:     settings.TopologySpreadConstraints,
 			PriorityClassName:             settings.PriorityClassName,
 			ServiceAccountName:            settings.ServiceAccountName,
 			SecurityContext:               podSecurityContext(settings.SecurityContext, platform),
@@ -119,21 +120,6 @@ func agentProbe(path string, periodSeconds, failures int32) *corev1.Probe {
 		TimeoutSeconds:   3,
 		FailureThreshold: failures,
 	}
-}
-
-func (w Workload) spread(constraints []corev1.TopologySpreadConstraint) []corev1.TopologySpreadConstraint {
-	if len(constraints) == 0 {
-		for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
-			constraints = append(constraints,
-				corev1.TopologySpreadConstraint{MaxSkew: 1, TopologyKey: key, WhenUnsatisfiable: corev1.ScheduleAnyway})
-		}
-	}
-	for i := range constraints {
-		if constraints[i].LabelSelector == nil {
-			constraints[i].LabelSelector = w.selector()
-		}
-	}
-	return constraints
 }
 
 func emptyDir(name string) corev1.Volume {

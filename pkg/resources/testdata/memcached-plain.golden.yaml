@@ -20,7 +20,7 @@ spec:
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/restart-hash: 0f20dfec2cc6368a
-        jam2in.com/template-hash: 1393bebffb37f6a5
+        jam2in.com/template-hash: 2cb5c00895f4ab94
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:
@@ -28,6 +28,17 @@ spec:
         app.kubernetes.io/managed-by: arcus-operator
         app.kubernetes.io/name: arcus-memcached
     spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/instance: test
+                  app.kubernetes.io/managed-by: arcus-operator
+                  app.kubernetes.io/name: arcus-memcached
+              topologyKey: topology.kubernetes.io/zone
+            weight: 1
       automountServiceAccountToken: false
       containers:
       - args:
@@ -153,14 +164,6 @@ spec:
             app.kubernetes.io/name: arcus-memcached
         maxSkew: 1
         topologyKey: kubernetes.io/hostname
-        whenUnsatisfiable: ScheduleAnyway
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/instance: test
-            app.kubernetes.io/managed-by: arcus-operator
-            app.kubernetes.io/name: arcus-memcached
-        maxSkew: 1
-        topologyKey: topology.kubernetes.io/zone
         whenUnsatisfiable: ScheduleAnyway
       volumes:
       - emptyDir: {}

@@ -22,7 +22,7 @@ spec:
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/restart-hash: 29dc472521d04672
-        jam2in.com/template-hash: 27f2bd03859b088b
+        jam2in.com/template-hash: 147c27131709d8f8
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:
@@ -34,6 +34,14 @@ spec:
       affinity:
         podAntiAffinity:
           preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/instance: test
+                  app.kubernetes.io/managed-by: arcus-operator
+                  app.kubernetes.io/name: arcus-memcached
+              topologyKey: topology.kubernetes.io/zone
+            weight: 1
           - podAffinityTerm:
               labelSelector:
                 matchLabels:
@@ -188,14 +196,6 @@ spec:
             app.kubernetes.io/name: arcus-memcached
         maxSkew: 1
         topologyKey: kubernetes.io/hostname
-        whenUnsatisfiable: ScheduleAnyway
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/instance: test
-            app.kubernetes.io/managed-by: arcus-operator
-            app.kubernetes.io/name: arcus-memcached
-        maxSkew: 1
-        topologyKey: topology.kubernetes.io/zone
         whenUnsatisfiable: ScheduleAnyway
       volumes:
       - emptyDir: {}

@@ -21,12 +21,23 @@ spec:
         jam2in.com/default-image: zookeeper:1
         jam2in.com/password-hash: ff2bea10041cceb0
         jam2in.com/restart-hash: bc6566f2f19f3829
-        jam2in.com/template-hash: a140be35476ea328
+        jam2in.com/template-hash: 7b573c3ef2fee7d5
       labels:
         app.kubernetes.io/instance: zk
         app.kubernetes.io/managed-by: arcus-operator
         app.kubernetes.io/name: arcus-zookeeper
     spec:
+      affinity:
+        podAntiAffinity:
+          preferredDuringSchedulingIgnoredDuringExecution:
+          - podAffinityTerm:
+              labelSelector:
+                matchLabels:
+                  app.kubernetes.io/instance: zk
+                  app.kubernetes.io/managed-by: arcus-operator
+                  app.kubernetes.io/name: arcus-zookeeper
+              topologyKey: topology.kubernetes.io/zone
+            weight: 1
       automountServiceAccountToken: false
       containers:
       - args:
@@ -160,14 +171,6 @@ spec:
             app.kubernetes.io/name: arcus-zookeeper
         maxSkew: 1
         topologyKey: kubernetes.io/hostname
-        whenUnsatisfiable: ScheduleAnyway
-      - labelSelector:
-          matchLabels:
-            app.kubernetes.io/instance: zk
-            app.kubernetes.io/managed-by: arcus-operator
-            app.kubernetes.io/name: arcus-zookeeper
-        maxSkew: 1
-        topologyKey: topology.kubernetes.io/zone
         whenUnsatisfiable: ScheduleAnyway
       volumes:
       - emptyDir: {}
