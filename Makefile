@@ -48,8 +48,8 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install soak bench fuzz
-check: ## Run all that .ci/run does, the fuzzers and both end-to-end suites.
+.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours soak bench fuzz
+check: ## Run all that .ci/run does, the fuzzers and all end-to-end suites.
 	.ci/run
 	@$(MAKE) --no-print-directory fuzz e2e FUZZTIME=$(or $(FUZZTIME),20000x)
 
@@ -84,14 +84,20 @@ compat: ## Check that the tree still offers what each commit in RELEASES did.
 e2e-story: ## Run one short end-to-end test: a cache and its ensemble come up, serve, scale and go.
 	@hack/e2e -test.run '^TestStory$$' $(ARGS)
 
-e2e: ## Run both end-to-end suites side by side, each on a local cluster.
-	@$(MAKE) --no-print-directory --jobs 2 e2e-clusters e2e-install
+e2e: ## Run all end-to-end suites, two at a time, each on a local cluster.
+	@$(MAKE) --no-print-directory --jobs 2 e2e-install e2e-clusters e2e-nodes e2e-neighbours
 
 e2e-clusters: ## Test caches and ensembles.
 	@hack/e2e $(ARGS)
 
 e2e-install: ## Test installs and upgrades through OLM, Helm and kustomize.
 	@hack/e2e-install $(ARGS)
+
+e2e-nodes: ## Test spreading, drains and lost nodes on a cluster of three.
+	@hack/e2e-nodes $(ARGS)
+
+e2e-neighbours: ## Test with NetworkPolicy enforced, the Prometheus Operator, ZooKeeper 3.9 and Kubernetes 1.30.
+	@hack/e2e-neighbours $(ARGS)
 
 soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)
@@ -100,6 +106,7 @@ bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
 	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl
 	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/integration
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
+	@hack/e2e-nodes -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 
 fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the default of 300000x.
 	@hack/install go
