@@ -30,7 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: zookeeper
-        image: docker.io/library/zookeeper:3.9
+        image: docker.io/library/zookeeper:3.9.4
         env:
         - {name: ZOO_ADMINSERVER_ENABLED, value: "false"}
         - {name: ZOO_MAX_CLIENT_CNXNS, value: "0"}

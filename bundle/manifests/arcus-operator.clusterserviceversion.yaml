@@ -1091,7 +1091,7 @@ spec:
                 - name: RELATED_IMAGE_ARCUS_MEMCACHED
                   value: docker.io/jam2in/arcus-memcached:1.15.0
                 - name: RELATED_IMAGE_ZOOKEEPER
-                  value: docker.io/library/zookeeper:3.9
+                  value: docker.io/library/zookeeper:3.9.4
                 image: ghcr.io/arcus-operator/arcus-operator:v0.2.0
                 imagePullPolicy: IfNotPresent
                 livenessProbe:
@@ -1331,6 +1331,6 @@ spec:
     name: arcus-operator
   - image: docker.io/jam2in/arcus-memcached:1.15.0
     name: arcus-memcached
-  - image: docker.io/library/zookeeper:3.9
+  - image: docker.io/library/zookeeper:3.9.4
     name: zookeeper
   version: 0.2.0

@@ -1090,7 +1090,7 @@ properties:
 relatedImages:
 - image: docker.io/jam2in/arcus-memcached:1.15.0
   name: arcus-memcached
-- image: docker.io/library/zookeeper:3.9
+- image: docker.io/library/zookeeper:3.9.4
   name: zookeeper
 - image: ghcr.io/arcus-operator/arcus-operator-bundle:v0.2.0
   name: ""

@@ -16,7 +16,8 @@ import (
 
 const (
 	defaultMemcachedImage = "docker.io/jam2in/arcus-memcached:1.15.0"
-	defaultZookeeperImage = "docker.io/library/zookeeper:3.9"
+	// A patch release: "3.9" moves, and a node may hold it as 3.9.3, which can lose data (ZOOKEEPER-4925).
+	defaultZookeeperImage = "docker.io/library/zookeeper:3.9.4"
 )
 
 // Options are the operator's settings.

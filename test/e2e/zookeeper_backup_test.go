@@ -33,7 +33,7 @@ spec:
   securityContext: {runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
   containers:
   - name: damage
-    image: docker.io/library/zookeeper:3.9
+    image: docker.io/library/zookeeper:3.9.4
     command: [sh, -c, 'cd /backups; good=$(ls zk-*); sed s/private/PRIVATE/ $good >zk-29990101T000000Z.zkbackup; echo $good']
     securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
     volumeMounts: [{name: backups, mountPath: /backups}]

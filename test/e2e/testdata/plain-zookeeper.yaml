@@ -30,7 +30,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: zookeeper
-        image: docker.io/library/zookeeper:3.9
+        image: docker.io/library/zookeeper:3.9.4
         command: [bash, -c, 'ZOO_MY_ID=$((${HOSTNAME##*-} + 1)) exec /docker-entrypoint.sh zkServer.sh start-foreground']
         env:
         - name: ZOO_SERVERS
