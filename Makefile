@@ -6,6 +6,8 @@ CATALOG_IMG ?= $(IMAGE_TAG_BASE)-catalog:latest
 PLATFORMS ?= linux/amd64,linux/arm64
 # With "true" the bundle names every image by digest, as disconnected clusters need. They must have been pushed.
 USE_IMAGE_DIGESTS ?= false
+# With "true" the bundle leaves the short name "mc" to OpenShift's MachineConfig.
+OPENSHIFT ?= false
 # docker, podman or buildah, and further arguments for its "build".
 CONTAINER_TOOL ?= docker
 BUILD_ARGS ?=
@@ -61,6 +63,7 @@ manifests: ## Generate the CRDs and the operator's role.
 	@hack/install go controller-gen
 	controller-gen crd rbac:roleName=arcus-operator paths=./apis/... paths=./controllers/... paths=./pkg/monitors \
 		output:crd:artifacts:config=config/crd/bases
+	go run ./hack/packaging crds
 
 check-generated: ## Fail if a generated file is out of date.
 	@before=$$(find $(GENERATED) -type f -exec cksum {} + | sort); \
@@ -74,6 +77,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint, for at most LINT_
 
 test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
+	@hack/console-form
 	CGO_ENABLED=1 CC=gcc $(GO_TEST) -tags integration -race $(RACE_PACKAGES)
 	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
@@ -144,6 +148,7 @@ bundle: manifests ## Generate the OLM bundle of VERSION and IMG.
 	hack/manifests $(IMG) manifests | operator-sdk generate bundle --quiet --version $(VERSION) \
 		--channels stable --default-channel stable --use-image-digests=$(USE_IMAGE_DIGESTS)
 	go run ./hack/packaging bundle
+	$(if $(filter true,$(OPENSHIFT)),go run ./hack/packaging openshift bundle)
 
 bundle-build: ## Build the bundle's image as BUNDLE_IMG.
 	$(CONTAINER_TOOL) build -f bundle.Dockerfile -t $(BUNDLE_IMG) .
@@ -177,11 +182,14 @@ reference: manifests ## Generate docs/api.md.
 	go run ./hack/packaging reference
 
 SUBMISSION := dist/operators/arcus-operator
-operatorhub: bundle ## Lay the bundle out in dist/operators, for a pull request to OperatorHub.
-	rm -rf $(SUBMISSION) && mkdir -p $(SUBMISSION)
+OPENSHIFT_SUBMISSION := dist/openshift/operators/arcus-operator
+operatorhub: bundle ## Lay the bundle out in dist, for pull requests to OperatorHub and to OpenShift's catalog.
+	rm -rf $(SUBMISSION) $(OPENSHIFT_SUBMISSION) && mkdir -p $(SUBMISSION) $(OPENSHIFT_SUBMISSION)
 	cp -R bundle $(SUBMISSION)/$(VERSION)
 	sed 's|COPY bundle/|COPY |' bundle.Dockerfile >$(SUBMISSION)/$(VERSION)/bundle.Dockerfile
 	echo 'updateGraph: semver-mode' >$(SUBMISSION)/ci.yaml
+	cp -R $(SUBMISSION)/. $(OPENSHIFT_SUBMISSION)
+	go run ./hack/packaging openshift $(OPENSHIFT_SUBMISSION)/$(VERSION)
 
 ##@ Deploy
 

@@ -42,5 +42,5 @@ jobs:
       run: |
         helm package charts/arcus-operator --destination dist
         helm push dist/arcus-operator-*.tgz "oci://ghcr.io/$GITHUB_REPOSITORY_OWNER/charts"
-        tar -C dist -czf dist/operatorhub.tar.gz operators
+        tar -C dist -czf dist/operatorhub.tar.gz operators openshift
         gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes install.yaml dist/*.tgz dist/operatorhub.tar.gz

@@ -13,8 +13,9 @@ import (
 // ArcusMemcached is an ARCUS cache cluster, whose nodes and clients find each other through ZooKeeper.
 //
 // +kubebuilder:object:root=true
-// +kubebuilder:resource:path=memcacheds,singular=memcached,shortName=mc,categories=arcus
+// +kubebuilder:resource:path=memcacheds,singular=memcached,shortName=amc;mc,categories=arcus
 // +kubebuilder:metadata:labels="servicebinding.io/provisioned-service=true"
+// +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.selector
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=".metadata.creationTimestamp"
@@ -34,6 +35,7 @@ type ArcusMemcached struct {
 	// +kubebuilder:default={}
 	// +optional
 	Spec ArcusMemcachedSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status ArcusMemcachedStatus `json:"status,omitzero"`
 }
@@ -47,6 +49,9 @@ type ArcusMemcached struct {
 // +kubebuilder:validation:XValidation:rule="has(self.replication) == has(oldSelf.replication)",message="cannot be added or removed after creation, because clients would have to look elsewhere: create another ArcusMemcached",fieldPath=".replication"
 // +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.migration) || !has(self.migration.enabled) || !self.migration.enabled",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".migration"
 // +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.autoscaling)",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".autoscaling"
+// +kubebuilder:validation:XValidation:rule="!has(self.zookeeper) || !has(self.zookeeperRef) && !has(self.zookeeperServers)",message="is for a cache's own ensemble, and cannot be combined with zookeeperRef or zookeeperServers: remove one",fieldPath=".zookeeper"
+// +kubebuilder:validation:XValidation:rule="(has(self.zookeeper) && has(self.zookeeper.storage) && has(self.zookeeper.storage.storageClassName) ? self.zookeeper.storage.storageClassName : '-') == (has(oldSelf.zookeeper) && has(oldSelf.zookeeper.storage) && has(oldSelf.zookeeper.storage.storageClassName) ? oldSelf.zookeeper.storage.storageClassName : '-')",message="cannot be set, changed or removed after creation: create the ArcusMemcached again",fieldPath=".zookeeper.storage.storageClassName"
+// +kubebuilder:validation:XValidation:rule="(has(self.zookeeper) && has(self.zookeeper.storage) && has(self.zookeeper.storage.ephemeral) && self.zookeeper.storage.ephemeral) == (has(oldSelf.zookeeper) && has(oldSelf.zookeeper.storage) && has(oldSelf.zookeeper.storage.ephemeral) && oldSelf.zookeeper.storage.ephemeral)",message="cannot be changed after creation: create the ArcusMemcached again",fieldPath=".zookeeper.storage.ephemeral"
 type ArcusMemcachedSpec struct {
 	// Replicas is the number of cache nodes, or with replication that of groups. With autoscaling it is the size to start from.
 	// +kubebuilder:default=3
@@ -83,6 +88,11 @@ type ArcusMemcachedSpec struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=60,displayName="Shared ArcusZookeeper"
 	ZookeeperRef *ZookeeperReference `json:"zookeeperRef,omitempty"`
+
+	// Zookeeper adjusts the cache's own ensemble, which it has unless zookeeperRef or zookeeperServers is set.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=50,displayName="Own ZooKeeper ensemble",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	Zookeeper *OwnZookeeper `json:"zookeeper,omitempty"`
 
 	// Configuration holds the settings of each ARCUS server.
 	// +kubebuilder:default={}

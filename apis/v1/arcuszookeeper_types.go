@@ -10,6 +10,7 @@ import (
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=zookeepers,singular=zookeeper,shortName=zk,categories=arcus
+// +kubebuilder:metadata:annotations="helm.sh/resource-policy=keep"
 // +kubebuilder:subresource:status
 // +kubebuilder:subresource:scale:specpath=.spec.replicas,statuspath=.status.replicas,selectorpath=.status.selector
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=".metadata.creationTimestamp"
@@ -28,6 +29,7 @@ type ArcusZookeeper struct {
 	// +kubebuilder:default={}
 	// +optional
 	Spec ArcusZookeeperSpec `json:"spec,omitzero"`
+	// +kubebuilder:default={"observedGeneration":-1}
 	// +optional
 	Status ArcusZookeeperStatus `json:"status,omitzero"`
 }
@@ -225,8 +227,7 @@ type Backup struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=22,displayName="Claim",xDescriptors={"urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim"}
 	ClaimName string `json:"claimName"`
 
-	// Keep is how many backups are kept.
-	// +kubebuilder:default=7
+	// Keep is how many backups are kept. The default is 7.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=10000
 	// +optional

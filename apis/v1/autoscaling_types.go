@@ -4,10 +4,9 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Autoscaling lets the operator choose the number of nodes from the servers' own figures. Changing it restarts nothing.
 //
-// +kubebuilder:validation:XValidation:rule="self.minReplicas <= self.maxReplicas",message="must not exceed maxReplicas",fieldPath=".minReplicas"
+// +kubebuilder:validation:XValidation:rule="!has(self.minReplicas) || self.minReplicas <= self.maxReplicas",message="must not exceed maxReplicas",fieldPath=".minReplicas"
 type Autoscaling struct {
-	// MinReplicas is the fewest nodes.
-	// +kubebuilder:default=1
+	// MinReplicas is the fewest nodes. The default is 1.
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=41,displayName="Fewest nodes",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
@@ -20,24 +19,21 @@ type Autoscaling struct {
 	MaxReplicas int32 `json:"maxReplicas"`
 
 	// RetentionSeconds is how long an item that nobody uses should last. The cache grows when its evictions would replace
-	// all items sooner. It shrinks when it holds more than its clients can use in that time.
-	// +kubebuilder:default=3600
+	// all items sooner. It shrinks when it holds more than its clients can use in that time. The default is 3600.
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=43,displayName="Keep unused items for (seconds)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	RetentionSeconds int32 `json:"retentionSeconds,omitempty"`
 
 	// TargetMemoryPercent is how full the nodes may be after the cache has shrunk. Memory never makes it grow, since a
-	// cache fills whatever it gets.
-	// +kubebuilder:default=70
+	// cache fills whatever it gets. The default is 70.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=90
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=44,displayName="Memory target (percent)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	TargetMemoryPercent int32 `json:"targetMemoryPercent,omitempty"`
 
-	// TargetCPUPercent is the wanted use of one core for each worker thread, or of the CPU limit if that is less.
-	// +kubebuilder:default=60
+	// TargetCPUPercent is the wanted use of one core for each worker thread, or of the CPU limit if that is less. The default is 60.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
 	// +optional
@@ -52,24 +48,21 @@ type Autoscaling struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=46,displayName="Connections target (percent)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	TargetConnectionsPercent int32 `json:"targetConnectionsPercent,omitempty"`
 
-	// TolerancePercent is how far a figure may be from its target without an effect.
-	// +kubebuilder:default=10
+	// TolerancePercent is how far a figure may be from its target without an effect. The default is 10.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=50
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=47,displayName="Tolerance (percent)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	TolerancePercent int32 `json:"tolerancePercent,omitempty"`
 
-	// ScaleUpStabilizationSeconds is how long every reading must have asked for more nodes.
-	// +kubebuilder:default=120
+	// ScaleUpStabilizationSeconds is how long every reading must have asked for more nodes. The default is 120.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=86400
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=48,displayName="Wait before growing (seconds)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	ScaleUpStabilizationSeconds int32 `json:"scaleUpStabilizationSeconds,omitempty"`
 
-	// ScaleDownStabilizationSeconds is how long every reading must have asked for fewer.
-	// +kubebuilder:default=1800
+	// ScaleDownStabilizationSeconds is how long every reading must have asked for fewer. The default is 1800.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=86400
 	// +optional

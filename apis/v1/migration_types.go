@@ -16,8 +16,7 @@ type Migration struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=32,displayName="Rate limit (KB a second)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	RateLimitKBPerSecond int32 `json:"rateLimitKBPerSecond,omitempty"`
 
-	// TimeLimitSeconds is how long one node may take to copy. After that it joins or leaves without its keys.
-	// +kubebuilder:default=600
+	// TimeLimitSeconds is how long one node may take to copy. After that it joins or leaves without its keys. The default is 600.
 	// +kubebuilder:validation:Minimum=5
 	// +kubebuilder:validation:Maximum=3600
 	// +optional

@@ -2,8 +2,7 @@ package v1
 
 // Replication runs each shard as a group of a master and its slaves. It needs an image of ARCUS Enterprise.
 type Replication struct {
-	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves.
-	// +kubebuilder:default=2
+	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
 	// +kubebuilder:validation:Minimum=2
 	// +kubebuilder:validation:Maximum=3
 	// +optional
@@ -11,8 +10,7 @@ type Replication struct {
 	NodesPerGroup int32 `json:"nodesPerGroup,omitempty"`
 
 	// SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
-	// nor a drain takes its master. A change applies to new pods.
-	// +kubebuilder:default=60
+	// nor a drain takes its master. A change applies to new pods. The default is 60.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=3600
 	// +optional
@@ -39,8 +37,7 @@ type ConfigMapKey struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=75,displayName="ConfigMap",xDescriptors={"urn:alm:descriptor:io.kubernetes:ConfigMap"}
 	Name string `json:"name"`
 
-	// Key is the file in it.
-	// +kubebuilder:default=replication.config
+	// Key is the file in it. The default is replication.config.
 	// +kubebuilder:validation:MaxLength=253
 	// +kubebuilder:validation:Pattern=`^[-._a-zA-Z0-9]+$`
 	// +optional

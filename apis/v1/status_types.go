@@ -29,12 +29,13 @@ type ClusterStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=43,displayName="Selector",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	Selector string `json:"selector,omitempty"`
 
-	// ObservedGeneration is the generation of the spec that this status describes.
+	// ObservedGeneration is the generation of the spec that this status describes, or -1 until the operator has seen the resource.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=44,displayName="Observed generation",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, and one for each optional feature in use.
+	// Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
+	// for each optional feature in use.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -52,6 +53,10 @@ const (
 	ConditionProgressing = "Progressing"
 	// ConditionDegraded is true when something is wrong.
 	ConditionDegraded = "Degraded"
+	// ConditionReconciling is there, for Flux and other users of kstatus, while the spec may yet take effect by itself.
+	ConditionReconciling = "Reconciling"
+	// ConditionStalled is there, for the same, while it cannot until somebody acts.
+	ConditionStalled = "Stalled"
 	// ConditionUpgradeAvailable is true when the operator offers other images than the cluster has kept.
 	ConditionUpgradeAvailable = "UpgradeAvailable"
 	// ConditionMigrationActive is there while a cache asks for migration, and true if its servers are able to.
@@ -76,6 +81,7 @@ const (
 	ReasonHolding          = "Holding"
 	ReasonAtMaximum        = "AtMaximum"
 	ReasonUpgradeAvailable = "NewImages"
+	ReasonShortGracePeriod = "ShortGracePeriod"
 )
 
 // Reasons that report a fault.

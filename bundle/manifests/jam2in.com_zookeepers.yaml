@@ -3,6 +3,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
+    helm.sh/resource-policy: keep
   labels:
     app.kubernetes.io/name: arcus-operator
   name: zookeepers.jam2in.com
@@ -78,8 +79,8 @@ spec:
                     minLength: 1
                     type: string
                   keep:
-                    default: 7
-                    description: Keep is how many backups are kept.
+                    description: Keep is how many backups are kept. The default is
+                      7.
                     format: int32
                     maximum: 10000
                     minimum: 1
@@ -205,7 +206,6 @@ spec:
                         referenced object inside the same namespace.
                       properties:
                         name:
-                          default: ""
                           description: |-
                             Name of the referent.
                             This field is effectively required, but due to backwards compatibility is
@@ -1384,7 +1384,6 @@ spec:
                                     Keys in the BinaryData field are not currently propagated to container env vars.
                                   type: string
                                 name:
-                                  default: ""
                                   description: |-
                                     Name of the referent.
                                     This field is effectively required, but due to backwards compatibility is
@@ -1429,7 +1428,6 @@ spec:
                                     During Alpha stage of the EnvFiles feature gate, the key size is limited to 128 characters.
                                   type: string
                                 optional:
-                                  default: false
                                   description: |-
                                     Specify whether the file or its key must be defined. If the file or key
                                     does not exist, then the env var is not published.
@@ -1487,7 +1485,6 @@ spec:
                                     be a valid secret key.
                                   type: string
                                 name:
-                                  default: ""
                                   description: |-
                                     Name of the referent.
                                     This field is effectively required, but due to backwards compatibility is
@@ -2144,6 +2141,8 @@ spec:
               message: 'can only be set at creation: restore into a new ArcusZookeeper'
               rule: '!has(self.restore) || has(oldSelf.restore)'
           status:
+            default:
+              observedGeneration: -1
             description: ArcusZookeeperStatus is the observed state of an ensemble.
             properties:
               agentImage:
@@ -2151,8 +2150,9 @@ spec:
                   agent.
                 type: string
               conditions:
-                description: Conditions are Ready, Available, Progressing, Degraded,
-                  UpgradeAvailable, and one for each optional feature in use.
+                description: |-
+                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
+                  for each optional feature in use.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -2256,7 +2256,7 @@ spec:
                 type: string
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
-                  this status describes.
+                  this status describes, or -1 until the operator has seen the resource.
                 format: int64
                 type: integer
               ready:

@@ -61,16 +61,16 @@ func (p *plugin) find(ctx context.Context, args []string) (client.Object, error)
 	}
 	kind, name, qualified := strings.Cut(args[0], "/")
 	if !qualified {
-		kind, name = "mc", args[0]
+		kind, name = "amc", args[0]
 	}
 	var object client.Object
 	switch strings.TrimSuffix(strings.ToLower(kind), ".jam2in.com") {
-	case "mc", "memcached", "memcacheds", "arcusmemcached":
+	case "amc", "mc", "memcached", "memcacheds", "arcusmemcached":
 		object = &arcusv1.ArcusMemcached{}
 	case "zk", "zookeeper", "zookeepers", "arcuszookeeper":
 		object = &arcusv1.ArcusZookeeper{}
 	default:
-		return nil, fmt.Errorf("%q is not a kind of this operator: use mc/%s or zk/%[2]s", kind, name)
+		return nil, fmt.Errorf("%q is not a kind of this operator: use amc/%s or zk/%[2]s", kind, name)
 	}
 	return object, p.client.Get(ctx, client.ObjectKey{Namespace: p.namespace, Name: name}, object)
 }

@@ -142,12 +142,15 @@ func (p *pass) steps() status.Steps {
 		p.noteLackOfRoom,
 		p.register,
 		p.readHandovers,
+		p.publishShortGracePeriods,
 		p.applyMigration,
 		p.applyBinding,
 		p.evictDeadNodes,
+		p.stopHurriedLeaver,
 		size,
 		p.retune,
 		restart,
+		p.markUpdated,
 		p.leaveFormerEnsembles,
 	}
 }

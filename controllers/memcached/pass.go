@@ -64,6 +64,7 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 		return pod.Running() && (!pod.Ready() || awaitsTuning(pod) || cache.Spec.Migration.IsEnabled() || workload.Grouped)
 	})
 	key, guard := client.ObjectKeyFromObject(cache), &apply.Guard{Client: r.Client, Fresh: r.Fresh, Owner: cache}
+	images := observed.ChooseImages(cache.Spec.Image, r.Images)
 	return &pass{
 		Reconciler: r,
 		Client:     guard,
@@ -76,7 +77,7 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached)
 		fleet:      observed,
 		replicas:   wantedReplicas(cache),
 		build: resources.Memcached{
-			Workload: workload, Platform: r.Platform, Cache: cache, Images: observed.ChooseImages(cache.Spec.Image, r.Images),
+			Workload: workload, Platform: r.Platform, Cache: cache, Images: images, AgentHeedsGrace: observed.AgentHeedsGrace(),
 		},
 	}, nil
 }
@@ -129,7 +130,7 @@ func (p *pass) outdated(pod *fleet.Pod) bool {
 // stays reports whether the spec has a place for a pod.
 func (p *pass) stays(pod *fleet.Pod) bool {
 	if group, seat := p.build.Seat(pod.Ordinal); p.fleet.Grouped {
-		return group < p.replicas && seat < p.cache.Spec.Replication.NodesPerGroup
+		return group < p.replicas && seat < p.groupSize()
 	}
 	return pod.Ordinal < p.replicas
 }

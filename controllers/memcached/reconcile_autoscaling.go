@@ -32,13 +32,13 @@ func chosenSize(cache *arcusv1.ArcusMemcached) int32 {
 // wantedReplicas is the chosen size, within bounds that may be newer than it.
 func wantedReplicas(cache *arcusv1.ArcusMemcached) int32 {
 	if spec := cache.Spec.Autoscaling; autoscales(cache) {
-		return min(max(chosenSize(cache), spec.MinReplicas), spec.MaxReplicas)
+		return min(max(chosenSize(cache), spec.WithDefaults().MinReplicas), spec.MaxReplicas)
 	}
 	return chosenSize(cache)
 }
 
 func (p *pass) policy() autoscale.Policy {
-	spec := p.cache.Spec.Autoscaling
+	spec := p.cache.Spec.Autoscaling.WithDefaults()
 	share := func(percent int32) float64 { return float64(percent) / 100 }
 	seconds := func(count int32) time.Duration { return time.Duration(count) * time.Second }
 	cores := float64(p.cache.Spec.Configuration.Threads)

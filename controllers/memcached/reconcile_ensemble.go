@@ -5,12 +5,14 @@ import (
 	"errors"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/ownensemble"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
@@ -42,9 +44,17 @@ func (p *pass) applyOwnEnsemble(ctx context.Context) error {
 	if err != nil || own != nil && own.DeletionTimestamp != nil && metav1.IsControlledBy(own, p.cache) {
 		return err
 	}
-	err = p.applier.Apply(ctx, p.build.OwnZookeeper())
-	if cause, ok := errors.AsType[*status.Cause](err); ok && cause.Reason == arcusv1.ReasonNotOwned {
+	own = ownensemble.New(p.build.OwnZookeeper(), &p.cache.Spec)
+	if err = p.applier.Apply(ctx, own); err == nil {
+		if adjusted := ownensemble.Adjusted(own, &p.cache.Spec); !equality.Semantic.DeepEqual(own, adjusted) {
+			err = p.Client.Update(ctx, adjusted)
+		}
+	}
+	switch cause, expected := errors.AsType[*status.Cause](err); {
+	case expected && cause.Reason == arcusv1.ReasonNotOwned:
 		return status.Because(cause.Reason, "%v; to share it, create this resource again with spec.zookeeperRef", cause)
+	case apierrors.IsInvalid(err):
+		return status.Because(arcusv1.ReasonInvalidSpec, "correct spec.zookeeper: %v", err)
 	}
 	return err
 }
@@ -76,6 +86,9 @@ func (p *pass) awaitManagedEnsemble(ctx context.Context) error {
 	case meta.IsStatusConditionTrue(ensemble.Status.Conditions, arcusv1.ConditionAvailable):
 		return nil
 	case meta.IsStatusConditionTrue(ensemble.Status.Conditions, arcusv1.ConditionDegraded):
+		if p.cache.HasOwnZookeeper() {
+			name += ", which spec.zookeeper adjusts"
+		}
 		return status.Because(arcusv1.ReasonZooKeeperUnreachable, "ArcusZookeeper %s: %s", name, ensemble.Status.Message)
 	}
 	return status.Because(arcusv1.ReasonStarting, "waiting for ArcusZookeeper %s", name)

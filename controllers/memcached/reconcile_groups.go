@@ -25,7 +25,7 @@ func (p *pass) readReplicationSettings(ctx context.Context) error {
 	if !p.fleet.Grouped || p.cache.Spec.Replication.ConfigMap == nil {
 		return nil
 	}
-	source, configMap := p.cache.Spec.Replication.ConfigMap, &corev1.ConfigMap{}
+	source, configMap := p.cache.Spec.Replication.WithDefaults().ConfigMap, &corev1.ConfigMap{}
 	err := p.Fresh.Get(ctx, client.ObjectKey{Namespace: p.cache.Namespace, Name: source.Name}, configMap)
 	if apierrors.IsNotFound(err) {
 		return status.Because(arcusv1.ReasonInvalidSpec, "ConfigMap %s, which spec.replication.configMap names, does not exist: create it", source.Name)
@@ -43,8 +43,10 @@ func (p *pass) layout() rollout.Layout {
 	if p.cache.DeletionTimestamp != nil {
 		return rollout.Layout{}
 	}
-	return rollout.Layout{Groups: p.replicas, GroupSize: p.cache.Spec.Replication.NodesPerGroup}
+	return rollout.Layout{Groups: p.replicas, GroupSize: p.groupSize()}
 }
+
+func (p *pass) groupSize() int32 { return p.cache.Spec.Replication.WithDefaults().NodesPerGroup }
 
 // roleOf goes by the ring where that can know, like serves.
 func (p *pass) roleOf(pod *fleet.Pod) agentapi.Role {

@@ -31,7 +31,7 @@ func (p *pass) readHandovers(ctx context.Context) error {
 func (p *pass) applyMigration(ctx context.Context) (err error) {
 	var migration *agentapi.Migration
 	if wanted := p.cache.Spec.Migration; wanted.IsEnabled() && p.replicas > 0 && p.build.Ensemble.Chroot == "" {
-		migration = &agentapi.Migration{BytesPerSecond: int64(wanted.RateLimitKBPerSecond) << 10, TimeLimitSeconds: wanted.TimeLimitSeconds}
+		migration = &agentapi.Migration{BytesPerSecond: int64(wanted.RateLimitKBPerSecond) << 10, TimeLimitSeconds: wanted.WithDefaults().TimeLimitSeconds}
 	}
 	if err := p.claim.SetMigration(ctx, *p.handovers, migration); err != nil {
 		return err
@@ -118,5 +118,5 @@ func (p *pass) hasWaitedForRoom() bool {
 	}
 	fault := p.fault(extra)
 	return fault != nil && (fault.Reason == arcusv1.ReasonUnschedulable || fault.Reason == arcusv1.ReasonPodRejected) &&
-		p.now.Sub(degraded.LastTransitionTime.Time) > time.Duration(p.cache.Spec.Migration.TimeLimitSeconds)*time.Second
+		p.now.Sub(degraded.LastTransitionTime.Time) > time.Duration(p.cache.Spec.Migration.WithDefaults().TimeLimitSeconds)*time.Second
 }

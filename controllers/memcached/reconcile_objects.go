@@ -26,3 +26,7 @@ func (p *pass) applyBinding(ctx context.Context) error {
 	p.bindingName = binding.Name
 	return nil
 }
+
+func (p *pass) markUpdated(ctx context.Context) error {
+	return p.fleet.MarkUpdated(ctx, p.Client, p.template, p.outdated)
+}

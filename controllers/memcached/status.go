@@ -88,7 +88,7 @@ func (p *pass) workOnPods() *status.Cause {
 
 func (p *pass) wantedNodes() int32 {
 	if p.fleet.Grouped {
-		return p.replicas * p.cache.Spec.Replication.NodesPerGroup
+		return p.replicas * p.groupSize()
 	}
 	return p.replicas
 }

@@ -86,5 +86,7 @@ func (p *pass) writeMigrationStatus() {
 }
 
 func (p *pass) migrationFeature() *status.Feature {
-	return &status.Feature{Type: arcusv1.ConditionMigrationActive, Wanted: p.cache.Spec.Migration.IsEnabled(), Obstacle: p.migrationObstacle()}
+	return &status.Feature{
+		Type: arcusv1.ConditionMigrationActive, Wanted: p.cache.Spec.Migration.IsEnabled(), Obstacle: p.migrationObstacle(), Remark: p.graceRemark(),
+	}
 }

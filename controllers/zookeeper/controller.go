@@ -110,6 +110,7 @@ func (p *pass) steps() status.Steps {
 		p.charter,
 		p.resize,
 		p.restartNext,
+		p.markUpdated,
 		p.restore,
 		p.admitClients,
 		p.probeClientService,

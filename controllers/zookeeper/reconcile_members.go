@@ -108,6 +108,10 @@ func (p *pass) restartNext(ctx context.Context) error {
 	return p.fleet.Restart(ctx, p.applier, p.Recorder, p.fleet.Pod(next.Ordinal), p.template)
 }
 
+func (p *pass) markUpdated(ctx context.Context) error {
+	return p.fleet.MarkUpdated(ctx, p.Client, p.template, p.outdated)
+}
+
 // restartOrder lists the leader first, since the last in the list goes first.
 func (p *pass) restartOrder(members quorum.Ensemble) []rollout.Member {
 	var order []rollout.Member

@@ -2,9 +2,12 @@ package zookeeper
 
 import (
 	"context"
+	"errors"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
@@ -12,8 +15,8 @@ import (
 
 func (p *pass) applySurroundings(ctx context.Context) error {
 	p.monitoring = p.monitors.Apply(ctx, p.applier, p.ensemble.Spec.Monitoring.IsEnabled(), p.build)
-	secret := p.build.Secret()
-	if err := p.applier.Apply(ctx, secret, p.build.PeerService(), p.build.DisruptionBudget()); err != nil {
+	secret, budget := p.build.Secret(), p.build.Budget(p.stage() != stageNew || p.keptVolumes() > 0)
+	if err := p.applier.Apply(ctx, secret, p.build.PeerService(), budget); err != nil {
 		return err
 	}
 	p.secret = secret
@@ -39,6 +42,9 @@ func (p *pass) probeClientService(ctx context.Context) error {
 	if err == nil && !p.ensemble.Spec.Paused {
 		err = registry.EnsureBaseTree(ctx, session)
 	}
-	p.unreachable = err
+	// An operator that has just taken over has yet to connect. That says nothing of an ensemble that was serving.
+	if !errors.Is(err, zookeeper.ErrConnecting) || !meta.IsStatusConditionTrue(p.ensemble.Status.Conditions, arcusv1.ConditionReady) {
+		p.unreachable = err
+	}
 	return nil
 }

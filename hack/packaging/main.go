@@ -1,7 +1,9 @@
 // Command packaging does the part of making the bundle, the catalog and the chart that their own tools leave
 // undone. It runs at the top of the checkout.
 //
+//	packaging crds             trims what controller-gen generated
 //	packaging bundle           completes what operator-sdk generated
+//	packaging openshift DIR    turns the bundle in DIR into the one for OpenShift's catalogs
 //	packaging catalog          writes the package and its channel, for the bundles that opm rendered
 //	packaging chart VERSION    copies the CRDs and the roles from config/, and sets the version
 //	packaging reference        writes the manual's API reference
@@ -31,8 +33,12 @@ func main() {
 
 func run(args []string) error {
 	switch {
+	case len(args) == 1 && args[0] == "crds":
+		return trimCRDs()
 	case len(args) == 1 && args[0] == "bundle":
 		return completeBundle()
+	case len(args) == 2 && args[0] == "openshift":
+		return yieldShortName(args[1])
 	case len(args) == 1 && args[0] == "catalog":
 		return writeCatalog()
 	case len(args) == 2 && args[0] == "chart":
@@ -40,7 +46,7 @@ func run(args []string) error {
 	case len(args) == 1 && args[0] == "reference":
 		return writeReference()
 	}
-	return errors.New("usage: packaging bundle | catalog | chart VERSION | reference")
+	return errors.New("usage: packaging crds | bundle | openshift DIR | catalog | chart VERSION | reference")
 }
 
 func readYAML(file string, into any) error {

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,13 +18,11 @@ const referenceHead = `# API reference
 This page is generated from the CRDs by ` + "`make reference`. The API is `jam2in.com/v1`" + `. Fields of Kubernetes's own types are not spelled out.
 `
 
-// kubernetesFields have types that Kubernetes documents.
-var kubernetesFields = []string{
-	"affinity", "conditions", "env", "from", "pullSecrets", "resources", "securityContext", "tolerations", "topologySpreadConstraints",
-}
+// describedDefault ends the description of a field whose default the operator applies, and not the schema.
+var describedDefault = regexp.MustCompile(`\sThe default is (\d\w*|[A-Z]\w+|\w+\.\w+)\.$`)
 
 func writeReference() error {
-	files, err := filepath.Glob("config/crd/bases/*.yaml")
+	files, err := filepath.Glob(crdFiles)
 	if err != nil {
 		return err
 	}
@@ -49,16 +48,18 @@ func writeReference() error {
 func describeFields(page *strings.Builder, prefix string, object *apiextensionsv1.JSONSchemaProps) {
 	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
 		field, fallback := new(object.Properties[name]), ""
-		switch {
+		switch described := describedDefault.FindStringSubmatch(field.Description); {
 		case slices.Contains(object.Required, name):
 			fallback = "required"
+		case described != nil:
+			fallback, field.Description = "`"+described[1]+"`", strings.TrimSuffix(field.Description, described[0])
 		case field.Default != nil && field.Type != "object":
 			fallback = "`" + strings.Trim(string(field.Default.Raw), `"`) + "`"
 		}
 		meaning := strings.NewReplacer("\n", " ", "|", `\|`, "<", "&lt;").Replace(field.Description)
 		fmt.Fprintf(page, "| `%s%s` | %s | %s | %s |\n", prefix, name, typeOf(field), fallback, meaning)
 		switch {
-		case slices.Contains(kubernetesFields, name):
+		case slices.Contains(kubernetesFields, name), prefix+name == "zookeeper.pod": // That one is like pod.
 		case field.Items != nil:
 			describeFields(page, prefix+name+"[].", field.Items.Schema)
 		default:

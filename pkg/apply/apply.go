@@ -8,6 +8,7 @@ import (
 	"maps"
 	"reflect"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -95,6 +96,11 @@ func (a Applier) update(ctx context.Context, live, wanted client.Object) error {
 	if equality.Semantic.DeepEqual(before, live) {
 		return nil
 	}
+	if set, ok := live.(*appsv1.StatefulSet); ok {
+		if err := a.outdatePodsOfEdit(ctx, before.(*appsv1.StatefulSet), set); err != nil { //nolint:forcetypeassert // It is a copy of live.
+			return err
+		}
+	}
 	log.FromContext(ctx).Info("Updating", "kind", kindOf(live), "object", live.GetName())
 	if err := a.Client.Update(ctx, live); err != nil {
 		return err
@@ -105,31 +111,11 @@ func (a Applier) update(ctx context.Context, live, wanted client.Object) error {
 	return nil
 }
 
-// CheckOwnership returns a *status.Cause unless the owner controls the object or may adopt it.
-func (a Applier) CheckOwnership(object client.Object) error {
-	switch controller := metav1.GetControllerOf(object); {
-	case metav1.IsControlledBy(object, a.Owner):
-		return nil
-	case controller != nil:
-		return status.Because(arcusv1.ReasonNotOwned, "%s %s belongs to another %s named %s: delete it or use another name",
-			kindOf(object), object.GetName(), controller.Kind, controller.Name)
-	case !Adopts(a.Owner):
-		return status.Because(arcusv1.ReasonNotOwned, "%s %s exists already: delete it, or take it over with the annotation %s=true",
-			kindOf(object), object.GetName(), arcusv1.AdoptAnnotation)
-	}
-	return nil
-}
-
-// Adopts reports whether a resource may take over what was there before it.
-func Adopts(owner client.Object) bool {
-	return owner.GetAnnotations()[arcusv1.AdoptAnnotation] == "true"
-}
-
-// Remove deletes the named object if the owner controls it.
+// Remove deletes the named object if it is the owner's.
 func (a Applier) Remove(ctx context.Context, object client.Object) error {
 	live := emptyLike(object)
 	err := a.Client.Get(ctx, client.ObjectKeyFromObject(object), live)
-	if err != nil || !metav1.IsControlledBy(live, a.Owner) || live.GetDeletionTimestamp() != nil {
+	if err != nil || !a.owns(live) || live.GetDeletionTimestamp() != nil {
 		return client.IgnoreNotFound(err)
 	}
 	return a.delete(ctx, live, metav1.DeletePropagationBackground)

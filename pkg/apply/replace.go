@@ -6,6 +6,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -17,7 +18,7 @@ import (
 func (a Applier) removeForReplacement(ctx context.Context, live, wanted client.Object) error {
 	propagation := metav1.DeletePropagationBackground
 	if set, ok := live.(*appsv1.StatefulSet); ok {
-		if err := a.relabelPods(ctx, set, wanted.GetLabels()); err != nil {
+		if err := a.patchPods(ctx, set, func(pod *corev1.Pod) { maps.Copy(pod.Labels, wanted.GetLabels()) }); err != nil {
 			return err
 		}
 		propagation = metav1.DeletePropagationOrphan
@@ -28,7 +29,7 @@ func (a Applier) removeForReplacement(ctx context.Context, live, wanted client.O
 	return status.ErrRetry
 }
 
-func (a Applier) relabelPods(ctx context.Context, set *appsv1.StatefulSet, labels map[string]string) error {
+func (a Applier) patchPods(ctx context.Context, set *appsv1.StatefulSet, change func(*corev1.Pod)) error {
 	selector, err := metav1.LabelSelectorAsSelector(set.Spec.Selector)
 	if err != nil {
 		return err
@@ -40,7 +41,7 @@ func (a Applier) relabelPods(ctx context.Context, set *appsv1.StatefulSet, label
 	for i := range pods.Items {
 		before := &pods.Items[i]
 		pod := before.DeepCopy()
-		if maps.Copy(pod.Labels, labels); !metav1.IsControlledBy(pod, set) || maps.Equal(pod.Labels, before.Labels) {
+		if change(pod); !metav1.IsControlledBy(pod, set) || equality.Semantic.DeepEqual(before, pod) {
 			continue
 		}
 		if err := a.Client.Patch(ctx, pod, client.MergeFrom(before)); client.IgnoreNotFound(err) != nil {

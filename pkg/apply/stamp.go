@@ -38,6 +38,10 @@ func stampedHash(object client.Object) string {
 	return hash
 }
 
+func changedSinceStamp(object client.Object) bool {
+	return !strings.HasSuffix(object.GetAnnotations()[stampAnnotation], fmt.Sprint("/", object.GetGeneration()))
+}
+
 func stamp(object client.Object, hash string, generation int64) (changed bool) {
 	annotations, value := map[string]string{}, fmt.Sprintf("%s/%d", hash, generation)
 	maps.Copy(annotations, object.GetAnnotations())

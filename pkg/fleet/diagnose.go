@@ -71,6 +71,10 @@ func (p *Pod) diagnoseContainer(container corev1.ContainerStatus) *status.Cause 
 			"pod %s cannot pull image %s: check its name and spec.image.pullSecrets (%s)", p.Name, container.Image, container.State.Waiting.Message)
 	}
 	if waiting := container.State.Waiting; waiting != nil {
+		if strings.Contains(waiting.Message, "runAsNonRoot") && !p.namesUser() {
+			return status.Because(arcusv1.ReasonContainerFailed, "pod %s was given no user ID, as happens in OpenShift's run-level projects: "+
+				"use another project, or set runAsUser and fsGroup in spec.pod.securityContext (%s)", p.Name, waiting.Message)
+		}
 		switch waiting.Reason {
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
 			return status.Because(arcusv1.ReasonContainerFailed, "pod %s cannot start container %s: %s", p.Name, container.Name, waiting.Message)
@@ -85,6 +89,10 @@ func (p *Pod) diagnoseContainer(container corev1.ContainerStatus) *status.Cause 
 		return status.Because(arcusv1.ReasonServerCrashing, "pod %s ran out of memory: raise spec.resources.limits.memory", p.Name)
 	}
 	return p.crashing(cmp.Or(last.Message, fmt.Sprintf("container %s exited with status %d", container.Name, last.ExitCode)))
+}
+
+func (p *Pod) namesUser() bool {
+	return p.Object.Spec.SecurityContext != nil && p.Object.Spec.SecurityContext.RunAsUser != nil
 }
 
 func (p *Pod) crashing(how string) *status.Cause {

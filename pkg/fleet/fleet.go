@@ -162,7 +162,8 @@ func (f *Fleet) Count() (count int32) {
 	return count
 }
 
-// Outdated reports whether a pod has to be replaced to match the template.
+// Outdated reports whether a pod has to be replaced to match the template. It goes by the operator's own hashes, since a
+// new Kubernetes or a webhook can change the StatefulSet's revision.
 func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec, now time.Time) bool {
 	differs := func(annotation string) bool { return pod.Annotation(annotation) != template.Annotations[annotation] }
 	switch {
@@ -175,9 +176,7 @@ func (f *Fleet) Outdated(pod *Pod, template *corev1.PodTemplateSpec, now time.Ti
 		// be serving already, ahead of its status.
 		return !pod.Running() && pod.Diagnose(now) != nil
 	}
-	// The same rendering under another revision: the pod was made while the StatefulSet had been edited.
-	set := f.setOf(pod)
-	return renders(set, template) && pod.Object.Labels[appsv1.StatefulSetRevisionLabel] != set.Status.UpdateRevision
+	return false
 }
 
 // renders reports whether the StatefulSet controller would make a pod from the template right now.

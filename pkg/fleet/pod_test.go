@@ -36,6 +36,10 @@ func TestDiagnose(t *testing.T) {
 		{status: `initContainerStatuses: [{image: gone, state: {waiting: {reason: ImagePullBackOff}}}]`, reason: "ImagePullFailed", words: "gone"},
 		{status: `containerStatuses: [{state: {waiting: {reason: CreateContainerConfigError, message: no secret}}}]`, reason: "ContainerFailed", words: "no secret"},
 		{status: `containerStatuses: [{state: {terminated: {exitCode: 137, reason: OOMKilled}}}]`, reason: "ServerCrashing", words: "limits.memory"},
+		{
+			status: `containerStatuses: [{state: {waiting: {reason: CreateContainerConfigError, message: container has runAsNonRoot and image will run as root}}}]`,
+			reason: "ContainerFailed", words: "set runAsUser",
+		},
 		{status: crashed, reason: "ServerCrashing", words: "bad flag"},
 		{status: crashed, agent: &agentapi.Status{}},
 		{status: crashed, agent: &agentapi.Status{Obstacle: "no mapping"}, reason: "NotServing", words: "no mapping"},

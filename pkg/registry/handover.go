@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ import (
 // The znodes below a claim. None of them makes the claim, which only its owner may.
 const (
 	migrationNode = "migration"
+	graceNode     = "grace-periods"
 	lockNode      = "lock"
 	recordNode    = "handover"
 	outcomePrefix = "outcome-"
@@ -29,7 +31,9 @@ const (
 type Handovers struct {
 	// Migration is nil unless keys are to be handed over.
 	Migration *agentapi.Migration
-	Locked    bool
+	// GracePeriods holds, by ip:port, the seconds of each node that has too few for a whole hand-over.
+	GracePeriods map[string]int64
+	Locked       bool
 	// Record is that of the hand-over under way. Without the lock, it has been abandoned.
 	Record *agentapi.Handover
 
@@ -44,6 +48,11 @@ func (s Service) Handovers(ctx context.Context) (h Handovers, err error) {
 		case err != nil:
 		case name == migrationNode:
 			h.Migration, _, err = readJSON[agentapi.Migration](ctx, s, name)
+		case name == graceNode:
+			var periods *map[string]int64
+			if periods, _, err = readJSON[map[string]int64](ctx, s, name); periods != nil {
+				h.GracePeriods = *periods
+			}
 		case name == recordNode:
 			h.Record, _, err = readJSON[agentapi.Handover](ctx, s, name)
 		case name == lockNode:
@@ -68,6 +77,17 @@ func (c Claim) SetMigration(ctx context.Context, seen Handovers, migration *agen
 		return ignoreMissing(err)
 	}
 	return c.Session.Delete(ctx, c.below(migrationNode), zookeeper.AnyVersion)
+}
+
+// SetGracePeriods writes only a difference.
+func (c Claim) SetGracePeriods(ctx context.Context, seen Handovers, periods map[string]int64) error {
+	switch {
+	case maps.Equal(periods, seen.GracePeriods):
+		return nil
+	case len(periods) == 0:
+		return c.Session.Delete(ctx, c.below(graceNode), zookeeper.AnyVersion)
+	}
+	return c.writeJSON(ctx, graceNode, periods)
 }
 
 // Outcome is a hand-over that has ended.

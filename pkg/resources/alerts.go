@@ -1,8 +1,11 @@
 package resources
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 )
 
 // thisCluster stands in an expression for the labels that select one resource's series.
@@ -12,7 +15,6 @@ const (
 	warning  = "warning"
 	critical = "critical"
 
-	defaultRetentionSeconds = 3600
 	// A pod that shows no fault is given this long to restart.
 	restartMinutes = 20
 )
@@ -45,15 +47,12 @@ func hitRatio(window string) string {
 
 func (m Memcached) alerts() []alert {
 	spec := m.Cache.Spec
-	retention, turnSeconds := int32(defaultRetentionSeconds), int32(0)
-	if spec.Autoscaling != nil {
-		retention = spec.Autoscaling.RetentionSeconds
-	}
+	retention, turnSeconds := cmp.Or(spec.Autoscaling, &arcusv1.Autoscaling{}).WithDefaults().RetentionSeconds, int32(0)
 	if spec.Migration.IsEnabled() {
-		turnSeconds = 2 * spec.Migration.TimeLimitSeconds
+		turnSeconds = 2 * spec.Migration.WithDefaults().TimeLimitSeconds
 	}
 	if spec.Replication != nil {
-		turnSeconds = spec.Replication.SyncSeconds
+		turnSeconds = spec.Replication.WithDefaults().SyncSeconds
 	}
 	// Slaves take no reads, so they would make every master look hot.
 	const commands = `(sum by (pod) (rate(arcus_commands_total{$cluster}[5m])) unless on (pod) arcus_replication_role{$cluster,role="Slave"} == 1)`

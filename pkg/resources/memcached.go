@@ -31,6 +31,8 @@ type Memcached struct {
 	Images   Images
 	// ReplicationSettings are the content of the file that spec.replication.configMap names.
 	ReplicationSettings []byte
+	// AgentHeedsGrace is true if the agent in Images has agentapi.GracePeriods.
+	AgentHeedsGrace bool
 }
 
 // MemcachedWorkload names the objects of an ArcusMemcached.

@@ -56,13 +56,13 @@ func (m Memcached) GroupBudget(group int32) *policyv1.PodDisruptionBudget {
 	budget := m.DisruptionBudget()
 	budget.ObjectMeta = m.GroupMeta(group)
 	budget.Spec.Selector = &metav1.LabelSelector{MatchLabels: budget.Labels}
-	budget.Spec.MaxUnavailable, budget.Spec.MinAvailable = nil, new(intstr.FromInt32(m.Cache.Spec.Replication.NodesPerGroup-1))
+	budget.Spec.MaxUnavailable, budget.Spec.MinAvailable = nil, new(intstr.FromInt32(m.Cache.Spec.Replication.WithDefaults().NodesPerGroup-1))
 	return budget
 }
 
 // replicate turns a plain node's pod into a group member's.
 func (m Memcached) replicate(parts *podParts) {
-	replication, server := m.Cache.Spec.Replication, &parts.server
+	replication, server := m.Cache.Spec.Replication.WithDefaults(), &parts.server
 	server.Args = slices.Insert(server.Args, 1, "--replication-sync="+strconv.Itoa(int(replication.SyncSeconds))+"s")
 	server.Ports = append(server.Ports, corev1.ContainerPort{Name: "replication", ContainerPort: arcus.ReplicationPort})
 	if source := replication.ConfigMap; source != nil {

@@ -28,9 +28,7 @@ const (
 	libraryDir = "/arcus-memcached/.libs"
 	// A cache node has no volume to wait for, so it need not sit out Kubernetes's five minutes on a lost node.
 	lostNodeSeconds = int64(30)
-	// The longest time limit of a hand-over, and what follows its switch.
-	memcachedGraceSeconds = 3600 + 300
-	scratchDir            = "/arcus-agent/scratch"
+	scratchDir      = "/arcus-agent/scratch"
 )
 
 // Tuning returns the settings that can change while a server runs.
@@ -74,7 +72,7 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 		liveAnnotation: TuningAnnotation,
 		tolerations:    lostNodeTolerations(spec.Pod.Tolerations),
 		volumes:        []corev1.Volume{emptyDir("scratch")},
-		graceSeconds:   memcachedGraceSeconds,
+		graceSeconds:   m.GraceSeconds(),
 		server: corev1.Container{
 			Name:         MemcachedContainer,
 			Image:        m.Image(),
@@ -86,6 +84,9 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 	}
 	if given := m.MemoryValue(); given != "" {
 		parts.annotations[MemoryAnnotation] = given
+	}
+	if m.AgentHeedsGrace {
+		parts.annotations[HeedsGraceAnnotation] = "true"
 	}
 	if m.Grouped {
 		m.replicate(&parts)
@@ -122,7 +123,7 @@ func (m Memcached) restartHash() string {
 	delete(resources.Limits, corev1.ResourceMemory)
 	settings := []any{m.Image(), m.EnsembleValue(), m.ClusterDomain, fixed, resources, spec.Pod}
 	if m.Grouped {
-		settings = append(settings, spec.Replication.AllowSharedNodes, spec.Replication.ConfigMap, m.ReplicationSettings)
+		settings = append(settings, spec.Replication.AllowSharedNodes, spec.Replication.WithDefaults().ConfigMap, m.ReplicationSettings)
 	}
 	return Hash(settings)
 }

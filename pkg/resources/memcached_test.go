@@ -19,7 +19,7 @@ func memcached(t *testing.T, name string) Memcached {
 	load(t, name, cache)
 	return Memcached{
 		Workload: MemcachedWorkload(cache), Platform: testPlatform, Cache: cache, Images: Images{Server: "arcus:1", Agent: "operator:1"},
-		Ensemble: zookeeper.Address{Servers: []string{"b:2181", "a:2181"}, Chroot: "/shop"},
+		Ensemble: zookeeper.Address{Servers: []string{"b:2181", "a:2181"}, Chroot: "/shop"}, AgentHeedsGrace: true,
 	}
 }
 
@@ -70,6 +70,36 @@ func TestWhatRestartsACacheNode(t *testing.T) {
 			assert.Equal(t, restarts, m.restartHash() != base, name)
 		}
 	}
+}
+
+func TestAGracePeriodIsWhatALeaveNeeds(t *testing.T) {
+	for want, change := range map[int64]func(*Memcached){
+		120:  func(m *Memcached) { m.Cache.Spec.Migration = &arcusv1.Migration{TimeLimitSeconds: 60} },
+		900:  func(m *Memcached) { m.Cache.Spec.Migration = &arcusv1.Migration{Enabled: true} },
+		360:  func(m *Memcached) { m.Cache.Spec.Migration = &arcusv1.Migration{Enabled: true, TimeLimitSeconds: 60} },
+		180:  func(m *Memcached) { m.Cache.Spec.Replication, m.Grouped = &arcusv1.Replication{}, true },
+		3900: func(m *Memcached) { m.AgentHeedsGrace = false },
+	} {
+		m := memcached(t, "memcached-plain")
+		change(&m)
+		assert.Equal(t, want, *m.PodTemplate().Spec.TerminationGracePeriodSeconds)
+	}
+}
+
+func TestWritingADefaultOutRestartsNothing(t *testing.T) {
+	m := memcached(t, "memcached-replicated")
+	m.Cache.Spec.Replication = &arcusv1.Replication{ConfigMap: &arcusv1.ConfigMapKey{Name: "settings"}}
+	implied := m.GroupSet(0, 0, 2)
+	m.Cache.Spec.Replication = &arcusv1.Replication{NodesPerGroup: 2, SyncSeconds: 60, ConfigMap: &arcusv1.ConfigMapKey{Name: "settings", Key: "replication.config"}}
+	assert.Equal(t, implied, m.GroupSet(0, 0, 2))
+}
+
+func TestOpenShiftsRunLevelProjectsGetAUID(t *testing.T) {
+	m := memcached(t, "memcached-plain")
+	m.AssignsUIDs, m.Namespace = true, "shop"
+	assert.Nil(t, m.PodTemplate().Spec.SecurityContext.RunAsUser)
+	m.Namespace = "default"
+	assert.Equal(t, new(defaultUID), m.PodTemplate().Spec.SecurityContext.RunAsUser)
 }
 
 func memory(quantity string) corev1.ResourceList {

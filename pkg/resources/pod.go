@@ -24,6 +24,9 @@ const (
 	AgentImageAnnotation = "jam2in.com/agent-image"
 )
 
+// cluster-autoscaler removes no node whose pods have an emptyDir that is not listed here.
+const evictableVolumesAnnotation = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes"
+
 // AgentInstaller is the name of the init container that copies the agent.
 const AgentInstaller = "install-agent"
 
@@ -47,10 +50,9 @@ type podParts struct {
 	// The agent reads liveAnnotation, while it runs, from liveFile.
 	liveFile, liveAnnotation string
 	// server lacks its command, probes, security context and the agent's mounts.
-	server      corev1.Container
-	volumes     []corev1.Volume
-	tolerations []corev1.Toleration
-	// graceSeconds cannot change without a restart, so it has to be long enough for any way of leaving.
+	server       corev1.Container
+	volumes      []corev1.Volume
+	tolerations  []corev1.Toleration
 	graceSeconds int64
 }
 
@@ -89,14 +91,26 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 			TopologySpreadConstraints:     settings.TopologySpreadConstraints,
 			PriorityClassName:             settings.PriorityClassName,
 			ServiceAccountName:            settings.ServiceAccountName,
-			SecurityContext:               podSecurityContext(settings.SecurityContext, platform),
+			SecurityContext:               podSecurityContext(settings.SecurityContext, platform.assignsUIDsIn(w.Namespace)),
 			AutomountServiceAccountToken:  new(false),
 			EnableServiceLinks:            new(false),
 			TerminationGracePeriodSeconds: &parts.graceSeconds,
 		},
 	}
+	template.Annotations = merged(map[string]string{evictableVolumesAnnotation: scratchVolumes(template.Spec.Volumes)}, template.Annotations)
 	template.Annotations[TemplateHashAnnotation] = Hash(template)
 	return template
+}
+
+// scratchVolumes lists the emptyDir volumes that hold nothing worth keeping a Kubernetes node for.
+func scratchVolumes(volumes []corev1.Volume) string {
+	var names []string
+	for _, volume := range volumes {
+		if volume.EmptyDir != nil && volume.Name != dataVolume {
+			names = append(names, volume.Name)
+		}
+	}
+	return strings.Join(names, ",")
 }
 
 // agentInstaller takes the server's resources, which keeps the pod's total and its QoS class as they are.

@@ -2,6 +2,7 @@ package resources
 
 import (
 	"cmp"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -11,10 +12,17 @@ import (
 // The stock images default to root, so a user has to be named.
 const defaultUID = int64(1000)
 
+// runLevelProjects are those in which OpenShift applies no security context constraints, whatever their labels.
+var runLevelProjects = []string{"default", "kube-public", "kube-system", "openshift", "openshift-infra", "openshift-node"}
+
+func (p Platform) assignsUIDsIn(namespace string) bool {
+	return p.AssignsUIDs && !slices.Contains(runLevelProjects, namespace)
+}
+
 // podSecurityContext fills in what the restricted Pod Security level needs and the user left out.
-func podSecurityContext(given *corev1.PodSecurityContext, platform Platform) *corev1.PodSecurityContext {
+func podSecurityContext(given *corev1.PodSecurityContext, uidIsAssigned bool) *corev1.PodSecurityContext {
 	context := cmp.Or(given, &corev1.PodSecurityContext{})
-	if !platform.AssignsUIDs {
+	if !uidIsAssigned {
 		context.RunAsUser = cmp.Or(context.RunAsUser, new(defaultUID))
 		context.RunAsGroup = cmp.Or(context.RunAsGroup, new(defaultUID))
 	}
@@ -25,9 +33,9 @@ func podSecurityContext(given *corev1.PodSecurityContext, platform Platform) *co
 }
 
 // withVolumeAccess returns settings under which the pod's user can write to a new volume.
-func withVolumeAccess(settings arcusv1.PodSettings, platform Platform) arcusv1.PodSettings {
+func withVolumeAccess(settings arcusv1.PodSettings, uidIsAssigned bool) arcusv1.PodSettings {
 	context := cmp.Or(settings.SecurityContext.DeepCopy(), &corev1.PodSecurityContext{})
-	if !platform.AssignsUIDs {
+	if !uidIsAssigned {
 		context.FSGroup = cmp.Or(context.FSGroup, new(defaultUID))
 	}
 	settings.SecurityContext = context

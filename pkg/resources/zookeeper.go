@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -113,6 +114,16 @@ func (z Zookeeper) NetworkPolicy() *networkingv1.NetworkPolicy {
 		})
 	}
 	return policy
+}
+
+// Budget lets a drain take a member that runs but does not serve only while the others are all there. During an election
+// none serves, and a drain could otherwise take them all. An ensemble without data has nothing to protect.
+func (z Zookeeper) Budget(holdsData bool) *policyv1.PodDisruptionBudget {
+	budget := z.DisruptionBudget()
+	if holdsData {
+		budget.Spec.UnhealthyPodEvictionPolicy = new(policyv1.IfHealthyBudget)
+	}
+	return budget
 }
 
 // Secret holds the right to reconfigure the ensemble.

@@ -26,7 +26,7 @@ const (
 
 // BackupCronJob takes the backups of the spec.
 func (z Zookeeper) BackupCronJob() *batchv1.CronJob {
-	backup := cmp.Or(z.Ensemble.Spec.Backup, &arcusv1.Backup{})
+	backup := cmp.Or(z.Ensemble.Spec.Backup, &arcusv1.Backup{}).WithDefaults()
 	return &batchv1.CronJob{ObjectMeta: z.Meta(), Spec: batchv1.CronJobSpec{
 		Schedule:                   strings.TrimSpace(backup.Schedule),
 		ConcurrencyPolicy:          batchv1.ForbidConcurrent,
@@ -51,7 +51,7 @@ func (z Zookeeper) JobLabels(app string) map[string]string {
 }
 
 func (z Zookeeper) job(app, claimName string, args ...string) batchv1.JobSpec {
-	settings := withVolumeAccess(z.Ensemble.Spec.Pod, z.Platform)
+	settings := withVolumeAccess(z.Ensemble.Spec.Pod, z.assignsUIDsIn(z.Namespace))
 	template := corev1.PodTemplateSpec{Spec: corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever,
 		Containers: []corev1.Container{{
@@ -72,7 +72,7 @@ func (z Zookeeper) job(app, claimName string, args ...string) batchv1.JobSpec {
 		NodeSelector:                 settings.NodeSelector,
 		Tolerations:                  settings.Tolerations,
 		ServiceAccountName:           settings.ServiceAccountName,
-		SecurityContext:              podSecurityContext(settings.SecurityContext, z.Platform),
+		SecurityContext:              podSecurityContext(settings.SecurityContext, z.assignsUIDsIn(z.Namespace)),
 		AutomountServiceAccountToken: new(false),
 		EnableServiceLinks:           new(false),
 	}}

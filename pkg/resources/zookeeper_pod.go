@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -25,7 +26,8 @@ const (
 	charterFile = "charter.json"
 	dataDir     = "/data"
 
-	zookeeperGraceSeconds = 600
+	// The agent waits 2 s for clients to move, and 20 s for the server to stop.
+	zookeeperGraceSeconds = 60
 
 	defaultZookeeperMemory = 512 * mebibyte
 	minZookeeperMemory     = 384 * mebibyte
@@ -69,12 +71,11 @@ func (z Zookeeper) PodTemplate() corev1.PodTemplateSpec {
 	if spec.Storage.Ephemeral {
 		volumes = append(volumes, emptyDir(dataVolume))
 	}
-	heap := min(z.memoryLimit()-offHeapMemory, z.memoryLimit()/100*maxHeapShare)
 
 	return z.podTemplate(z.Platform, podParts{
 		image:    spec.Image,
 		defaults: z.Images,
-		settings: withVolumeAccess(spec.Pod, z.Platform),
+		settings: withVolumeAccess(spec.Pod, z.assignsUIDsIn(z.Namespace)),
 		annotations: map[string]string{
 			RestartHashAnnotation:  z.restartHash(),
 			PasswordHashAnnotation: Hash(z.Password),
@@ -87,11 +88,7 @@ func (z Zookeeper) PodTemplate() corev1.PodTemplateSpec {
 			Name:  "zookeeper",
 			Image: z.Image(),
 			Args:  append(args, "--", "zkServer.sh", "start-foreground"),
-			Env: []corev1.EnvVar{
-				z.secretVariable(agentapi.SuperDigestVariable, digestKey),
-				{Name: "ZK_SERVER_HEAP", Value: strconv.FormatInt(heap/mebibyte, 10)},
-				{Name: "ZOO_LOG_DIR", Value: "/tmp"},
-			},
+			Env:   z.environment(),
 			Ports: []corev1.ContainerPort{
 				{Name: clientPortName, ContainerPort: zkadmin.ClientPort},
 				{Name: "quorum", ContainerPort: zkadmin.QuorumPort},
@@ -101,6 +98,20 @@ func (z Zookeeper) PodTemplate() corev1.PodTemplateSpec {
 			Resources:    z.Resources(),
 		},
 	})
+}
+
+func (z Zookeeper) environment() []corev1.EnvVar {
+	heap := min(z.memoryLimit()-offHeapMemory, z.memoryLimit()/100*maxHeapShare)
+	variables := []corev1.EnvVar{
+		z.secretVariable(agentapi.SuperDigestVariable, digestKey),
+		{Name: "ZK_SERVER_HEAP", Value: strconv.FormatInt(heap/mebibyte, 10)},
+		{Name: "ZOO_LOG_DIR", Value: "/tmp"},
+	}
+	// Otherwise zkServer.sh opens a JMX port to the whole network, without authentication.
+	if !slices.ContainsFunc(z.Ensemble.Spec.Pod.Env, func(v corev1.EnvVar) bool { return strings.HasPrefix(v.Name, "JMX") }) {
+		variables = append(variables, corev1.EnvVar{Name: "JMXDISABLE", Value: "true"})
+	}
+	return variables
 }
 
 func (z Zookeeper) properties() map[string]string {

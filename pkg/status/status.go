@@ -4,6 +4,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -78,7 +79,7 @@ func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set(arcusv1.ConditionProgressing, s.Progress != nil && s.Fault == nil && !s.Paused, cmp.Or(pause, unready))
 	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
 	set(arcusv1.ConditionUpgradeAvailable, s.Upgrade != nil, s.Upgrade)
-	for _, feature := range s.Features {
+	for _, feature := range slices.Concat(s.Features, s.kstatusConditions(unready)) {
 		feature.write(&into.Conditions, generation)
 	}
 

@@ -27,6 +27,7 @@ var deliberateBreaks = map[string][]struct{ file, old, new, finding string }{
 	"CRD fields": {
 		{cacheCRD, " paused:\n", " suspended:\n", "ArcusMemcached v1 .spec.paused is gone"},
 		{cacheCRD, "of the pods.\n                type: string", "of the pods.\n                type: object", ".status.selector: type was string and is object"},
+		{cacheCRD, "default: 600\n", "default: 60\n", ".spec.migration.timeLimitSeconds: default was 600 and is 60"},
 		{cacheCRD, "maximum: 500\n", "maximum: 50\n", ".spec.replicas: maximum was 500 and is 50"},
 	},
 	"manifests": {

@@ -29,11 +29,16 @@ func TestASchemaMayWidenAndNeverNarrow(t *testing.T) {
 		{`{required: [a]}`, `{}`},
 		{`{pattern: a}`, `{}`},
 		{`{}`, `{nullable: true}`},
+		{`{default: 7}`, `{description: The default is 7.}`},
+		{`{default: false}`, `{}`},
 	} {
 		assert.Empty(t, compareSchemas("x", parse(c.narrow), parse(c.wide)), c)
 		assert.Len(t, compareSchemas("x", parse(c.wide), parse(c.narrow)), 1, c)
 	}
-	for _, c := range []struct{ one, other string }{{`{type: string}`, `{type: integer}`}, {`{default: 1}`, `{}`}, {`{pattern: a}`, `{pattern: b}`}} {
+	for _, c := range []struct{ one, other string }{
+		{`{type: string}`, `{type: integer}`}, {`{pattern: a}`, `{pattern: b}`},
+		{`{default: 1}`, `{}`}, {`{default: 1}`, `{default: 2}`}, {`{default: 1}`, `{description: The default is 2.}`},
+	} {
 		assert.Len(t, compareSchemas("x", parse(c.one), parse(c.other)), 1, c)
 		assert.Len(t, compareSchemas("x", parse(c.other), parse(c.one)), 1, c)
 	}

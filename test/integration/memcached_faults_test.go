@@ -165,5 +165,5 @@ func keepsToItsLimits(s *scene) {
 	ignored := unwatched.CreateCache("test", elsewhere)
 	second.CreateCache("test", elsewhere).AwaitFault(arcusv1.ReasonEnsembleNotAllowed, closed)
 	s.ready(1)
-	assert.Empty(s, ignored.Get(s).Status)
+	assert.Equal(s, arcusv1.ArcusMemcachedStatus{ClusterStatus: arcusv1.ClusterStatus{ObservedGeneration: -1}}, ignored.Get(s).Status)
 }

@@ -81,7 +81,7 @@ $`, run.must(s, "status"))
 		assert.Equal(s, owners.Owner(key), found.Nodes[0].Address)
 	}
 	run.refuses(s, "use json or yaml", "status", "-o", "wide")
-	run.refuses(s, "use mc/test or zk/test", "status", "pod/test")
+	run.refuses(s, "use amc/test or zk/test", "status", "pod/test")
 	run.refuses(s, `"other" not found`, "top", "other")
 }
 

@@ -73,6 +73,9 @@ func TestBadCacheSpecsAreRefusedWithTheField(t *testing.T) {
 		"spec.autoscaling.targetMemoryPercent": {`autoscaling: {maxReplicas: 3, targetMemoryPercent: 95}`},
 		"spec.monitoring.maxPrefixes":          {`monitoring: {maxPrefixes: 1001}`},
 		"spec.monitoring.labels":               {`monitoring: {labels: {app.kubernetes.io/managed-by: me}}`},
+		"spec.zookeeper:":                      {`zookeeper: {}, zookeeperRef: {name: zk}`, `zookeeper: {}, zookeeperServers: [zk]`},
+		"spec.zookeeper.storage.size":          {`zookeeper: {storage: {size: 1}}`},
+		"spec.zookeeper.pod.env":               {`zookeeper: {pod: {env: [{name: ZK_SERVER_HEAP}]}}`},
 		"spec.image.pullPolicy":                {`image: {pullPolicy: always}`},
 	} {
 		for _, spec := range specs {
@@ -89,7 +92,7 @@ func TestBadCacheSpecsAreRefusedWithTheField(t *testing.T) {
 func TestUnusualCacheSpecsAreAccepted(t *testing.T) {
 	t.Parallel()
 	for _, spec := range []string{
-		`replicas: 0`, `serviceCode: ` + strings.Repeat("가", 42), `serviceCode: "a-b.c_$(d)"`,
+		`replicas: 0`, `autoscaling: {maxReplicas: 1}`, `serviceCode: ` + strings.Repeat("가", 42), `serviceCode: "a-b.c_$(d)"`,
 		`zookeeperServers: [" a , b:1 ,", "c/chroot/", "d/chroot"]`,
 		`configuration: {maxItemSizeKB: 25600}`, `configuration: {maxItemSizeKB: 256}`,
 		`configuration: {extraArgs: [-vv, -R5, -b, "8192", -e, "max_list_size=60000", -X/lib/userlog.so]}`,

@@ -4,6 +4,7 @@
 package packaging
 
 import (
+	"encoding/json"
 	"flag"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"github.com/operator-framework/api/pkg/manifests"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/test/rig"
@@ -81,13 +83,32 @@ func TestTheListingMeetsTheCatalogsCriteria(t *testing.T) {
 	}
 }
 
+func TestTheCRDsOutliveAnUninstallAndFitKubectlApply(t *testing.T) {
+	crds := loadBundle(t).V1CRDs
+	require.Len(t, crds, 2)
+	for _, crd := range crds {
+		assert.Equal(t, "keep", crd.Annotations["helm.sh/resource-policy"])
+		text, err := json.Marshal(crd)
+		require.NoError(t, err)
+		assert.Less(t, len(text), validation.TotalAnnotationSizeLimitB, "kubectl apply keeps a copy in an annotation")
+	}
+}
+
 func TestTheSubmissionHoldsTheBundle(t *testing.T) {
-	folder, version := t.TempDir(), loadBundle(t).CSV.Spec.Version.String()
-	rig.Run(t, "make", "-C", root, "--old-file", "bundle", "operatorhub", "SUBMISSION="+folder)
+	folder, forOpenShift, version := t.TempDir(), t.TempDir(), loadBundle(t).CSV.Spec.Version.String()
+	rig.Run(t, "make", "-C", root, "--old-file", "bundle", "operatorhub", "SUBMISSION="+folder, "OPENSHIFT_SUBMISSION="+forOpenShift)
 	submitted, err := manifests.GetBundleFromDir(filepath.Join(folder, version))
 	require.NoError(t, err)
 	assert.Equal(t, loadBundle(t).CSV, submitted.CSV)
 	assert.FileExists(t, filepath.Join(folder, "ci.yaml"))
+
+	flavour, err := manifests.GetBundleFromDir(filepath.Join(forOpenShift, version))
+	require.NoError(t, err)
+	names := &submitted.V1CRDs[0].Spec.Names
+	require.Equal(t, []string{"amc", "mc"}, names.ShortNames)
+	names.ShortNames = []string{"amc"}
+	assert.Equal(t, submitted.V1CRDs, flavour.V1CRDs, "only the short name of MachineConfig is left out")
+	assert.Equal(t, submitted.CSV, flavour.CSV)
 
 	dockerfile, err := os.ReadFile(filepath.Join(folder, version, "bundle.Dockerfile"))
 	require.NoError(t, err)

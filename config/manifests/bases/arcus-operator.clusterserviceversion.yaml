@@ -145,7 +145,7 @@ spec:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: TimeLimitSeconds is how long one node may take to copy. After
-          that it joins or leaves without its keys.
+          that it joins or leaves without its keys. The default is 600.
         displayName: Time limit (seconds)
         path: migration.timeLimitSeconds
         x-descriptors:
@@ -157,7 +157,7 @@ spec:
         path: autoscaling
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
-      - description: MinReplicas is the fewest nodes.
+      - description: MinReplicas is the fewest nodes. The default is 1.
         displayName: Fewest nodes
         path: autoscaling.minReplicas
         x-descriptors:
@@ -169,21 +169,21 @@ spec:
         - urn:alm:descriptor:com.tectonic.ui:number
       - description: |-
           RetentionSeconds is how long an item that nobody uses should last. The cache grows when its evictions would replace
-          all items sooner. It shrinks when it holds more than its clients can use in that time.
+          all items sooner. It shrinks when it holds more than its clients can use in that time. The default is 3600.
         displayName: Keep unused items for (seconds)
         path: autoscaling.retentionSeconds
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
       - description: |-
           TargetMemoryPercent is how full the nodes may be after the cache has shrunk. Memory never makes it grow, since a
-          cache fills whatever it gets.
+          cache fills whatever it gets. The default is 70.
         displayName: Memory target (percent)
         path: autoscaling.targetMemoryPercent
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: TargetCPUPercent is the wanted use of one core for each worker
-          thread, or of the CPU limit if that is less.
+          thread, or of the CPU limit if that is less. The default is 60.
         displayName: CPU target (percent)
         path: autoscaling.targetCPUPercent
         x-descriptors:
@@ -198,26 +198,71 @@ spec:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: TolerancePercent is how far a figure may be from its target without
-          an effect.
+          an effect. The default is 10.
         displayName: Tolerance (percent)
         path: autoscaling.tolerancePercent
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: ScaleUpStabilizationSeconds is how long every reading must have
-          asked for more nodes.
+          asked for more nodes. The default is 120.
         displayName: Wait before growing (seconds)
         path: autoscaling.scaleUpStabilizationSeconds
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: ScaleDownStabilizationSeconds is how long every reading must
-          have asked for fewer.
+          have asked for fewer. The default is 1800.
         displayName: Wait before shrinking (seconds)
         path: autoscaling.scaleDownStabilizationSeconds
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Zookeeper adjusts the cache's own ensemble, which it has unless
+          zookeeperRef or zookeeperServers is set.
+        displayName: Own ZooKeeper ensemble
+        path: zookeeper
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Storage describes each member's volume.
+        displayName: Storage
+        path: zookeeper.storage
+      - description: Size can grow, where the StorageClass allows it, but not shrink.
+          The default is 1Gi.
+        displayName: Volume size
+        path: zookeeper.storage.size
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: StorageClassName defaults to the cluster's default class, and
+          cannot be changed.
+        displayName: Storage class
+        path: zookeeper.storage.storageClassName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:storage.k8s.io:v1:StorageClass
+      - description: OnDelete says whether the volumes outlive the cache. The default
+          is Delete.
+        displayName: Volumes on delete
+        path: zookeeper.storage.onDelete
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:Retain
+        - urn:alm:descriptor:com.tectonic.ui:select:Delete
+      - description: Ephemeral keeps the data only as long as the pods, for trials.
+          It cannot be changed.
+        displayName: No volumes
+        path: zookeeper.storage.ephemeral
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+      - description: Resources are the requests and limits of each member. The memory
+          limit is 512Mi unless given.
+        displayName: Resources
+        path: zookeeper.resources
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
+      - description: |-
+          Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints and
+          priorityClassName that is left out follows the cache's own.
+        displayName: Pods
+        path: zookeeper.pod
       - description: ZookeeperRef names an ArcusZookeeper in the same namespace. It
           cannot be changed.
         displayName: Shared ArcusZookeeper
@@ -241,14 +286,14 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: NodesPerGroup is the master and its slaves. Clients support no
-          more than two slaves.
+          more than two slaves. The default is 2.
         displayName: Nodes per group
         path: replication.nodesPerGroup
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
       - description: |-
           SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
-          nor a drain takes its master. A change applies to new pods.
+          nor a drain takes its master. A change applies to new pods. The default is 60.
         displayName: Time to sync (seconds)
         path: replication.syncSeconds
         x-descriptors:
@@ -269,7 +314,7 @@ spec:
         path: replication.configMap.name
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:ConfigMap
-      - description: Key is the file in it.
+      - description: Key is the file in it. The default is replication.config.
         displayName: Key
         path: replication.configMap.key
         x-descriptors:
@@ -352,23 +397,43 @@ spec:
       - description: Labels are added to each pod.
         displayName: Labels
         path: pod.labels
+      - description: Labels are added to each pod.
+        displayName: Labels
+        path: zookeeper.pod.labels
       - description: Annotations are added to each pod.
         displayName: Annotations
         path: pod.annotations
+      - description: Annotations are added to each pod.
+        displayName: Annotations
+        path: zookeeper.pod.annotations
       - description: Env is added to the server's environment.
         displayName: Environment
         path: pod.env
+      - description: Env is added to the server's environment.
+        displayName: Environment
+        path: zookeeper.pod.env
       - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
         displayName: Node selector
         path: pod.nodeSelector
+      - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
+        displayName: Node selector
+        path: zookeeper.pod.nodeSelector
       - description: Affinity holds further scheduling rules.
         displayName: Affinity
         path: pod.affinity
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Affinity holds further scheduling rules.
+        displayName: Affinity
+        path: zookeeper.pod.affinity
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: Tolerations let the pods run on tainted Kubernetes nodes.
         displayName: Tolerations
         path: pod.tolerations
+      - description: Tolerations let the pods run on tainted Kubernetes nodes.
+        displayName: Tolerations
+        path: zookeeper.pod.tolerations
       - description: |-
           TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
           and zones. A constraint without a label selector applies to this cluster's pods.
@@ -376,9 +441,21 @@ spec:
         path: pod.topologySpreadConstraints
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
+          and zones. A constraint without a label selector applies to this cluster's pods.
+        displayName: Spreading
+        path: zookeeper.pod.topologySpreadConstraints
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: PriorityClassName names the PriorityClass of the pods.
         displayName: Priority class
         path: pod.priorityClassName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
+      - description: PriorityClassName names the PriorityClass of the pods.
+        displayName: Priority class
+        path: zookeeper.pod.priorityClassName
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
       - description: ServiceAccountName names the ServiceAccount of the pods. Its
@@ -387,10 +464,22 @@ spec:
         path: pod.serviceAccountName
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:ServiceAccount
+      - description: ServiceAccountName names the ServiceAccount of the pods. Its
+          token is never mounted.
+        displayName: Service account
+        path: zookeeper.pod.serviceAccountName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:ServiceAccount
       - description: SecurityContext applies to each pod. What it leaves out is set
           to pass the restricted Pod Security level.
         displayName: Security context
         path: pod.securityContext
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: SecurityContext applies to each pod. What it leaves out is set
+          to pass the restricted Pod Security level.
+        displayName: Security context
+        path: zookeeper.pod.securityContext
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: |-
@@ -524,8 +613,9 @@ spec:
         path: agentImage
         x-descriptors:
         - urn:alm:descriptor:text
-      - description: Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable,
-          and one for each optional feature in use.
+      - description: |-
+          Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
+          for each optional feature in use.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -552,7 +642,7 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:hidden
       - description: ObservedGeneration is the generation of the spec that this status
-          describes.
+          describes, or -1 until the operator has seen the resource.
         displayName: Observed generation
         path: observedGeneration
         x-descriptors:
@@ -656,7 +746,7 @@ spec:
         path: backup.claimName
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
-      - description: Keep is how many backups are kept.
+      - description: Keep is how many backups are kept. The default is 7.
         displayName: Backups to keep
         path: backup.keep
         x-descriptors:
@@ -926,8 +1016,9 @@ spec:
         path: agentImage
         x-descriptors:
         - urn:alm:descriptor:text
-      - description: Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable,
-          and one for each optional feature in use.
+      - description: |-
+          Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
+          for each optional feature in use.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -949,7 +1040,7 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:hidden
       - description: ObservedGeneration is the generation of the spec that this status
-          describes.
+          describes, or -1 until the operator has seen the resource.
         displayName: Observed generation
         path: observedGeneration
         x-descriptors:

@@ -28,7 +28,10 @@ type move struct {
 	change    change
 	migration agentapi.Migration
 	dir       string
+	started   time.Time
 
+	// plannedTime is timeToSwitch as it was when the hand-over got its turn.
+	plannedTime time.Duration
 	ringVersion int32
 	// scrubsDue is when each node scrubs by itself, for the last join.
 	scrubsDue    []time.Time
@@ -38,6 +41,7 @@ type move struct {
 
 // changeRing hands keys over if that is asked for and possible, and else changes the ring plainly.
 func (r *run) changeRing(ctx context.Context, c change) error {
+	started := time.Now()
 	migration := r.wantedMigration(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
@@ -45,7 +49,7 @@ func (r *run) changeRing(ctx context.Context, c change) error {
 	if migration == nil || r.report.Status().TooOldToMigrate {
 		return c.plainly(ctx)
 	}
-	m := &move{turn: r.newTurn(), run: r, change: c, migration: *migration}
+	m := &move{turn: r.newTurn(), run: r, change: c, migration: *migration, started: started}
 	m.record.Direction, m.record.Host, m.record.Node = c.direction, r.Host, r.addressOf(r.ip)
 	if c.direction == agentapi.Join {
 		r.report.Enter(agentapi.Staging)

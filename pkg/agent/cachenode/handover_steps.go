@@ -11,6 +11,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
 
 const (
@@ -28,6 +29,25 @@ func (m *move) timeLimit() time.Duration {
 
 func (m *move) limited(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeoutCause(ctx, m.timeLimit(), fmt.Errorf("the time limit of %s ran out", m.timeLimit()))
+}
+
+// timeToSwitch is the time limit or, for a leaver whose pod will be killed sooner, what that leaves of it.
+func (m *move) timeToSwitch(state registry.Handovers) time.Duration {
+	if seconds, short := state.GracePeriods[m.record.Node]; short && m.change.direction == agentapi.Leave {
+		return min(m.timeLimit(), agentapi.TimeToSwitch(seconds))
+	}
+	return m.timeLimit()
+}
+
+// checkStillWanted returns why the hand-over must not go on to its switch.
+func (m *move) checkStillWanted(state registry.Handovers) error {
+	if state.Migration == nil {
+		return errWithdrawn
+	}
+	if allowed := m.timeToSwitch(state); allowed < m.timeLimit() && time.Since(m.started) > allowed {
+		return hopeless{fmt.Errorf("its pod's grace period of %d s is running out", state.GracePeriods[m.record.Node])}
+	}
+	return nil
 }
 
 // prepare does all up to the switch.
@@ -50,7 +70,7 @@ func (m *move) prepare(ctx context.Context) error {
 	}
 	if leaving {
 		// Until the switch, the peers' scrubs would erase the copies.
-		if err := m.guarded(ctx, func(ctx context.Context) error { return m.outwaitScrubs(ctx, m.timeLimit()/2) }); err != nil {
+		if err := m.guarded(ctx, func(ctx context.Context) error { return m.outwaitScrubs(ctx, m.plannedTime/2) }); err != nil {
 			return err
 		}
 		if err := m.expose(ctx, agentapi.Copying); err != nil {
@@ -76,12 +96,13 @@ func (m *move) awaitTurn(ctx context.Context) error {
 				return err
 			}
 			state, err := service.Handovers(ctx)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case state.Migration == nil:
-				return errWithdrawn
-			case state.Record != nil && state.Record.Node != ahead.Node:
+			}
+			if err := m.checkStillWanted(state); err != nil {
+				return err
+			}
+			if state.Record != nil && state.Record.Node != ahead.Node {
 				ahead, since = *state.Record, time.Now()
 			}
 			if state.Record == nil {
@@ -105,10 +126,11 @@ func (m *move) awaitTurn(ctx context.Context) error {
 
 // begin fixes the ring that the hand-over is about, and writes the record.
 func (m *move) begin(ctx context.Context) error {
-	service, _, err := m.hold(ctx)
+	service, state, err := m.hold(ctx)
 	if err != nil {
 		return err
 	}
+	m.plannedTime = m.timeToSwitch(state)
 	if m.ringVersion, err = service.RingVersion(ctx); err != nil {
 		return err
 	}
@@ -199,7 +221,7 @@ func (m *move) work(ctx context.Context, step agentapi.Step) error {
 	m.enter(step)
 	job := handover.Job{
 		Handover: m.record, Local: m.addressOf("127.0.0.1"), Dir: m.dir,
-		BytesPerSecond: m.migration.BytesPerSecond, Spread: min(evictionSpread, m.timeLimit()/4),
+		BytesPerSecond: m.migration.BytesPerSecond, Spread: min(evictionSpread, m.plannedTime/4),
 	}
 	return m.guarded(ctx, func(ctx context.Context) error { return handover.Spawn(ctx, m.Worker, job, m.show) })
 }
@@ -236,8 +258,8 @@ func (m *move) confirm(ctx context.Context, record agentapi.Handover) error {
 	if err != nil {
 		return err
 	}
-	if state.Migration == nil && !m.switched {
-		return errWithdrawn
+	if err := m.checkStillWanted(state); err != nil && !m.switched {
+		return err
 	}
 	version, err := service.RingVersion(ctx)
 	switch {

@@ -17,10 +17,12 @@ spec:
   template:
     metadata:
       annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: scratch,agent
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
+        jam2in.com/heeds-grace-period: "true"
         jam2in.com/restart-hash: 016a7048983d52fe
-        jam2in.com/template-hash: 01ffa0d884038b75
+        jam2in.com/template-hash: 8d28a5eac7d01dff
         jam2in.com/tuning: '{"memlimit":1024,"connections":5000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
         note: hello
@@ -153,7 +155,7 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       serviceAccountName: cache
-      terminationGracePeriodSeconds: 3900
+      terminationGracePeriodSeconds: 120
       tolerations:
       - effect: NoExecute
         key: node.kubernetes.io/unreachable

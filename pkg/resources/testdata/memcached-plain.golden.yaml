@@ -17,10 +17,12 @@ spec:
   template:
     metadata:
       annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: scratch,agent
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
+        jam2in.com/heeds-grace-period: "true"
         jam2in.com/restart-hash: 0f20dfec2cc6368a
-        jam2in.com/template-hash: 2cb5c00895f4ab94
+        jam2in.com/template-hash: f155ea5c6bfe262b
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:
@@ -146,7 +148,7 @@ spec:
         runAsUser: 1000
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 3900
+      terminationGracePeriodSeconds: 120
       tolerations:
       - effect: NoExecute
         key: node.kubernetes.io/not-ready

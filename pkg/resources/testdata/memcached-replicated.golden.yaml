@@ -19,10 +19,12 @@ spec:
   template:
     metadata:
       annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: scratch,agent
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
+        jam2in.com/heeds-grace-period: "true"
         jam2in.com/restart-hash: 29dc472521d04672
-        jam2in.com/template-hash: 147c27131709d8f8
+        jam2in.com/template-hash: e5d56d383c899f2a
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:
@@ -178,7 +180,7 @@ spec:
         runAsUser: 1000
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 3900
+      terminationGracePeriodSeconds: 180
       tolerations:
       - effect: NoExecute
         key: node.kubernetes.io/not-ready

@@ -17,11 +17,12 @@ spec:
   template:
     metadata:
       annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: tmp,agent
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: zookeeper:1
         jam2in.com/password-hash: ff2bea10041cceb0
         jam2in.com/restart-hash: bc6566f2f19f3829
-        jam2in.com/template-hash: 7b573c3ef2fee7d5
+        jam2in.com/template-hash: aeed66c90f08222c
       labels:
         app.kubernetes.io/instance: zk
         app.kubernetes.io/managed-by: arcus-operator
@@ -74,6 +75,8 @@ spec:
           value: "256"
         - name: ZOO_LOG_DIR
           value: /tmp
+        - name: JMXDISABLE
+          value: "true"
         - name: ARCUS_AGENT_POD_NAME
           valueFrom:
             fieldRef:
@@ -162,7 +165,7 @@ spec:
         runAsUser: 1000
         seccompProfile:
           type: RuntimeDefault
-      terminationGracePeriodSeconds: 600
+      terminationGracePeriodSeconds: 60
       topologySpreadConstraints:
       - labelSelector:
           matchLabels:

@@ -1,0 +1,40 @@
+package v1
+
+import "cmp"
+
+// The defaults below an optional block are applied here and not by the schema, from which the OpenShift console's form
+// would fill in blocks that nobody has opened. Each field's description names its default, and a test compares the two.
+
+// WithDefaults returns the block with what it leaves out filled in.
+func (a Autoscaling) WithDefaults() Autoscaling {
+	a.MinReplicas = cmp.Or(a.MinReplicas, 1)
+	a.RetentionSeconds = cmp.Or(a.RetentionSeconds, 3600)
+	a.TargetMemoryPercent = cmp.Or(a.TargetMemoryPercent, 70)
+	a.TargetCPUPercent = cmp.Or(a.TargetCPUPercent, 60)
+	a.TolerancePercent = cmp.Or(a.TolerancePercent, 10)
+	a.ScaleUpStabilizationSeconds = cmp.Or(a.ScaleUpStabilizationSeconds, 120)
+	a.ScaleDownStabilizationSeconds = cmp.Or(a.ScaleDownStabilizationSeconds, 1800)
+	return a
+}
+
+// WithDefaults returns the block with what it leaves out filled in.
+func (m Migration) WithDefaults() Migration {
+	m.TimeLimitSeconds = cmp.Or(m.TimeLimitSeconds, 600)
+	return m
+}
+
+// WithDefaults returns the block with what it leaves out filled in.
+func (r Replication) WithDefaults() Replication {
+	r.NodesPerGroup = cmp.Or(r.NodesPerGroup, 2)
+	r.SyncSeconds = cmp.Or(r.SyncSeconds, 60)
+	if r.ConfigMap != nil {
+		r.ConfigMap = &ConfigMapKey{Name: r.ConfigMap.Name, Key: cmp.Or(r.ConfigMap.Key, "replication.config")}
+	}
+	return r
+}
+
+// WithDefaults returns the block with what it leaves out filled in.
+func (b Backup) WithDefaults() Backup {
+	b.Keep = cmp.Or(b.Keep, 7)
+	return b
+}

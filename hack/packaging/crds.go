@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+)
+
+const crdFiles = "config/crd/bases/*.yaml"
+
+// kubernetesFields have types that Kubernetes documents.
+var kubernetesFields = []string{
+	"affinity", "conditions", "env", "from", "pullSecrets", "resources", "securityContext", "tolerations", "topologySpreadConstraints",
+}
+
+// trimCRDs removes the defaults that come with Kubernetes's own types, all of which are zero values. From one of them the
+// OpenShift console's form would make a valueFrom.fileKeyRef in every variable.
+func trimCRDs() error {
+	files, err := filepath.Glob(crdFiles)
+	for _, file := range files {
+		err = errors.Join(err, editCRD(file, func(crd map[string]any) error {
+			dropKubernetesDefaults(crd, false)
+			return nil
+		}))
+	}
+	return err
+}
+
+func dropKubernetesDefaults(node any, inKubernetesType bool) {
+	switch node := node.(type) {
+	case []any:
+		for _, element := range node {
+			dropKubernetesDefaults(element, inKubernetesType)
+		}
+	case map[string]any:
+		if inKubernetesType {
+			delete(node, "default")
+		}
+		for key, child := range node {
+			dropKubernetesDefaults(child, inKubernetesType || slices.Contains(kubernetesFields, key))
+		}
+	}
+}
+
+// yieldShortName keeps "oc get mc" showing MachineConfigs.
+func yieldShortName(bundleDir string) error {
+	return editCRD(filepath.Join(bundleDir, "manifests/jam2in.com_memcacheds.yaml"), func(crd map[string]any) error {
+		path := []string{"spec", "names", "shortNames"}
+		names, _, err := unstructured.NestedStringSlice(crd, path...)
+		names = slices.DeleteFunc(names, func(name string) bool { return name == "mc" })
+		return errors.Join(err, unstructured.SetNestedStringSlice(crd, names, path...))
+	})
+}
+
+func editCRD(file string, edit func(crd map[string]any) error) error {
+	var crd map[string]any
+	if err := readYAML(file, &crd); err != nil {
+		return err
+	}
+	if err := edit(crd); err != nil {
+		return err
+	}
+	return writeYAML(file, crd)
+}
