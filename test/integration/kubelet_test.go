@@ -49,6 +49,8 @@ type kubelet struct {
 	refuseTuning bool
 	// frozen pods are not looked after, and their agents do not answer.
 	frozen []string
+	// slowLeavers stay in the ring while they are terminating.
+	slowLeavers bool
 	// unschedulable names a pod for which there is no room.
 	unschedulable string
 	// evicting makes the servers, which are always full and in use, evict what was just stored.
@@ -171,6 +173,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 	}
 
 	switch {
+	case pod.DeletionTimestamp != nil && k.slowLeavers:
 	case pod.DeletionTimestamp != nil && node.joined:
 		_ = znodes.Delete(node.path(), -1)
 		if peers := k.peers(node); len(peers) > 0 && node.status.Role == agentapi.Master {

@@ -88,7 +88,7 @@ func startControlPlane(ctx context.Context, environment *envtest.Environment, di
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	controllerManager := exec.CommandContext(ctx, "kube-controller-manager", "--kubeconfig", kubeconfig, "--leader-elect=false",
-		"--secure-port=0", "--controllers=statefulset,garbagecollector,horizontalpodautoscaling", "--horizontal-pod-autoscaler-sync-period=1s",
+		"--secure-port=0", "--controllers=statefulset,disruption,garbagecollector,horizontalpodautoscaling", "--horizontal-pod-autoscaler-sync-period=1s",
 		"--kube-api-qps=500", "--kube-api-burst=500")
 	controllerManager.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return controllerManager.Start()

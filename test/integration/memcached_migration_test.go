@@ -30,6 +30,8 @@ func TestMigration(t *testing.T) {
 		"updates plainly on servers too old":      updatesOldServersPlainly,
 		"names the cure for an agent that cannot": namesTheCureForAnUnableAgent,
 		"is not Ready while a record is there":    reportsHandovers,
+		"tells agents of a short deletion":        tellsAgentsOfAShortDeletion,
+		"makes up for older grace periods":        makesUpForOlderGracePeriods,
 		"is withdrawn before all nodes stop":      isWithdrawnBeforeStopping,
 	} {
 		t.Run(name, func(t *testing.T) {

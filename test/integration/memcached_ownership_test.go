@@ -107,7 +107,7 @@ func leavesOrphansRegistered(s *scene) {
 	cache.AwaitGone()
 	assert.Equal(s, whole, s.znodes.Leaves(s, "/"))
 
-	s.create("test", 2, adopting).AwaitReady()
+	s.create("test", 2).AwaitReady()
 	assert.Equal(s, lives, cache.Lives(s))
 
 	cache.Delete(client.PropagationPolicy(metav1.DeletePropagationForeground))
