@@ -27,9 +27,11 @@ spec:
   migration: {enabled: true}
   autoscaling: {minReplicas: 2, maxReplicas: 4}
 ---
-# All defaults, so that a changed one shows.
+# Defaults, so that a changed one shows. Its own ensemble must not restart to inherit the toleration.
 apiVersion: jam2in.com/v1
 kind: ArcusMemcached
 metadata:
   name: plain
-spec: {}
+spec:
+  pod:
+    tolerations: [{key: dedicated, operator: Exists}]
