@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Gives the node cgroups, mounts, kernel settings and a network of its own.
+# Gives the control plane, or a node beside it, cgroups, mounts and kernel settings of its own.
 
 v1_hierarchies() { awk -F: '$2 != "" {print $2}' /proc/self/cgroup; }
 has_cgroup_v2() { [[ -e /sys/fs/cgroup/cgroup.controllers ]]; }
@@ -8,11 +8,15 @@ delegate_controllers() { sed 's/[^ ]\+/+&/g' "$1/cgroup.controllers" >"$1/cgroup
 
 join_cgroup() {
   mkdir -p "$1"
-  echo "$1" >>"$STATE/cgroups"
   for file in cpuset.cpus cpuset.mems; do
     has_cgroup_v2 || [[ ! -e $1/$file ]] || cat "$1/../$file" >"$1/$file"
   done
   echo $$ >"$1/cgroup.procs"
+}
+
+join_cluster_cgroup() {
+  echo "$1" >>"$STATE/cgroups"
+  join_cgroup "$1"
 }
 
 enter_cgroups() {
@@ -20,13 +24,24 @@ enter_cgroups() {
     # A cgroup that holds processes, as the caller's does, cannot hand controllers down.
     delegate_controllers /sys/fs/cgroup ||
       die "cannot enable the controllers of /sys/fs/cgroup; in a container, first move its processes to a child cgroup"
-    join_cgroup "/sys/fs/cgroup/arcus-$CLUSTER"
+    join_cluster_cgroup "/sys/fs/cgroup/arcus-$CLUSTER"
     return
   fi
   # Below the caller's own cgroups, so that its limits still bind the node.
   local hierarchy
   for hierarchy in $(v1_hierarchies); do
-    join_cgroup "/sys/fs/cgroup/${hierarchy#name=}$(grep -F ":$hierarchy:" /proc/self/cgroup | cut -d : -f 3)/arcus-$CLUSTER"
+    join_cluster_cgroup "/sys/fs/cgroup/${hierarchy#name=}$(grep -F ":$hierarchy:" /proc/self/cgroup | cut -d : -f 3)/arcus-$CLUSTER"
+  done
+}
+
+# Below the cluster's cgroups, and without what the node left there when it last ran.
+enter_node_cgroups() {
+  local hierarchy cgroup cgroups=()
+  for hierarchy in $(v1_hierarchies); do cgroups+=("/sys/fs/cgroup/${hierarchy#name=}/$1"); done
+  ! has_cgroup_v2 || cgroups=("/sys/fs/cgroup/$1")
+  for cgroup in "${cgroups[@]}"; do
+    [[ ! -d $cgroup ]] || find "$cgroup" -depth -type d -exec rmdir {} +
+    join_cgroup "$cgroup"
   done
 }
 
@@ -69,11 +84,7 @@ isolate() {
 
   unset {http,https,all}_proxy {HTTP,HTTPS,ALL}_PROXY
   export SSL_CERT_FILE=$STATE/tls.crt
-  hostname node
+  hostname "$1"
   ip link set lo up
-  ip link add cni0 address 02:00:00:88:00:01 type bridge
-  ip address add "$NODE_IP/16" dev cni0
-  ip link set cni0 up
-  ip route add default dev cni0
   sysctl -qw net.ipv4.ip_forward=1 net.bridge.bridge-nf-call-iptables=1 || die "load the br_netfilter kernel module"
 }

@@ -1,4 +1,4 @@
-// Command provisioner backs the local cluster's default StorageClass with folders. It enforces no sizes.
+// Command provisioner backs the local cluster's StorageClasses with folders. It enforces no sizes.
 package main
 
 import (
@@ -21,6 +21,7 @@ const (
 	name              = "arcus-operator.local/folder"
 	wantedAnnotation  = "volume.kubernetes.io/storage-provisioner"
 	createdAnnotation = "pv.kubernetes.io/provisioned-by"
+	nodeAnnotation    = "volume.kubernetes.io/selected-node"
 	interval          = 500 * time.Millisecond
 )
 
@@ -74,10 +75,21 @@ func (p provisioner) create(ctx context.Context, claim *corev1.PersistentVolumeC
 			StorageClassName:              *claim.Spec.StorageClassName,
 			PersistentVolumeReclaimPolicy: corev1.PersistentVolumeReclaimDelete,
 			PersistentVolumeSource:        corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: folder}},
+			NodeAffinity:                  affinityTo(claim.Annotations[nodeAnnotation]),
 			ClaimRef:                      &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
 		},
 	}, metav1.CreateOptions{})
 	return err
+}
+
+// affinityTo binds a volume to the node that the scheduler chose. It chooses one only for a class that waits for a pod.
+func affinityTo(node string) *corev1.VolumeNodeAffinity {
+	if node == "" {
+		return nil
+	}
+	return &corev1.VolumeNodeAffinity{Required: &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{{
+		MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}},
+	}}}}
 }
 
 func (p provisioner) expand(ctx context.Context, claim *corev1.PersistentVolumeClaim) error {

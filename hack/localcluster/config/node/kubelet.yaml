@@ -6,9 +6,10 @@ failCgroupV1: false
 failSwapOn: false
 oomScoreAdj: 0
 maxPods: 250
+systemReserved: {${RESERVED}}
 registryPullQPS: 0
 clusterDomain: ${CLUSTER_DOMAIN}
-clusterDNS: ["${NODE_IP}"]
+clusterDNS: ["${CONTROL_IP}"]
 resolvConf: ""
 imageGCHighThresholdPercent: 100
 evictionHard: {nodefs.available: 0%, imagefs.available: 0%, nodefs.inodesFree: 0%}
