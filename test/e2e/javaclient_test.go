@@ -3,12 +3,8 @@
 package e2e
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
-	"os"
-	"os/exec"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -21,34 +17,11 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
+	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
-// startJavaClient runs the real client on this machine, which must be in the cluster's network.
-func (s *scene) startJavaClient() (ask func(words ...string) string) {
-	classPath := os.Getenv("ARCUS_JAVA_CLASSPATH")
-	require.NotEmpty(s, classPath, "ARCUS_JAVA_CLASSPATH must hold arcus-java-client and its libraries")
-	java := exec.CommandContext(s.Context(), "java", "-cp", classPath, "testdata/Driver.java")
-	java.Env = os.Environ()
-	for name, value := range kube.Get(s, s.Namespace, "test-arcus-mc", &corev1.Secret{}).Data {
-		java.Env = append(java.Env, name+"="+string(value))
-	}
-	in, err := java.StdinPipe()
-	require.NoError(s, err)
-	out, err := java.StdoutPipe()
-	require.NoError(s, err)
-	require.NoError(s, java.Start())
-	s.Cleanup(func() { _ = java.Wait() })
-
-	lines := bufio.NewScanner(out)
-	return func(words ...string) string {
-		_, _ = fmt.Fprintln(in, strings.Join(words, " "))
-		for lines.Scan() {
-			if answer, ok := strings.CutPrefix(lines.Text(), "= "); ok {
-				return answer
-			}
-		}
-		return "the Java client has exited"
-	}
+func (s *scene) startJavaClient() traffic.Java {
+	return traffic.StartJava(s, kube.Get(s, s.Namespace, "test-arcus-mc", &corev1.Secret{}).Data)
 }
 
 func TestTheJavaClientOutlivesItsEnsemble(t *testing.T) {

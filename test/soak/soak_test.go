@@ -16,14 +16,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"github.com/go-logr/logr"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
-	"github.com/arcus-operator/arcus-operator/controllers"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
@@ -49,11 +45,7 @@ type soak struct {
 
 func start(t *testing.T) *soak {
 	require.NotEmpty(t, os.Getenv("STATE"), "run this with make soak")
-	ctrl.SetLogger(logr.Discard())
-	scheme, err := controllers.NewScheme()
-	require.NoError(t, err)
-	admin, err := client.NewWithWatch(ctrl.GetConfigOrDie(), client.Options{Scheme: scheme})
-	require.NoError(t, err)
+	admin := kube.Connect(t)
 
 	s := &soak{Namespace: kube.NewNamespace(t, admin), home: &kube.Namespace{TB: t, Client: admin, ID: "arcus-system"}, random: rand.New(rand.NewPCG(*seed, 0))}
 	s.zk = s.Ensemble("test")

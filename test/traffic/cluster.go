@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -147,6 +148,10 @@ func (c *client) with(node string, use func(*Conn) error) error {
 	}
 	err := use(c.conns[node])
 	if err != nil {
+		// Or the kernel would go on sending the request, and a node that comes back would apply it after later ones.
+		if socket, ok := c.conns[node].socket.(*net.TCPConn); ok {
+			_ = socket.SetLinger(0)
+		}
 		c.hangUp()
 	}
 	return err

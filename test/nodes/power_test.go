@@ -1,0 +1,91 @@
+//go:build e2e
+
+package nodes
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/test/kube"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// One loss serves for all that has to get over it, since Kubernetes takes most of a minute to notice each.
+func TestANodeLosesPower(t *testing.T) {
+	s := withCache(t, func(z *arcusv1.ArcusZookeeper) { z.Spec.Storage.StorageClassName = new("node-bound") })
+	node := s.nodeOfLeadingOperator()
+	roaming := s.Ensemble("roaming").Create(asItComes)
+	sole := s.Ensemble("sole").Create(func(z *arcusv1.ArcusZookeeper) {
+		z.Spec.Replicas, z.Spec.Storage.StorageClassName = new(int32(1)), new("node-bound")
+		z.Spec.Pod.NodeSelector = map[string]string{corev1.LabelHostname: node}
+	})
+	roaming.AwaitReady()
+	sole.AwaitReady()
+	cachePod, member := s.podOn(node, s.cache.Pods(t)), s.podOn(node, s.zk.Pods(t))
+	s.podOn(node, roaming.Pods(t))
+	s.watchFromBeside(node)
+	checker, verifyWrites := s.startChecker(1000), s.startWriter()
+	sessions := s.sessionsBeside(node)
+
+	t.Logf("%s, which has the leading operator, loses power; %s leads the ensemble", node, s.zk.Get(t).Status.Leader)
+	s.cutPower(node)
+	cut := time.Now()
+	s.awaitOutOfRing(cachePod)
+	t.Logf("its cache pod is out of the ring after %s", time.Since(cut).Round(time.Second))
+	for _, ensemble := range []*kube.Ensemble{s.zk, roaming} {
+		status := ensemble.AwaitFault(arcusv1.ReasonPodLost, fmt.Sprintf("if Kubernetes node %s is gone for good, delete that Node", node)).Status
+		assert.Equal(t, "2/3", status.Ready)
+	}
+	t.Logf("the ensembles name the node after %s", time.Since(cut).Round(time.Second))
+	rig.Await(t, func(c *assert.CollectT) { assert.True(c, s.isReplaced(c, cachePod)) })
+	t.Logf("the cache pod is replaced after %s", time.Since(cut).Round(time.Second))
+	s.awaitWholeRing()
+	wrong, kept := checker.Audit()
+	assert.Empty(t, wrong)
+	t.Logf("%.2f of the keys are left; sessions %v %v", kept, sessions, s.sessionsBeside(node))
+
+	t.Log("deleting the Node is all that a member needs whose volume can follow it")
+	s.Kubectl("delete", "node", node)
+	roaming.AwaitReady()
+
+	t.Log("a member whose volume cannot is told to take a new one, unless that holds the last copy")
+	last := sole.AwaitFault(arcusv1.ReasonVolumeFailed, "may hold the last copy").Status.Message
+	assert.NotContains(t, last, "delete")
+	claim := "data-" + member.Name
+	s.zk.AwaitFault(arcusv1.ReasonVolumeFailed, fmt.Sprintf("delete claim %s and the pod", claim))
+	s.Kubectl("delete", "pvc/"+claim, "pod/"+member.Name)
+	require.Equal(t, "3/3", s.zk.AwaitReady().Status.Ready)
+	verifyWrites()
+	written := s.znodes.List(t, "/written")
+	s.openZnodes(kube.Get(t, s.Namespace, member.Name, &corev1.Pod{}).Status.PodIP + ":2181")
+	assert.Equal(t, written, s.znodes.List(t, "/written"), "the new member has all the data")
+
+	t.Log("the last copy is still good when its node returns")
+	rig.Run(t, "../../hack/cluster", "power-on", node)
+	sole.AwaitReady()
+}
+
+// watchFromBeside gives the test a session with a member that is not on a node.
+func (s *scene) watchFromBeside(node string) {
+	s.openZnodes(s.podOn(another(node), s.zk.Pods(s)).Status.PodIP + ":2181")
+}
+
+func (s *scene) sessionsBeside(node string) (sessions []string) {
+	for _, entry := range s.znodes.List(s, cacheList) {
+		sessions = append(sessions, fmt.Sprintf("%.12s=%x", entry, s.znodes.Stat(s, cacheList+"/"+entry).EphemeralOwner))
+	}
+	return sessions
+}
+
+func another(node string) string {
+	if node == nodes[0] {
+		return nodes[1]
+	}
+	return nodes[0]
+}
