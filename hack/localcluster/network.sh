@@ -34,6 +34,8 @@ wire_node() {
   ip -netns "node-$1" -batch - <<END
 address add $(node_ip "$1")/24 dev eth0
 link set eth0 up
+link add cni0 up address 02:00:00:88:0$1:01 type bridge
+address add 10.88.$1.1/24 dev cni0
 neighbour add $CONTROL_IP lladdr $control_mac dev eth0 nud permanent
 route add default via $CONTROL_IP
 $(routes_to_nodes eth0 "$1")
