@@ -137,8 +137,13 @@ func (p *pass) fault(pod *fleet.Pod) *status.Cause {
 		// Only a person can know that the old server will not write to the volume again.
 		return status.Because(arcusv1.ReasonPodLost, "pod %s is stuck terminating: if Kubernetes node %s is gone for good, delete that Node",
 			pod.Name, pod.Object.Spec.NodeName)
+	case isOnSilentNode(pod):
+		return status.Because(arcusv1.ReasonPodLost, "pod %s is out of reach: if Kubernetes node %s is gone for good, delete that Node",
+			pod.Name, pod.Object.Spec.NodeName)
 	case volume != nil && volume.fault != nil:
 		return volume.fault
+	case volume != nil && isBarredByVolume(pod):
+		return p.volumeOutOfReach(pod, volume)
 	case pod.Ready() && pod.Agent == nil && pod.UnchangedFor(p.now) > fleet.LostAfter:
 		return status.Because(arcusv1.ReasonNotServing, "the agent of pod %s does not answer: let the operator reach its port %d", pod.Name, agentapi.Port)
 	}

@@ -3,6 +3,7 @@ package zookeeper
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -90,7 +91,7 @@ func (p *pass) applyVolumes(ctx context.Context) error {
 	err := p.patchVolumes(ctx, func(claim *corev1.PersistentVolumeClaim) error {
 		if class := claim.Spec.StorageClassName; storage.StorageClassName != nil && class != nil && *class != *storage.StorageClassName {
 			return status.Because(arcusv1.ReasonVolumeFailed,
-				"kept claim %s has StorageClass %q, not that of the spec: delete the claim and its pod, one member at a time", claim.Name, *class)
+				"kept claim %s has StorageClass %q, not that of the spec: %s", claim.Name, *class, p.wayToNewVolumes())
 		}
 		if claim.Status.Phase == corev1.ClaimBound && claim.Spec.Resources.Requests.Storage().Cmp(*storage.Size) < 0 {
 			claim.Spec.Resources.Requests[corev1.ResourceStorage] = *storage.Size
@@ -98,10 +99,18 @@ func (p *pass) applyVolumes(ctx context.Context) error {
 		return nil
 	})
 	if apierrors.IsForbidden(err) {
-		return status.Because(arcusv1.ReasonVolumeFailed,
-			"cannot grow a volume (%v): allow expansion, or delete each claim and its pod, one member at a time", err)
+		return status.Because(arcusv1.ReasonVolumeFailed, "cannot grow a volume (%v): allow expansion, or %s", err, p.wayToNewVolumes())
 	}
 	return err
+}
+
+// wayToNewVolumes spares a small ensemble, whose quorum needs the data of every member.
+func (p *pass) wayToNewVolumes() string {
+	const replace = "delete each such claim and its pod, one member at a time and only while all others serve"
+	if p.wanted < minRedundantSize {
+		return fmt.Sprintf("scale to %d members and then %s", minRedundantSize, replace)
+	}
+	return replace
 }
 
 // growing returns a claim in use that is still smaller than the spec asks, or "".

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
@@ -106,5 +107,23 @@ func (n *node) prepareToJoin(ctx context.Context) error {
 	if evicted {
 		return errEvicted
 	}
+	if err := n.checkNotReplaced(ctx, service); err != nil {
+		return err
+	}
 	return service.CheckJoin(ctx, n.addressOf(n.ip), n.addressOf(n.Host))
+}
+
+// checkNotReplaced keeps out a node that was cut off for so long that its pod was made again elsewhere. Its session
+// expired before that, so the operator had no entry to evict. A node that has yet to join is the newer of the two.
+func (n *node) checkNotReplaced(ctx context.Context, service registry.Service) error {
+	if n.session == 0 {
+		return nil
+	}
+	ring, err := service.Ring(ctx)
+	for _, entry := range ring {
+		if ip, _, _ := net.SplitHostPort(entry.Address()); entry.Host() == n.Host && ip != n.ip && entry.Address() == n.addressOf(ip) {
+			return fmt.Errorf("a pod at %s has taken its place in the ring", ip)
+		}
+	}
+	return err
 }

@@ -32,6 +32,7 @@ func TestNode(t *testing.T) {
 		"flushes and rejoins when delisted":         rejoinsWhenDelisted,
 		"flushes and rejoins after an expiry":       rejoinsAfterExpiry,
 		"stays out once the operator evicted it":    staysOutWhenEvicted,
+		"stays out while a successor has its place": staysOutWhenReplaced,
 		"scrubs, leaves, and only then stops":       leavesInOrder,
 		"retunes, or says that the server refuses":  retunes,
 		"gives up on a server that never comes up":  givesUp,
@@ -136,6 +137,20 @@ func staysOutWhenEvicted(s *scene) {
 	assert.Zero(s, n.session(s))
 
 	n.start().awaitJoined() // The next pod of that name is not affected.
+}
+
+func staysOutWhenReplaced(s *scene) {
+	n := s.newNode().register()
+	namesake := fmt.Sprintf("%s/127.0.0.2:%d-localhost", cacheList, n.config.Port)
+	s.znodes.AddEphemeral(s, namesake)
+	old := n.start().awaitJoined().session(s) // To a new pod that entry is a predecessor's.
+
+	s.znodes.Remove(s, cacheList+"/"+n.entry())
+	n.awaitObstacle("a pod at 127.0.0.2 has taken its place")
+	assert.Zero(s, n.session(s))
+
+	s.znodes.Remove(s, namesake)
+	n.awaitNewSession(old)
 }
 
 func leavesInOrder(s *scene) {
