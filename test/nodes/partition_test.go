@@ -3,15 +3,16 @@
 package nodes
 
 import (
-	"net"
+	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
@@ -40,23 +41,30 @@ func TestANodeThatIsCutOffComesBackWithNoOldValue(t *testing.T) {
 
 	t.Log("it is back after that, with a server that no pod stands for")
 	reconnect = s.disconnect(node)
+	s.awaitOutOfRing(pod)
+	s.Kubectl("delete", "pod", pod.Name, "--wait=false") // Kubernetes would, most of a minute later.
 	rig.Await(t, func(c *assert.CollectT) { assert.True(c, s.isReplaced(c, pod)) })
 	s.AwaitEvent(arcusv1.ReasonPodLost, node)
 	s.awaitWholeRing()
+	ringVersion := s.znodes.Stat(t, cacheList).Cversion
+
+	// The kubelet stops that server as soon as it hears from the API server, so it is the last to.
+	rig.Run(t, "ip", "route", "add", "blackhole", pod.Status.HostIP)
+	tellKubelet := sync.OnceFunc(func() { rig.Run(t, "ip", "route", "delete", "blackhole", pod.Status.HostIP) })
+	defer tellKubelet()
 	reconnect()
-	rig.Await(t, func(c *assert.CollectT) { assert.NoError(c, knock(s, pod), "it has outlived its pod") })
+	zombie := &fleet.Pod{Object: pod}
 	rig.Await(t, func(c *assert.CollectT) {
-		assert.NotContains(t, s.ring(c), addressOf(pod))
-		assert.Error(c, knock(s, pod))
+		zombie.AskAgent(t.Context(), clusternet.Direct{})
+		require.NotNil(c, zombie.Agent)
+		assert.Contains(c, zombie.Agent.Obstacle, "has taken its place")
+	})
+	tellKubelet()
+	rig.Await(t, func(c *assert.CollectT) {
+		zombie.AskAgent(t.Context(), clusternet.Direct{})
+		assert.Nil(c, zombie.Agent)
 	})
 	audit()
+	assert.Equal(t, ringVersion, s.znodes.Stat(t, cacheList).Cversion, "the ring has not changed even for a moment")
 	verifyWrites()
-}
-
-func knock(s *scene, pod *corev1.Pod) error {
-	socket, err := (&net.Dialer{Timeout: time.Second}).DialContext(s.Context(), "tcp", addressOf(pod))
-	if err == nil {
-		err = socket.Close()
-	}
-	return err
 }
