@@ -4,6 +4,7 @@ package nodes
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -31,7 +32,7 @@ func TestANodeLosesPower(t *testing.T) {
 	s.podOn(node, roaming.Pods(t))
 	s.watchFromBeside(node)
 	checker, verifyWrites := s.startChecker(1000), s.startWriter()
-	sessions := s.sessionsBeside(node)
+	sessions := s.sessions()
 
 	t.Logf("%s, which has the leading operator, loses power; %s leads the ensemble", node, s.zk.Get(t).Status.Leader)
 	s.cutPower(node)
@@ -48,7 +49,10 @@ func TestANodeLosesPower(t *testing.T) {
 	s.awaitWholeRing()
 	wrong, kept := checker.Audit()
 	assert.Empty(t, wrong)
-	t.Logf("%.2f of the keys are left; sessions %v %v", kept, sessions, s.sessionsBeside(node))
+	// The Service leads to the lost member until Kubernetes notices, so by bad luck another cache node's session expires too.
+	lasted := len(slices.DeleteFunc(s.sessions(), func(session int64) bool { return !slices.Contains(sessions, session) }))
+	t.Logf("%d of the other 2 cache nodes kept their sessions, and %.2f of the keys are left", lasted, kept)
+	assert.InDelta(t, float64(lasted)/3, kept, 0.15)
 
 	t.Log("deleting the Node is all that a member needs whose volume can follow it")
 	s.Kubectl("delete", "node", node)
@@ -71,21 +75,9 @@ func TestANodeLosesPower(t *testing.T) {
 	sole.AwaitReady()
 }
 
-// watchFromBeside gives the test a session with a member that is not on a node.
-func (s *scene) watchFromBeside(node string) {
-	s.openZnodes(s.podOn(another(node), s.zk.Pods(s)).Status.PodIP + ":2181")
-}
-
-func (s *scene) sessionsBeside(node string) (sessions []string) {
+func (s *scene) sessions() (sessions []int64) {
 	for _, entry := range s.znodes.List(s, cacheList) {
-		sessions = append(sessions, fmt.Sprintf("%.12s=%x", entry, s.znodes.Stat(s, cacheList+"/"+entry).EphemeralOwner))
+		sessions = append(sessions, s.znodes.Stat(s, cacheList+"/"+entry).EphemeralOwner)
 	}
 	return sessions
-}
-
-func another(node string) string {
-	if node == nodes[0] {
-		return nodes[1]
-	}
-	return nodes[0]
 }

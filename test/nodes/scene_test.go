@@ -70,6 +70,12 @@ func (s *scene) openZnodes(server string) {
 	s.znodes = rig.OpenZnodes(s, zookeeper.Address{Servers: []string{server}}, zookeeper.DialDirect)
 }
 
+// watchFromBeside gives the test a session with a member on another node.
+func (s *scene) watchFromBeside(node string) {
+	next := nodes[(slices.Index(nodes, node)+1)%len(nodes)]
+	s.openZnodes(s.podOn(next, s.zk.Pods(s)).Status.PodIP + ":2181")
+}
+
 func (s *scene) createCache(name string, replicas int32, changes ...func(*arcusv1.ArcusMemcached)) *kube.Cache {
 	s.Helper()
 	cache := s.CreateCache(name, func(c *arcusv1.ArcusMemcached) {

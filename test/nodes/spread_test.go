@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/test/kube"
@@ -48,7 +49,12 @@ func TestPodsSpreadByHostAndByZoneWhereThereAreZones(t *testing.T) {
 
 // placeCache returns the nodes that a new cache's pods get, and frees them again.
 func (s *scene) placeCache(name string, replicas int32, changes ...func(*arcusv1.ArcusMemcached)) []string {
-	cache := s.createCache(name, replicas, changes...)
+	// Pods of this size prefer the large node, wherever the operator's own happen to be.
+	small := kube.Get(s, s.Namespace, nodes[1], &corev1.Node{}).Status.Allocatable.Memory()
+	size := corev1.ResourceList{corev1.ResourceMemory: *resource.NewQuantity(small.Value()/3, resource.BinarySI)}
+	cache := s.createCache(name, replicas, append(changes, func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Resources = corev1.ResourceRequirements{Requests: size, Limits: size}
+	})...)
 	placed := nodesOf(cache.Pods(s))
 	s.Logf("cache %s is on %s", name, placed)
 	cache.Delete()
