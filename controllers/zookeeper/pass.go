@@ -145,7 +145,8 @@ func (p *pass) fault(pod *fleet.Pod) *status.Cause {
 	case volume != nil && isBarredByVolume(pod):
 		return p.volumeOutOfReach(pod, volume)
 	case pod.Ready() && pod.Agent == nil && pod.UnchangedFor(p.now) > fleet.LostAfter:
-		return status.Because(arcusv1.ReasonNotServing, "the agent of pod %s does not answer: let the operator reach its port %d", pod.Name, agentapi.Port)
+		return status.Because(arcusv1.ReasonNotServing, "the agent of pod %s does not answer: let the operator reach its port %d, or check Kubernetes node %s",
+			pod.Name, agentapi.Port, pod.Object.Spec.NodeName)
 	}
 	return pod.Diagnose(p.now)
 }

@@ -75,17 +75,15 @@ func (c *casualty) look(cut time.Time) {
 	}
 }
 
-// startPlainPodOn steers the pod by cordons, which leaves its successor free to go anywhere.
 func (s *scene) startPlainPodOn(node string) (pod *corev1.Pod) {
 	const name = "test-arcus-mc-0"
 	s.znodes.Add(s, cacheList, fmt.Sprintf("/arcus/cache_server_mapping/%s.test-arcus-mc.%s.svc.%s:11211/test", name, s.ID, os.Getenv("CLUSTER_DOMAIN")))
-	others := "--selector=" + corev1.LabelHostname + "!=" + node
-	s.Kubectl("cordon", others)
-	defer s.Kubectl("uncordon", others)
-	s.Kubectl("apply", "-f", "../e2e/testdata/plain-statefulset.yaml")
-	rig.Await(s, func(c *assert.CollectT) {
-		pod = kube.Get(c, s.Namespace, name, &corev1.Pod{})
-		assert.Contains(c, s.ring(c), addressOf(pod))
+	s.onlyOn(node, func() {
+		s.Kubectl("apply", "-f", "../e2e/testdata/plain-statefulset.yaml")
+		rig.Await(s, func(c *assert.CollectT) {
+			pod = kube.Get(c, s.Namespace, name, &corev1.Pod{})
+			assert.Contains(c, s.ring(c), addressOf(pod))
+		})
 	})
 	return pod
 }

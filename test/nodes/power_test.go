@@ -22,12 +22,13 @@ func TestANodeLosesPower(t *testing.T) {
 	s := withCache(t, func(z *arcusv1.ArcusZookeeper) { z.Spec.Storage.StorageClassName = new("node-bound") })
 	node := s.nodeOfLeadingOperator()
 	roaming := s.Ensemble("roaming").Create(asItComes)
-	sole := s.Ensemble("sole").Create(func(z *arcusv1.ArcusZookeeper) {
-		z.Spec.Replicas, z.Spec.Storage.StorageClassName = new(int32(1)), new("node-bound")
-		z.Spec.Pod.NodeSelector = map[string]string{corev1.LabelHostname: node}
-	})
 	roaming.AwaitReady()
-	sole.AwaitReady()
+	sole := s.Ensemble("sole")
+	s.onlyOn(node, func() {
+		sole.Create(func(z *arcusv1.ArcusZookeeper) {
+			z.Spec.Replicas, z.Spec.Storage.StorageClassName = new(int32(1)), new("node-bound")
+		}).AwaitReady()
+	})
 	cachePod, member := s.podOn(node, s.cache.Pods(t)), s.podOn(node, s.zk.Pods(t))
 	s.podOn(node, roaming.Pods(t))
 	s.watchFromBeside(node)

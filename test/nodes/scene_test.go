@@ -142,6 +142,14 @@ func (s *scene) podOn(node string, pods []corev1.Pod) *corev1.Pod {
 	return &pods[slices.Index(nodesOf(pods), node)]
 }
 
+// onlyOn steers the pods that create makes by cordons, which leaves their successors free to go anywhere.
+func (s *scene) onlyOn(node string, create func()) {
+	others := "--selector=" + corev1.LabelHostname + "!=" + node
+	s.Kubectl("cordon", others)
+	defer s.Kubectl("uncordon", others)
+	create()
+}
+
 func (s *scene) nodeOfLeadingOperator() string {
 	return kube.Leader(&kube.Namespace{TB: s.TB, Client: s.Client, ID: "arcus-system"}).Spec.NodeName
 }
