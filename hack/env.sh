@@ -5,6 +5,8 @@ set -euo pipefail
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 ARCUS_CACHE=${ARCUS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/arcus-operator}
 export ROOT ARCUS_CACHE CGO_ENABLED=0 PATH=$ARCUS_CACHE/bin:$PATH:/usr/sbin:/sbin
+# Another version of Kubernetes has a folder of its own, so that clusters of both can run side by side.
+[[ -z ${ARCUS_KUBERNETES:-} ]] || PATH=$ARCUS_CACHE/kubernetes-$ARCUS_KUBERNETES:$PATH
 # As in the Dockerfile, so that every build shares one cache. Data for debuggers would be a fifth of the compiler's work.
 export GOFLAGS="-trimpath -buildvcs=false -gcflags=all=-dwarf=false -ldflags=-w"
 
