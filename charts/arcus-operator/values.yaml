@@ -1,3 +1,6 @@
+# As a subchart, this one accepts "global" and "enabled", and reads neither. For "enabled: false" to leave the operator
+# out, give the dependency "condition: arcus-operator.enabled" in the parent's Chart.yaml.
+
 # The operator's image. Pods of caches and ensembles copy their agent from it.
 image:
   repository: ghcr.io/arcus-operator/arcus-operator
@@ -21,6 +24,13 @@ watchNamespaces: []
 allowedZookeeperServers: []
 # More flags, such as --zap-log-level=debug.
 extraArgs: []
+# More variables, volumes and mounts for the operator's container, written as in a pod. For a certificate of your own:
+#   extraArgs: [--metrics-cert-dir=/certs]
+#   extraVolumes: [{name: certs, secret: {secretName: metrics-tls}}]
+#   extraVolumeMounts: [{name: certs, mountPath: /certs, readOnly: true}]
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
 
 crds:
   # Installs and upgrades the CRDs, and the rights to them of the built-in admin, edit and view roles.

@@ -4,6 +4,7 @@ package packaging
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -87,7 +88,9 @@ func TestValuesReachTheDeployment(t *testing.T) {
 		"imagePullSecrets": [{"name": "key"}], "defaultImages": {"memcached": "mirror/arcus", "zookeeper": "mirror/zk", "agent": "mirror/agent"},
 		"watchNamespaces": ["a", "b"], "allowedZookeeperServers": ["zk.a", "*.b"], "extraArgs": ["--zap-log-level=debug"],
 		"metrics": {"enabled": false}, "replicas": 1, "podLabels": {"team": "cache", "app.kubernetes.io/name": "mine"},
-		"podAnnotations": {"a": "b"}, "nodeSelector": {"pool": "infra"}, "tolerations": [{"key": "infra"}], "priorityClassName": "high"}`))
+		"podAnnotations": {"a": "b"}, "nodeSelector": {"pool": "infra"}, "tolerations": [{"key": "infra"}], "priorityClassName": "high",
+		"extraEnv": [{"name": "GOMEMLIMIT", "value": "400MiB"}], "extraVolumes": [{"name": "certs", "secret": {"secretName": "tls"}}],
+		"extraVolumeMounts": [{"name": "certs", "mountPath": "/certs"}]}`))
 	var deployment appsv1.Deployment
 	require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(objects["Deployment arcus-system/arcus-operator"], &deployment, true))
 	pod := deployment.Spec.Template
@@ -98,7 +101,10 @@ func TestValuesReachTheDeployment(t *testing.T) {
 	assert.Subset(t, manager.Env, []corev1.EnvVar{
 		{Name: "WATCH_NAMESPACE", Value: "a,b"}, {Name: "RELATED_IMAGE_ARCUS_MEMCACHED", Value: "mirror/arcus"},
 		{Name: "RELATED_IMAGE_ZOOKEEPER", Value: "mirror/zk"}, {Name: "RELATED_IMAGE_ARCUS_AGENT", Value: "mirror/agent"},
+		{Name: "GOMEMLIMIT", Value: "400MiB"},
 	})
+	assert.Equal(t, []corev1.Volume{{Name: "certs", VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "tls"}}}}, pod.Spec.Volumes)
+	assert.Equal(t, []corev1.VolumeMount{{Name: "certs", MountPath: "/certs"}}, manager.VolumeMounts)
 	assert.Subset(t, pod.Labels, deployment.Spec.Selector.MatchLabels)
 	assert.Equal(t, []any{int32(1), "key", "cache", "b", "infra", "infra", "high"}, []any{
 		*deployment.Spec.Replicas, pod.Spec.ImagePullSecrets[0].Name, pod.Labels["team"], pod.Annotations["a"],
@@ -106,10 +112,29 @@ func TestValuesReachTheDeployment(t *testing.T) {
 	})
 }
 
+func TestAParentChartSwitchesTheOperatorOnAndOff(t *testing.T) {
+	parent := t.TempDir()
+	require.NoError(t, os.CopyFS(parent, os.DirFS("testdata/parent")))
+	require.NoError(t, os.CopyFS(parent+"/charts/arcus-operator", os.DirFS(chart)))
+	renderParent := func(enabled string) map[string]map[string]any {
+		return parse(t, rig.Run(t, "helm", "template", "shop", parent, "--namespace", "shop", "--set", "arcus-operator.enabled="+enabled))
+	}
+
+	on := renderParent("true")
+	assert.Contains(t, on, "CustomResourceDefinition /memcacheds.jam2in.com")
+	assert.Len(t, on, len(parse(t, render(t)))+1, "all of the chart's objects, and the parent's one")
+	replicas, _, _ := unstructured.NestedFieldNoCopy(on["Deployment shop/shop-arcus-operator"], "spec", "replicas")
+	assert.EqualValues(t, 2, replicas)
+	assert.Contains(t, rig.Run(t, "helm", "lint", "--strict", "--with-subcharts", parent), "0 chart(s) failed")
+
+	assert.Equal(t, []string{"ConfigMap shop/settings"}, slices.Collect(maps.Keys(renderParent("false"))))
+}
+
 func TestTheSchemaNamesABadValue(t *testing.T) {
 	for setting, field := range map[string]string{
 		"watchNamespace=shop": "watchNamespace", "watchNamespaces=shop": "watchNamespaces", "watchNamespaces={Shop}": "watchNamespaces",
 		"replicas=-1": "replicas", "image.digest=abc": "digest", "image.pullPolicy=always": "pullPolicy",
+		"enabled=maybe": "enabled", "extraEnv[0].value=1": "extraEnv", "extraVolumes=certs": "extraVolumes", "extraVolumeMounts[0].name=certs": "mountPath",
 	} {
 		output, err := rig.Try("helm", slices.Concat(template, []string{"--set", setting})...)
 		require.Error(t, err, setting)

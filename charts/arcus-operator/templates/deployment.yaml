@@ -66,6 +66,12 @@ spec:
           value: {{ quote . }}
         {{- end }}
         {{- end }}
+        {{- with .Values.extraEnv }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+        {{- with .Values.extraVolumeMounts }}
+        volumeMounts: {{- toYaml . | nindent 8 }}
+        {{- end }}
         ports:
         - name: https-metrics
           containerPort: 8443
@@ -86,4 +92,7 @@ spec:
           capabilities:
             drop: [ALL]
         terminationMessagePolicy: FallbackToLogsOnError
+      {{- with .Values.extraVolumes }}
+      volumes: {{- toYaml . | nindent 6 }}
+      {{- end }}
       terminationGracePeriodSeconds: 10

@@ -1,0 +1,5 @@
+global:
+  region: north
+arcus-operator:
+  enabled: true
+  replicas: 2
