@@ -80,17 +80,42 @@ func (f *PortForward) forward(ctx context.Context, to destination) (net.Conn, er
 	return r.conn, nil
 }
 
-func (f *PortForward) openTunnel(ctx context.Context, to destination) (net.Conn, error) {
-	transport, upgrader, err := spdy.RoundTripperFor(f.config)
-	if err != nil {
-		return nil, err
-	}
+// tunnelDialer tries a WebSocket, which passes proxies that SPDY does not. It falls back on SPDY where that is refused:
+// before Kubernetes 1.31, or to a user who may create pods/portforward but not get it.
+func (f *PortForward) tunnelDialer(ctx context.Context, to destination) (httpstream.Dialer, error) {
+	config := rest.CopyConfig(f.config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return withContext{ctx, next} })
 	url := f.clientset.CoreV1().RESTClient().Post().Namespace(to.namespace).Resource("pods").Name(to.pod).SubResource("portforward").URL()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, url.String(), http.NoBody)
+	overWebSocket, err := portforward.NewSPDYOverWebsocketDialerForStreaming(url, config)
 	if err != nil {
 		return nil, err
 	}
-	tunnel, _, err := spdy.NegotiateStreaming(upgrader, &http.Client{Transport: transport}, request, portforward.PortForwardProtocolV1Name)
+	transport, upgrader, err := spdy.RoundTripperFor(config)
+	if err != nil {
+		return nil, err
+	}
+	overSPDY := spdy.NewDialerForStreaming(upgrader, &http.Client{Transport: transport}, http.MethodPost, url)
+	return portforward.NewFallbackDialerForStreaming(overWebSocket, overSPDY, func(err error) bool {
+		return httpstream.IsUpgradeFailure(err) || httpstream.IsHTTPSProxyError(err)
+	}), nil
+}
+
+// withContext gives requests the context that client-go's dialers do not take.
+type withContext struct {
+	ctx  context.Context
+	next http.RoundTripper
+}
+
+func (w withContext) RoundTrip(request *http.Request) (*http.Response, error) {
+	return w.next.RoundTrip(request.WithContext(w.ctx))
+}
+
+func (f *PortForward) openTunnel(ctx context.Context, to destination) (net.Conn, error) {
+	dialer, err := f.tunnelDialer(ctx, to)
+	if err != nil {
+		return nil, err
+	}
+	tunnel, _, err := dialer.Dial(portforward.PortForwardProtocolV1Name)
 	if err != nil {
 		return nil, err
 	}

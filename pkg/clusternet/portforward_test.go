@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,11 +19,15 @@ import (
 
 var somePod = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: "here", Name: "some-pod"}}
 
-// forwardThrough plays an API server that calls atStep before it answers the request and each stream, and echoes all data.
-// The channel closes with the tunnel.
+// forwardThrough plays an API server without WebSockets. It calls atStep before it answers the request and each stream, and
+// echoes all data. The channel closes with the tunnel.
 func forwardThrough(t *testing.T, atStep func(step string)) (network *PortForward, closed <-chan struct{}) {
 	done := make(chan struct{})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		if request.Method == http.MethodGet {
+			http.Error(w, "no WebSockets here", http.StatusBadRequest)
+			return
+		}
 		defer close(done)
 		atStep("request")
 		tunnel := spdy.NewResponseUpgrader().UpgradeResponse(w, request, func(stream httpstream.Stream, replied <-chan struct{}) error {
@@ -63,6 +68,25 @@ func TestADialEndsWithItsContextAndLeavesNoTunnel(t *testing.T) {
 			<-closed
 		})
 	}
+}
+
+func TestADialHangsUpOnASilentAPIServerAtItsDeadline(t *testing.T) {
+	asked, hungUp := make(chan string, 2), make(chan struct{}, 2)
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		asked <- request.Header.Get("Upgrade")
+		<-request.Context().Done()
+		hungUp <- struct{}{}
+	}))
+	defer server.Close()
+	network, err := NewPortForward(&rest.Config{Host: server.URL}, "")
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
+	defer cancel()
+
+	_, err = network.DialPod(ctx, somePod, 1)
+	require.ErrorContains(t, err, somePod.Name)
+	assert.Equal(t, "websocket", <-asked)
+	<-hungUp
 }
 
 func TestAConnectionOutlastsTheContextOfItsDial(t *testing.T) {
