@@ -2,6 +2,6 @@
 # Read by ZooKeeper's own scripts. Debian's version ignores the variables that the official image honours.
 JAVA=java
 ZOOCFG=$ZOOCFGDIR/zoo.cfg
-CLASSPATH=$ZOOCFGDIR:/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.jar
+CLASSPATH="$ZOOCFGDIR:/usr/share/java/*"
 # Test machines have few cores for many servers, and the optimizing compiler would take them all.
 SERVER_JVMFLAGS="-XX:TieredStopAtLevel=1 -Xmx${ZK_SERVER_HEAP:-1000}m ${SERVER_JVMFLAGS:-}"
