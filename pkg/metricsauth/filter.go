@@ -1,5 +1,6 @@
 // Package metricsauth lets only those read the operator's metrics whom RBAC allows to. controller-runtime has a filter for
-// this, but it links much of the API server, which costs a quarter of the operator's memory.
+// this, but it links much of the API server: an idle operator grows from 35 to 57 MiB and its binary from 37 to 65 MB,
+// so that one with 200 caches would no longer fit its request of 64 MiB.
 package metricsauth
 
 import (
