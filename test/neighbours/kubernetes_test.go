@@ -35,9 +35,9 @@ func memlimitBytes(t *testing.T, ip string) int64 {
 	conn, err := arcus.Dial(t.Context(), fmt.Sprint(ip, ":", arcus.Port))
 	require.NoError(t, err)
 	defer conn.Close()
-	stats, err := conn.Stats(t.Context())
+	stats, err := conn.Settings(t.Context())
 	require.NoError(t, err)
-	return stats.Int("engine_maxbytes")
+	return stats.Int("maxbytes")
 }
 
 func TestWithoutResizingInPlaceAMemlimitRestartsOnlyPodsThatLackRoom(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -56,10 +55,15 @@ func createPrometheus(t *testing.T, release string) prometheus {
 	in.Kubectl("create", "clusterrole", in.ID, "--verb=get,list,watch", "--resource=services,endpoints,pods")
 	in.Kubectl("create", "clusterrolebinding", in.ID, "--clusterrole", in.ID, "--serviceaccount", in.ID+":default")
 	t.Cleanup(func() { in.Kubectl("delete", "clusterrole,clusterrolebinding", in.ID) })
+	t.Cleanup(func() {
+		if t.Failed() {
+			output, _ := in.TryKubectl("", "logs", "prometheus-main-0", "--all-containers", "--tail=10")
+			t.Log("\n" + output)
+		}
+	})
 	manifest, err := os.ReadFile("testdata/prometheus.yaml")
 	require.NoError(t, err)
-	version := regexp.MustCompile(`\d+\.\d+\.\d+`).FindString(rig.Run(t, "prometheus", "--version"))
-	in.Apply(strings.NewReplacer("$IMAGE", "quay.io/"+prometheusImage, "$VERSION", "v"+version, "$RELEASE", release).Replace(string(manifest)))
+	in.Apply(strings.NewReplacer("$IMAGE", "quay.io/"+prometheusImage, "$RELEASE", release).Replace(string(manifest)))
 	return prometheus{in}
 }
 

@@ -4,7 +4,8 @@ kind: Prometheus
 metadata: {name: main}
 spec:
   image: $IMAGE
-  version: $VERSION
+  # That of hack/install. The program itself does not know it.
+  version: v2.34.0
   serviceAccountName: default
   scrapeInterval: 5s
   evaluationInterval: 5s
