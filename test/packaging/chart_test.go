@@ -42,7 +42,7 @@ func render(t *testing.T, settings ...string) string {
 }
 
 // helmsOwn matches Helm's own marks, and the namespace in the names of cluster-wide objects.
-var helmsOwn = regexp.MustCompile(`(?m)^ *(app.kubernetes.io/(instance|version)|helm.sh/resource-policy): .*\n|-arcus-system\b`)
+var helmsOwn = regexp.MustCompile(`(?m)^ *app.kubernetes.io/(instance|version): .*\n|-arcus-system\b`)
 
 func TestTheChartsServiceMonitorIsThatOfTheExample(t *testing.T) {
 	got := parse(t, helmsOwn.ReplaceAllString(render(t, "--set", "metrics.serviceMonitor.enabled=true,metrics.serviceMonitor.labels.release=a"), ""))
