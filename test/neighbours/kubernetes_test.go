@@ -48,7 +48,8 @@ func TestWithoutResizingInPlaceAMemlimitRestartsOnlyPodsThatLackRoom(t *testing.
 		c.Spec.Replicas, c.Spec.ZookeeperRef = new(int32(2)), &arcusv1.ZookeeperReference{Name: s.zk.Name}
 		c.Spec.Configuration.Memlimit = 50
 		migrate(c)
-	}).AwaitReady()
+	})
+	s.awaitStart()
 	values := s.application().Load(1000, 100)
 	raise := func(memlimit int32) (restarted int) {
 		before := s.cache.Pods(t)

@@ -75,7 +75,8 @@ func TestACacheScalesBehindItsPoliciesAndStrangersStayOut(t *testing.T) {
 	s.cache.Create(func(c *arcusv1.ArcusMemcached) {
 		c.Spec.Replicas, c.Spec.NetworkPolicy = new(int32(2)), onlyHello()
 		migrate(c)
-	}).AwaitReady()
+	})
+	s.awaitStart()
 	s.Apply(strings.ReplaceAll(s.example("hello/hello.yaml"), "ghcr.io/arcus-operator/hello:dev", os.Getenv("E2E_HELLO_IMAGE")))
 	local, foreign := newVisitor(s.Namespace), newVisitor(kube.NewNamespace(t, admin))
 	// The label that admits a pod of the cache's namespace counts for nothing in another.

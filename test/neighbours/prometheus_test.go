@@ -132,7 +132,7 @@ func TestThePrometheusOperatorFindsMonitorsAndRulesBehindThePolicies(t *testing.
 		c.Spec.Monitoring = &arcusv1.MemcachedMonitoring{MaxPrefixes: 5, Monitoring: arcusv1.Monitoring{Labels: map[string]string{"release": s.ID}}}
 	})
 	startPrometheusOperator(t)
-	s.cache.AwaitReady()
+	s.awaitStart()
 	s.cache.Await(arcusv1.ConditionMonitoringActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
 	s.zk.Await(arcusv1.ConditionMonitoringActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
 	home := &kube.Namespace{TB: t, Client: admin, ID: "arcus-system"}

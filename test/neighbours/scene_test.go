@@ -49,6 +49,13 @@ func migrate(c *arcusv1.ArcusMemcached) {
 	c.Spec.Migration, c.Spec.Configuration.SessionTimeoutSeconds = &arcusv1.Migration{Enabled: true}, 2000
 }
 
+// awaitStart gives the ensemble and the cache a wait each: on a busy machine, pulling and starting both outlasts one.
+func (s *scene) awaitStart() {
+	s.Helper()
+	s.zk.AwaitReady()
+	s.cache.AwaitReady()
+}
+
 func (s *scene) openZnodes() *rig.Znodes {
 	address, err := zookeeper.ParseAddress(s.zk.AwaitReady().Status.ConnectString)
 	require.NoError(s, err)
