@@ -25,10 +25,7 @@ func (f *Fleet) Restart(ctx context.Context, a apply.Applier, recorder events.Ev
 	if !renders(f.setOf(pod), template) {
 		return nil
 	}
-	if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
-		return err
-	}
-	if err := pod.delete(ctx, a.Client); err != nil {
+	if err := f.Stop(ctx, a, pod, template); err != nil {
 		return err
 	}
 	status.Record(recorder, a.Owner, corev1.EventTypeNormal, status.Because(arcusv1.ReasonUpdating, "Restarting pod %s to apply the spec", pod.Name))
