@@ -9,7 +9,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 150
     steps:
     - uses: actions/checkout@v5
       with:
