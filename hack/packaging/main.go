@@ -50,7 +50,7 @@ func run(args []string) error {
 }
 
 func readYAML(file string, into any) error {
-	data, err := os.ReadFile(file)
+	data, err := os.ReadFile(file) //nolint:gosec // The caller names the folder.
 	if err != nil {
 		return err
 	}

@@ -90,7 +90,9 @@ func TestWritingADefaultOutRestartsNothing(t *testing.T) {
 	m := memcached(t, "memcached-replicated")
 	m.Cache.Spec.Replication = &arcusv1.Replication{ConfigMap: &arcusv1.ConfigMapKey{Name: "settings"}}
 	implied := m.GroupSet(0, 0, 2)
-	m.Cache.Spec.Replication = &arcusv1.Replication{NodesPerGroup: 2, SyncSeconds: 60, ConfigMap: &arcusv1.ConfigMapKey{Name: "settings", Key: "replication.config"}}
+	m.Cache.Spec.Replication = &arcusv1.Replication{
+		NodesPerGroup: 2, SyncSeconds: 60, ConfigMap: &arcusv1.ConfigMapKey{Name: "settings", Key: "replication.config"},
+	}
 	assert.Equal(t, implied, m.GroupSet(0, 0, 2))
 }
 
