@@ -8,10 +8,16 @@ import (
 	"os"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/backup"
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+const (
+	admissionPatience = 30 * time.Second
+	redialInterval    = 500 * time.Millisecond
 )
 
 // connectAsSuper parses the flags that backup and restore share, after the caller has added its own.
@@ -25,8 +31,21 @@ func connectAsSuper(ctx context.Context, flags *flag.FlagSet, args []string) (*z
 	if ensemble.Servers == nil || *dir == "" {
 		return nil, "", errors.New("--zookeeper and --dir are required")
 	}
-	session, err := zkadmin.DialSuper(ctx, ensemble, zookeeper.DialDirect, os.Getenv(agentapi.SuperPasswordVariable))
+	session, err := dialPatiently(ctx, func() (*zookeeper.Session, error) {
+		return zkadmin.DialSuper(ctx, ensemble, zookeeper.DialDirect, os.Getenv(agentapi.SuperPasswordVariable))
+	})
 	return session, backup.Folder(*dir), err
+}
+
+// dialPatiently outwaits a NetworkPolicy, which admits a new pod only some time after it has started. The Job's own
+// retries are new pods, and so would all be refused too.
+func dialPatiently(ctx context.Context, dial func() (*zookeeper.Session, error)) (*zookeeper.Session, error) {
+	for deadline := time.Now().Add(admissionPatience); ; {
+		session, err := dial()
+		if err == nil || time.Now().After(deadline) || agent.Pause(ctx, redialInterval) != nil {
+			return session, err
+		}
+	}
 }
 
 func runBackup(ctx context.Context, args []string, log *slog.Logger) error {
