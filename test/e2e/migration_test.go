@@ -197,7 +197,7 @@ func TestASlowHandoverShowsItsProgressAndGivesWay(t *testing.T) {
 	})
 	s.AwaitEvent("HandoverFailed", "the time limit of 15s ran out")
 	assert.Equal(t, "Failed", s.cache.AwaitReady().Status.Migration.Step)
-	s.cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
+	s.cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionTrue, arcusv1.ReasonShortGracePeriod, "pod test-arcus-mc-0")
 	assert.InDelta(t, 0.67, values.Kept(), 0.15)
 	assert.Equal(t, lives, s.cache.Lives(t)[:2], "switching migration on restarts nothing")
 
