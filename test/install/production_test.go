@@ -106,10 +106,23 @@ func (p *production) lives() []string {
 func (p *production) audit() {
 	p.Helper()
 	p.awaitReady()
+	p.awaitServersConnected()
 	wrong, kept := p.checker.Audit()
 	assert.Empty(p, wrong)
 	assert.Equal(p, []float64{1, 1}, []float64{kept, p.values.Kept()}, "the share of the keys that is left")
 	p.assertPlainKeysKept()
+}
+
+// awaitServersConnected keeps the next hand-over from meeting a server that scrubs by an old ring. After an election a
+// server may wait a sixtieth of its session timeout before it connects again, and it reports nothing of that.
+func (p *production) awaitServersConnected() {
+	p.Helper()
+	for _, pod := range p.cache.Pods(p) {
+		rig.Await(p, func(c *assert.CollectT) {
+			sockets, _ := p.TryKubectl("", "exec", pod.Name, "--", "netstat", "-tnp")
+			assert.Regexp(c, `:2181 +ESTABLISHED +\d+/memcached`, sockets, pod.Name)
+		})
+	}
 }
 
 // assertAgents checks where the pods of the migrating cache and its ensemble have their agents from, and returns what one of those reports.
