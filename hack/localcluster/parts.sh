@@ -26,8 +26,9 @@ render() {
   done
 }
 
+# start_proxy NODE
 start_proxy() {
-  start kube-proxy --kubeconfig="$KUBECONFIG" --cluster-cidr=10.88.0.0/16 --conntrack-max-per-core=0 --oom-score-adj=0 "$@"
+  start kube-proxy --kubeconfig="$KUBECONFIG" --cluster-cidr=10.88.0.0/16 --conntrack-max-per-core=0 --oom-score-adj=0 --hostname-override="$1"
 }
 
 # start_node FOLDER ADDRESS POD_CIDR [RESERVED] makes these namespaces a Kubernetes node.
@@ -37,5 +38,5 @@ start_node() {
   start containerd --config "$1/containerd.toml"
   await test -S /run/containerd/containerd.sock
   start kubelet --config="$1/kubelet.yaml" --kubeconfig="$KUBECONFIG" --node-ip="$2" --root-dir="$1/kubelet"
-  start_proxy
+  start_proxy "$(hostname)"
 }
