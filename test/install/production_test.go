@@ -119,8 +119,8 @@ func (p *production) awaitServersConnected() {
 	p.Helper()
 	for _, pod := range p.cache.Pods(p) {
 		rig.Await(p, func(c *assert.CollectT) {
-			sockets, _ := p.TryKubectl("", "exec", pod.Name, "--", "netstat", "-tnp")
-			assert.Regexp(c, `:2181 +ESTABLISHED +\d+/memcached`, sockets, pod.Name)
+			sockets, _ := p.TryKubectl("", "exec", pod.Name, "--", "netstat", "-tn")
+			assert.Regexp(c, `(?s)(:2181 +ESTABLISHED.*){2}`, sockets, "the agent and the server of %s have a connection each", pod.Name)
 		})
 	}
 }
