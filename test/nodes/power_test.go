@@ -64,7 +64,7 @@ func TestANodeLosesPower(t *testing.T) {
 	assert.NotContains(t, last, "delete")
 	claim := "data-" + member.Name
 	s.zk.AwaitFault(arcusv1.ReasonVolumeFailed, fmt.Sprintf("delete claim %s and the pod", claim))
-	s.Kubectl("delete", "pvc/"+claim, "pod/"+member.Name)
+	s.Kubectl("delete", "--wait=false", "pvc/"+claim, "pod/"+member.Name) // Both names come back, and kubectl can miss the gap.
 	require.Equal(t, "3/3", s.zk.AwaitReady().Status.Ready)
 	verifyWrites()
 	written := s.znodes.List(t, "/written")
