@@ -8,9 +8,10 @@ start() {
   parts[$1]=$!
 }
 
+# Each try has a limit of its own, so that one that hangs is made again.
 await() {
   local part deadline=$((SECONDS + ${CLUSTER_TIMEOUT:-180}))
-  until "$@" >"$logs/await.log" 2>&1; do
+  until timeout --verbose 60 "$@" >"$logs/await.log" 2>&1; do
     for part in "${!parts[@]}"; do
       kill -0 "${parts[$part]}" 2>/dev/null || die "$part exited:"$'\n'"$(tail -n 10 "$logs/$part.log")"
     done
