@@ -25,6 +25,9 @@ func main() {
 		Addr:              *listen,
 		Handler:           registry.New(registry.WithBlobHandler(registry.NewDiskBlobHandler(*dir))),
 		ReadHeaderTimeout: time.Minute,
+		Protocols:         new(http.Protocols),
 	}
+	// The registry reads one upload at a time. Under HTTP/2, one that waits can fill the connection's window and block that one.
+	server.Protocols.SetHTTP1(true)
 	log.Fatal(server.ListenAndServeTLS(*cert, *key))
 }
