@@ -18,7 +18,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
-	"github.com/arcus-operator/arcus-operator/controllers"
 	"github.com/arcus-operator/arcus-operator/pkg/options"
 	"github.com/arcus-operator/arcus-operator/pkg/platform"
 	"github.com/arcus-operator/arcus-operator/test/kube"
@@ -42,14 +41,7 @@ func TestMain(m *testing.M) {
 }
 
 func connect() (err error) {
-	if config, err = ctrl.GetConfig(); err != nil {
-		return err
-	}
-	scheme, err := controllers.NewScheme()
-	if err != nil {
-		return err
-	}
-	if admin, err = client.NewWithWatch(config, client.Options{Scheme: scheme}); err != nil {
+	if config, admin, err = kube.Dial(); err != nil {
 		return err
 	}
 	cluster, err = platform.Detect(context.Background(), config, &options.Options{AgentImage: "unused"})

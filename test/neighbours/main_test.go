@@ -22,7 +22,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 
-	"github.com/arcus-operator/arcus-operator/controllers"
+	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
@@ -49,14 +49,7 @@ func connect() (err error) {
 	if os.Getenv("STATE") == "" || os.Getenv("KUBECONFIG") != os.Getenv("STATE")+"/kubeconfig" {
 		return errors.New("this is not a command of hack/cluster exec")
 	}
-	if config, err = ctrl.GetConfig(); err != nil {
-		return err
-	}
-	scheme, err := controllers.NewScheme()
-	if err != nil {
-		return err
-	}
-	if admin, err = client.NewWithWatch(config, client.Options{Scheme: scheme}); err != nil {
+	if config, admin, err = kube.Dial(); err != nil {
 		return err
 	}
 	return admin.Get(context.Background(), client.ObjectKey{Name: "node"}, &node)
