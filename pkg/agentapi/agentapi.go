@@ -82,6 +82,8 @@ type Status struct {
 	Refused Tuning `json:"refused,omitzero"`
 	// TooOldToMigrate is true if a cache server cannot list its keys.
 	TooOldToMigrate bool `json:"tooOldToMigrate,omitempty"`
+	// NoCAS is true if a cache server gives every value the CAS 0, so that a copy cannot be compared with its original.
+	NoCAS bool `json:"noCAS,omitempty"`
 	// Role is the last that a running cache server has had in its replication group.
 	Role Role `json:"role,omitempty"`
 	// OpenSourceVersion is that of a server that is not started, because it is asked to replicate and cannot.

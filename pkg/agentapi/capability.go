@@ -26,13 +26,18 @@ const (
 // GracePeriods is giving up a leave in time when ZooKeeper says that the pod's grace period is short.
 const GracePeriods Capability = "GracePeriods"
 
+// RingPurges is purging former owners after every change of the ring, by a log in ZooKeeper.
+const RingPurges Capability = "RingPurges"
+
 // firstCapabilities never changes: agents of 0.1.0 have these, and state none.
 var firstCapabilities = []Capability{
 	LiveTuning, KeyMigration, LoadFigures, ServerMetrics, EnterpriseReplication, EnsembleMembership, EnsembleBackup,
 }
 
 // Capabilities returns what the agent of this release can do.
-func Capabilities() []Capability { return append(slices.Clone(firstCapabilities), GracePeriods) }
+func Capabilities() []Capability {
+	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges)
+}
 
 // Can reports whether the agent that gave this status has a capability.
 func (s Status) Can(capability Capability) bool {

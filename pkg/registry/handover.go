@@ -1,8 +1,6 @@
 package registry
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +22,9 @@ const (
 	graceNode     = "grace-periods"
 	lockNode      = "lock"
 	recordNode    = "handover"
+	purgesNode    = "purges"
 	outcomePrefix = "outcome-"
+	noticePrefix  = "notice-"
 )
 
 // Handovers is what ZooKeeper holds about the hand-overs of a service.
@@ -37,7 +37,8 @@ type Handovers struct {
 	// Record is that of the hand-over under way. Without the lock, it has been abandoned.
 	Record *agentapi.Handover
 
-	outcomes []string
+	hasPurgeLog       bool
+	outcomes, notices []string
 }
 
 // Handovers reads the state. Watches tell when a part of it comes or goes.
@@ -57,11 +58,16 @@ func (s Service) Handovers(ctx context.Context) (h Handovers, err error) {
 			h.Record, _, err = readJSON[agentapi.Handover](ctx, s, name)
 		case name == lockNode:
 			h.Locked = true
-		case strings.HasPrefix(name, outcomePrefix):
-			h.outcomes = append(h.outcomes, name)
+		case name == purgesNode:
+			h.hasPurgeLog = true
 		}
 	}
+	h.outcomes, h.notices = withPrefix(names, outcomePrefix), withPrefix(names, noticePrefix)
 	return h, ignoreMissing(err)
+}
+
+func withPrefix(names []string, prefix string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, prefix) })
 }
 
 // SetMigration asks the agents to hand keys over, or with nil not to. It writes only a difference.
@@ -90,74 +96,6 @@ func (c Claim) SetGracePeriods(ctx context.Context, seen Handovers, periods map[
 	return c.writeJSON(ctx, graceNode, periods)
 }
 
-// Outcome is a hand-over that has ended.
-type Outcome struct {
-	agentapi.Handover
-	// Taken is true once the operator has passed it on.
-	Taken bool      `json:"taken,omitempty"`
-	Ended time.Time `json:"-"`
-
-	name string
-	zxid int64
-}
-
-// TakeOutcomes passes on each outcome once, oldest first. It removes all but the last, which it returns.
-func (c Claim) TakeOutcomes(ctx context.Context, seen Handovers, take func(*Outcome)) (last *Outcome, err error) {
-	var outcomes []*Outcome
-	for _, name := range seen.outcomes {
-		outcome, stat, err := readJSON[Outcome](ctx, c.Service, name)
-		if err != nil {
-			return nil, err
-		}
-		if outcome != nil {
-			outcome.name, outcome.zxid, outcome.Ended = name, stat.Czxid, time.UnixMilli(stat.Ctime)
-			outcomes = append(outcomes, outcome)
-		}
-	}
-	slices.SortFunc(outcomes, func(a, b *Outcome) int { return cmp.Compare(a.zxid, b.zxid) })
-	for _, outcome := range outcomes {
-		if !outcome.Taken {
-			outcome.Taken = true
-			if err := c.writeJSON(ctx, outcome.name, outcome); err != nil {
-				return nil, err
-			}
-			take(outcome)
-		}
-		if last != nil {
-			if err := c.Session.Delete(ctx, c.below(last.name), zookeeper.AnyVersion); err != nil {
-				return nil, err
-			}
-		}
-		last = outcome
-	}
-	return last, nil
-}
-
-// TryLock takes the hand-over lock for id, or moves it from id's last session to this one. While it holds, a write
-// that succeeds on this session was made under it.
-func (s Service) TryLock(ctx context.Context, id string) (held bool, err error) {
-	lock, err := s.Session.Get(ctx, s.below(lockNode))
-	switch missing := errors.Is(err, zk.ErrNoNode); {
-	case missing || err == nil && string(lock.Data) == id && lock.EphemeralOwner != s.Session.ID():
-		err = s.Session.CreateEphemeral(ctx, s.below(lockNode), []byte(id), !missing)
-		if errors.Is(err, zk.ErrNodeExists) {
-			return false, nil
-		}
-		return err == nil, err
-	default:
-		return err == nil && string(lock.Data) == id, err
-	}
-}
-
-// Unlock releases the lock if id holds it.
-func (s Service) Unlock(ctx context.Context, id string) error {
-	lock, err := s.Session.Get(ctx, s.below(lockNode))
-	if err != nil || !bytes.Equal(lock.Data, []byte(id)) {
-		return ignoreMissing(err)
-	}
-	return s.Session.Delete(ctx, s.below(lockNode), lock.Version)
-}
-
 // WriteRecord needs the lock.
 func (s Service) WriteRecord(ctx context.Context, record agentapi.Handover) error {
 	return s.writeJSON(ctx, recordNode, record)
@@ -166,12 +104,6 @@ func (s Service) WriteRecord(ctx context.Context, record agentapi.Handover) erro
 // RemoveRecord needs the lock.
 func (s Service) RemoveRecord(ctx context.Context) error {
 	return s.Session.Delete(ctx, s.below(recordNode), zookeeper.AnyVersion)
-}
-
-// ReportOutcome leaves word for the operator, which may be away.
-func (s Service) ReportOutcome(ctx context.Context, outcome agentapi.Handover) error {
-	outcome.Peers, outcome.Purged = nil, nil
-	return s.writeJSON(ctx, outcomePrefix+outcome.ID, outcome)
 }
 
 // RingVersion returns a number that rises by one whenever a node joins or leaves.

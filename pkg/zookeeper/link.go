@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-zookeeper/zk"
@@ -23,6 +24,7 @@ type link struct {
 	done        chan struct{}
 	establish   func()
 	end         func()
+	closed      atomic.Bool
 
 	mu      sync.Mutex
 	watches map[watch]map[string]func()
@@ -47,6 +49,10 @@ func newLink(socket net.Conn) *link {
 
 func (l *link) releaseWhenDone() {
 	<-l.done
+	// A connection that is merely given up leaves its session to expire, so that a live agent can move its lock to the next.
+	if !l.closed.Load() {
+		_ = l.socket.Close()
+	}
 	l.conn.Close()
 	_ = l.socket.Close() // The library may have closed it already.
 }

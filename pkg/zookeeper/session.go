@@ -66,7 +66,10 @@ func (s *Session) ID() int64 { return s.link.conn.SessionID() }
 func (s *Session) Done() <-chan struct{} { return s.link.done }
 
 // Close ends the session and all its views.
-func (s *Session) Close() { s.link.end() }
+func (s *Session) Close() {
+	s.link.closed.Store(true)
+	s.link.end()
+}
 
 // Get reads a znode.
 func (s *Session) Get(ctx context.Context, name string) (Znode, error) {
@@ -82,15 +85,26 @@ func (s *Session) Get(ctx context.Context, name string) (Znode, error) {
 
 // Children lists the children of a znode in byte order.
 func (s *Session) Children(ctx context.Context, name string) ([]string, error) {
-	return read(ctx, s, watch{path: s.full(name), children: true}, func(full string, setWatch bool) (names []string, err error) {
+	names, _, err := s.List(ctx, name)
+	return names, err
+}
+
+// List is Children with the znode's metadata of the same moment.
+func (s *Session) List(ctx context.Context, name string) ([]string, *zk.Stat, error) {
+	type listing struct {
+		names []string
+		stat  *zk.Stat
+	}
+	found, err := read(ctx, s, watch{path: s.full(name), children: true}, func(full string, setWatch bool) (l listing, err error) {
 		if setWatch {
-			names, _, _, err = s.link.conn.ChildrenW(full)
+			l.names, l.stat, _, err = s.link.conn.ChildrenW(full)
 		} else {
-			names, _, err = s.link.conn.Children(full)
+			l.names, l.stat, err = s.link.conn.Children(full)
 		}
-		slices.Sort(names)
-		return names, err
+		slices.Sort(l.names)
+		return l, err
 	})
+	return found.names, found.stat, err
 }
 
 func read[T any](ctx context.Context, s *Session, w watch, request func(full string, setWatch bool) (T, error)) (T, error) {
@@ -136,12 +150,23 @@ func (s *Session) CreateChild(ctx context.Context, name string, data []byte) err
 // CreateEphemeral makes a znode that ends with the session. With replace, it takes the place of one that exists, and
 // nobody sees a gap.
 func (s *Session) CreateEphemeral(ctx context.Context, name string, data []byte, replace bool) error {
-	requests := []any{&zk.CreateRequest{Path: s.full(name), Data: data, Acl: openACL, Flags: zk.FlagEphemeral}}
 	if replace {
-		requests = slices.Insert(requests, 0, any(&zk.DeleteRequest{Path: s.full(name), Version: AnyVersion}))
+		return s.ReplaceEphemerals(ctx, []string{name}, []string{name}, data)
+	}
+	return s.ReplaceEphemerals(ctx, nil, []string{name}, data)
+}
+
+// ReplaceEphemerals deletes some znodes and makes others that end with the session, all or nothing.
+func (s *Session) ReplaceEphemerals(ctx context.Context, remove, create []string, data []byte) error {
+	var requests []any
+	for _, name := range remove {
+		requests = append(requests, &zk.DeleteRequest{Path: s.full(name), Version: AnyVersion})
+	}
+	for _, name := range create {
+		requests = append(requests, &zk.CreateRequest{Path: s.full(name), Data: data, Acl: openACL, Flags: zk.FlagEphemeral})
 	}
 	_, err := write(ctx, s, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
-	return describe("creating", s.full(name), err)
+	return describe("writing", strings.Join(slices.Compact(slices.Sorted(slices.Values(slices.Concat(remove, create)))), " and "), err)
 }
 
 // Set replaces the data of a znode that is at the given version.
