@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -19,25 +21,40 @@ const signalStatusBase = 128
 type Process struct {
 	command *exec.Cmd
 	done    chan struct{}
-	output  *tail
+	// killedFor is the first reason that was given for a kill.
+	killedFor atomic.Pointer[string]
+	// death may be read once done is closed.
+	death death
 }
 
 // Start runs a command with extra environment variables. Its output goes to log, and it gets the SIGHUP,
 // SIGUSR1 and SIGUSR2 that this process receives.
 func Start(argv, env []string, log io.Writer) (*Process, error) {
+	return start(argv, env, log, os.DirFS("/"))
+}
+
+func start(argv, env []string, log io.Writer, root fs.FS) (*Process, error) {
 	// The child outlives every context: only Stop and Kill end it.
 	command := exec.CommandContext(context.Background(), argv[0], argv[1:]...)
-	p := &Process{command: command, done: make(chan struct{}), output: &tail{}}
+	p, output := &Process{command: command, done: make(chan struct{})}, &tail{now: time.Now}
 	command.Env = append(os.Environ(), env...)
-	command.Stdout = io.MultiWriter(p.output, log)
+	command.Stdout = io.MultiWriter(output, log)
 	command.Stderr = command.Stdout
 	command.WaitDelay = time.Second // A grandchild may hold the output open.
+	earlierOOMKills := oomKills(root)
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
 	go p.forwardSignals()
 	go func() {
-		_ = command.Wait() // ExitStatus tells the outcome.
+		_ = command.Wait() // ProcessState tells the outcome.
+		p.death = death{state: command.ProcessState.String(), lastWords: output.finish(lastWordsWindow), outOfMemory: oomKills(root) > earlierOOMKills}
+		if status, ok := command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			p.death.signal = status.Signal()
+		}
+		if reason := p.killedFor.Load(); reason != nil {
+			p.death.killedFor = *reason
+		}
 		close(p.done)
 	}()
 	return p, nil
@@ -71,30 +88,30 @@ func (p *Process) Stop(patience time.Duration) {
 	select {
 	case <-p.done:
 	case <-time.After(patience):
-		p.Kill()
+		p.KillBecause(fmt.Sprintf("it did not stop within %s", patience))
 	}
 }
 
 // Kill ends the process at once and waits for it.
-func (p *Process) Kill() {
+func (p *Process) Kill() { p.KillBecause("it was out of order: the pod's log says how") }
+
+// KillBecause is Kill with a reason for the Epitaph, such as "it did not answer".
+func (p *Process) KillBecause(reason string) {
+	p.killedFor.CompareAndSwap(nil, &reason)
 	p.Signal(syscall.SIGKILL)
 	<-p.done
 }
 
 // ExitStatus waits for the process and returns its status as a shell would.
 func (p *Process) ExitStatus() int {
-	<-p.done
-	if status, ok := p.command.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return signalStatusBase + int(status.Signal())
+	if <-p.done; p.death.signal != 0 {
+		return signalStatusBase + int(p.death.signal)
 	}
 	return p.command.ProcessState.ExitCode()
 }
 
-// Epitaph waits for the process and returns how it ended, with its last output.
+// Epitaph waits for the process and returns how it ended, and why if that is known.
 func (p *Process) Epitaph() string {
 	<-p.done
-	if words := p.output.String(); words != "" {
-		return fmt.Sprintf("%s after printing: %s", p.command.ProcessState, words)
-	}
-	return p.command.ProcessState.String()
+	return p.death.epitaph()
 }

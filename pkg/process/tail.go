@@ -1,25 +1,57 @@
 package process
 
-import "strings"
-
-const (
-	tailBytes = 400
-	tailLines = 3
+import (
+	"bytes"
+	"regexp"
+	"strings"
+	"time"
 )
 
-// tail keeps the end of what is written to it.
+const (
+	tailLines     = 3
+	tailLineBytes = 300
+)
+
+// Both servers log at these levels when all is well.
+var routineLine = regexp.MustCompile(`(\b|ZOO_)(INFO|DEBUG)\b`)
+
+type printedLine struct {
+	text string
+	at   time.Time
+}
+
+// tail keeps the last lines written to it that are not routine.
 type tail struct {
-	text []byte
+	now     func() time.Time
+	lines   []printedLine
+	partial []byte
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	t.text = append(t.text, p[max(0, len(p)-tailBytes):]...)
-	t.text = t.text[max(0, len(t.text)-tailBytes):]
+	for piece := range bytes.Lines(p) {
+		t.partial = append(t.partial, piece[:min(len(piece), tailLineBytes-len(t.partial))]...)
+		if bytes.HasSuffix(piece, []byte("\n")) {
+			t.endLine()
+		}
+	}
 	return len(p), nil
 }
 
-// String returns the last lines as one.
-func (t *tail) String() string {
-	lines := strings.FieldsFunc(strings.ToValidUTF8(string(t.text), ""), func(r rune) bool { return r == '\n' || r == '\r' })
-	return strings.Join(lines[max(0, len(lines)-tailLines):], " | ")
+func (t *tail) endLine() {
+	if line := bytes.TrimSpace(t.partial); len(line) > 0 && !routineLine.Match(line) {
+		t.lines = append(t.lines[max(0, len(t.lines)+1-tailLines):], printedLine{strings.ToValidUTF8(string(line), ""), t.now()})
+	}
+	t.partial = t.partial[:0]
+}
+
+// finish returns, as one line, those that were printed within the given time.
+func (t *tail) finish(within time.Duration) string {
+	t.endLine()
+	var recent []string
+	for _, line := range t.lines {
+		if t.now().Sub(line.at) <= within {
+			recent = append(recent, line.text)
+		}
+	}
+	return strings.Join(recent, " | ")
 }
