@@ -37,7 +37,7 @@ const (
 
 func main() {
 	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
-	err := run(os.Args[1:], log)
+	err := reapOrphansDuring(func() error { return run(os.Args[1:], log) })
 	if err == nil {
 		return
 	}
