@@ -29,15 +29,7 @@ func SuperDigest(password string) string {
 
 // DialSuper opens a session that no ACL restricts.
 func DialSuper(ctx context.Context, address zookeeper.Address, dial zookeeper.Dialer, password string) (*zookeeper.Session, error) {
-	session, err := zookeeper.Dial(ctx, address, dial)
-	if err != nil {
-		return nil, err
-	}
-	if err := session.Authenticate(ctx, superUser, password); err != nil {
-		session.Close()
-		return nil, err
-	}
-	return session, nil
+	return zookeeper.Target{Address: address, Dial: dial, Credentials: zookeeper.Digest(superUser, password)}.Open(ctx)
 }
 
 // Add makes a synced server a voting member, if the configuration is still from.

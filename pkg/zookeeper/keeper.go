@@ -25,8 +25,12 @@ type Keeper struct {
 // Keep starts a Keeper that lasts until ctx ends. It calls changed, which must not block, whenever the
 // result of Session changes.
 func Keep(ctx context.Context, address Address, dial Dialer, changed func()) *Keeper {
+	return newKeeper(ctx, Target{Address: address, Dial: dial}, changed)
+}
+
+func newKeeper(ctx context.Context, target Target, changed func()) *Keeper {
 	k := &Keeper{err: ErrConnecting}
-	go k.run(ctx, address, dial, changed)
+	go k.run(ctx, target, changed)
 	return k
 }
 
@@ -37,9 +41,9 @@ func (k *Keeper) Session() (*Session, error) {
 	return k.session, k.err
 }
 
-func (k *Keeper) run(ctx context.Context, address Address, dial Dialer, changed func()) {
+func (k *Keeper) run(ctx context.Context, target Target, changed func()) {
 	for delay := firstRedialDelay; ; delay = min(2*delay, maxRedialDelay) {
-		session, err := Dial(ctx, address, dial)
+		session, err := target.Open(ctx)
 		if k.publish(session, err) {
 			changed()
 		}

@@ -6,21 +6,17 @@ import (
 	"sync"
 )
 
-// Target is an ensemble and the way to it.
-type Target struct {
-	Address Address
-	// Scope tells apart ensembles whose addresses read the same but resolve differently.
-	Scope string
-	Dial  Dialer
+type poolKey struct {
+	servers, scope string
+	credentials    Credentials
 }
-
-type poolKey struct{ servers, scope string }
 
 func (t Target) key() poolKey {
-	return poolKey{Address{Servers: slices.Sorted(slices.Values(t.Address.Servers))}.String(), t.Scope}
+	return poolKey{Address{Servers: slices.Sorted(slices.Values(t.Address.Servers))}.String(), t.Scope, t.Credentials}
 }
 
-// Pool shares one session among all users of an ensemble, whatever their chroots. The zero value is ready.
+// Pool shares one session among all users of an ensemble with the same credentials, whatever their chroots.
+// The zero value is ready.
 type Pool struct {
 	mu      sync.Mutex
 	entries map[poolKey]*poolEntry
@@ -65,7 +61,7 @@ func (p *Pool) join(target Target, user string, notify func()) *Keeper {
 	if entry == nil {
 		ctx, stop := context.WithCancel(context.Background())
 		entry = &poolEntry{stop: stop, users: map[string]func(){}}
-		entry.keeper = Keep(ctx, target.Address, target.Dial, func() { p.notifyUsers(entry) })
+		entry.keeper = newKeeper(ctx, target, func() { p.notifyUsers(entry) })
 		p.entries[key] = entry
 	}
 	if entry.users[user] == nil {

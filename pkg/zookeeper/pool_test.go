@@ -55,6 +55,30 @@ func TestPoolSharesOneSessionAmongChroots(t *testing.T) {
 	assert.EqualValues(t, 1, dials.Load())
 }
 
+func TestEachSessionHasTheRightsOfItsOwnCredentialsOnly(t *testing.T) {
+	t.Parallel()
+	server := rig.StartZooKeeper(t)
+	var pool zookeeper.Pool
+	defer pool.Close()
+	open := func(user string, credentials zookeeper.Credentials) *zookeeper.Session {
+		return awaitSession(t, &pool, zookeeper.Target{Address: server.Address(), Dial: zookeeper.DialDirect, Credentials: credentials}, user, func() {})
+	}
+	alice := zookeeper.Digest("alice", "right")
+	first := open("a", alice)
+	require.NoError(t, first.CreateWithACL(t.Context(), "/private", nil, zk.DigestACL(zk.PermAll, "alice", "right")))
+	assert.Equal(t, first.ID(), open("b", zookeeper.Digest("alice", "right")).ID())
+	for _, stranger := range []zookeeper.Credentials{{}, zookeeper.Digest("alice", "wrong"), zookeeper.Digest("bob", "right")} {
+		_, err := open("c", stranger).Get(t.Context(), "/private")
+		require.ErrorIs(t, err, zk.ErrNoAuth)
+	}
+
+	server.Stop()
+	<-first.Done()
+	server.Start(t)
+	_, err := open("a", alice).Get(t.Context(), "/private")
+	assert.NoError(t, err, "the next session has logged in too")
+}
+
 func TestWatchesFireOncePerUser(t *testing.T) {
 	t.Parallel()
 	server := rig.StartZooKeeper(t)

@@ -1,0 +1,28 @@
+package zookeeper
+
+import (
+	"context"
+	"fmt"
+)
+
+// Target is an ensemble, the way to it, and who to be there.
+type Target struct {
+	Address Address
+	// Scope tells apart ensembles whose addresses read the same but resolve differently.
+	Scope       string
+	Dial        Dialer
+	Credentials Credentials
+}
+
+// Open returns a session that has logged in.
+func (t Target) Open(ctx context.Context) (*Session, error) {
+	session, err := Dial(ctx, t.Address, t.Dial)
+	if err != nil || t.Credentials == (Credentials{}) {
+		return session, err
+	}
+	if err := session.Authenticate(ctx, t.Credentials.user, t.Credentials.password); err != nil {
+		session.Close()
+		return nil, fmt.Errorf("logging in to ZooKeeper as %s: %w", t.Credentials, err)
+	}
+	return session, nil
+}
