@@ -44,9 +44,7 @@ func overwrite(live, wanted client.Object) {
 			live.Labels, live.Spec = wanted.GetLabels(), wanted.(*monitoringv1.PrometheusRule).Spec
 		}
 	case *corev1.Service:
-		spec := wanted.(*corev1.Service).Spec
-		live.Spec.Ports, live.Spec.Selector = spec.Ports, spec.Selector
-		live.Spec.PublishNotReadyAddresses = spec.PublishNotReadyAddresses
+		overwriteService(live, wanted.(*corev1.Service))
 	case *corev1.Secret:
 		live.Data = wanted.(*corev1.Secret).Data
 	case *policyv1.PodDisruptionBudget:
@@ -73,8 +71,7 @@ func canBecome(live, wanted client.Object) bool {
 	case *batchv1.Job:
 		return stampedHash(live) == stampedHash(wanted)
 	case *corev1.Service:
-		spec := wanted.(*corev1.Service).Spec
-		return live.Spec.Type == spec.Type && (live.Spec.ClusterIP == corev1.ClusterIPNone) == (spec.ClusterIP == corev1.ClusterIPNone)
+		return serviceCanBecome(live, wanted.(*corev1.Service))
 	case *corev1.Secret:
 		return live.Type == wanted.(*corev1.Secret).Type && (live.Immutable == nil || !*live.Immutable)
 	}
