@@ -19,9 +19,11 @@ type Figures struct {
 	// Commands counts those on items, without the server's own heartbeat.
 	Commands int64 `json:"commands"`
 	// Hits and Misses count the gets of all item types by whether the key was there.
-	Hits         int64   `json:"hits"`
-	Misses       int64   `json:"misses"`
-	Evictions    int64   `json:"evictions"`
+	Hits      int64 `json:"hits"`
+	Misses    int64 `json:"misses"`
+	Evictions int64 `json:"evictions"`
+	// FailedWrites found no memory. An agent of 0.1.0 does not send it.
+	FailedWrites int64   `json:"failedWrites"`
 	CPUSeconds   float64 `json:"cpuSeconds"`
 	BytesRead    int64   `json:"bytesRead"`
 	BytesWritten int64   `json:"bytesWritten"`
@@ -37,7 +39,7 @@ type Figures struct {
 // Follows reports whether f can be a later reading of the same run of the same server.
 func (f Figures) Follows(earlier Figures) bool {
 	return f.UptimeSeconds >= earlier.UptimeSeconds && f.CPUSeconds >= earlier.CPUSeconds && f.BytesRead >= earlier.BytesRead &&
-		f.Evictions >= earlier.Evictions
+		f.Evictions >= earlier.Evictions && f.FailedWrites >= earlier.FailedWrites
 }
 
 // FetchFigures asks the agent of a cache node.

@@ -22,11 +22,12 @@ type Cause string
 
 // The causes of a decision.
 const (
-	Memory      Cause = "memory"
-	Evictions   Cause = "evictions"
-	CPU         Cause = "cpu"
-	Connections Cause = "connections"
-	Bounds      Cause = "bounds"
+	Memory       Cause = "memory"
+	Evictions    Cause = "evictions"
+	FailedWrites Cause = "failed_writes"
+	CPU          Cause = "cpu"
+	Connections  Cause = "connections"
+	Bounds       Cause = "bounds"
 )
 
 // Advice is a size, and why.
@@ -45,7 +46,7 @@ const (
 // Advise returns the largest size that any figure asks for, without regard to the bounds.
 func (p Policy) Advise(load Load) Advice {
 	memory, cpu := p.byMemory(load), p.byUse(load, CPU, "CPU", load.Cores/float64(load.Nodes)/p.CoresPerNode, p.CPU)
-	advice, others := memory, []Advice{p.byEvictions(load), cpu}
+	advice, others := memory, []Advice{p.byEvictions(load), p.byFailedWrites(load), cpu}
 	if p.Connections > 0 {
 		others = append(others, p.byUse(load, Connections, "connection", load.Connections/load.MaxConnections, p.Connections))
 	}
@@ -82,6 +83,17 @@ func (p Policy) byEvictions(load Load) Advice {
 	turnover := time.Duration(float64(p.Retention) / ratio).Round(time.Second)
 	return Advice{scale(load, min(ratio, maxGrowthByEvictions)), Evictions, fmt.Sprintf(
 		"%.0f evictions a second replace all items in %s, and they are to last %s", load.Evictions, turnover, p.Retention)}
+}
+
+// byFailedWrites sees the demand on servers that may not evict. An eviction costs an old item, but these cost the new one, so no
+// rate is low enough to tolerate.
+func (p Policy) byFailedWrites(load Load) Advice {
+	if load.FailedWrites == 0 {
+		return Advice{}
+	}
+	ratio := load.FailedWrites * p.Retention.Seconds() / max(1, load.Items)
+	return Advice{max(load.Nodes+1, scale(load, min(ratio, maxGrowthByEvictions))), FailedWrites, fmt.Sprintf(
+		"%.0f writes a second fail for lack of memory", math.Ceil(load.FailedWrites))}
 }
 
 func (p Policy) byUse(load Load, cause Cause, what string, use, target float64) Advice {

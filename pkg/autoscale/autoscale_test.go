@@ -29,6 +29,10 @@ func TestAdvice(t *testing.T) {
 			func(l *Load, _ *Policy) { l.Evictions = 10000 },
 			Advice{6, Evictions, "10000 evictions a second replace all items in 1m40s, and they are to last 1h0m0s"},
 		},
+		"failed writes add a node, however few": {
+			func(l *Load, _ *Policy) { l.FailedWrites, l.Commands = 0.5, 1 }, Advice{5, FailedWrites, "1 writes a second fail for lack of memory"},
+		},
+		"and at most a half":         {func(l *Load, _ *Policy) { l.FailedWrites = 900 }, Advice{6, FailedWrites, "900 writes a second fail for lack of memory"}},
 		"a half-empty cache shrinks": {func(l *Load, _ *Policy) { l.Bytes = 130 << 20 }, Advice{2, Memory, "items take 130 MiB of 400 MiB" + idle}},
 		"unless it is still filling": {
 			func(l *Load, _ *Policy) { l.Bytes, l.Growth = 130<<20, 1<<16 }, Advice{4, Memory, "items take 130 MiB of 400 MiB"},
@@ -67,6 +71,25 @@ func TestAGapInTheFiguresStartsTheWindowAnew(t *testing.T) {
 		var history History
 		for _, sample := range []Sample{busy(0, "a", 100), test.middle, busy(120, "a", 220)} {
 			history.Add(sample, defaults)
+		}
+		assert.Equal(t, test.want, history.Decide(defaults, 1).Nodes, name)
+	}
+}
+
+func TestOnlyWritesThatKeepFailingMakeACacheGrow(t *testing.T) {
+	for name, test := range map[string]struct {
+		counts [3]int64
+		want   int32
+	}{
+		"all the time":    {[3]int64{0, 50, 100}, 2},
+		"in one burst":    {[3]int64{0, 0, 100}, 1},
+		"an old agent":    {[3]int64{}, 1},
+		"a reset counter": {[3]int64{100, 50, 10}, 1},
+	} {
+		var history History
+		for minute, count := range test.counts {
+			figures := agentapi.Figures{FailedWrites: count, MaxBytes: 1, MaxConnections: 1}
+			history.Add(Sample{time.Unix(int64(60*minute), 0), map[string]agentapi.Figures{"a": figures}}, defaults)
 		}
 		assert.Equal(t, test.want, history.Decide(defaults, 1).Nodes, name)
 	}

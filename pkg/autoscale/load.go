@@ -18,7 +18,7 @@ type Sample struct {
 type Load struct {
 	Nodes int32
 	// These are rates a second. Growth is in bytes.
-	Commands, Evictions, Cores, Growth float64
+	Commands, Evictions, FailedWrites, Cores, Growth float64
 
 	Items, Bytes, StickyBytes, MaxBytes, Connections, MaxConnections float64
 }
@@ -37,6 +37,7 @@ func Between(before, after Sample) (load Load, ok bool) {
 		load.Nodes++
 		load.Commands += float64(max(0, is.Commands-was.Commands)) / seconds
 		load.Evictions += float64(is.Evictions-was.Evictions) / seconds
+		load.FailedWrites += float64(is.FailedWrites-was.FailedWrites) / seconds
 		load.Cores += (is.CPUSeconds - was.CPUSeconds) / seconds
 		load.Growth += float64(is.Bytes-was.Bytes) / seconds
 		load.Items += float64(is.Items)

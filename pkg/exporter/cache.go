@@ -120,7 +120,7 @@ func (c *Cache) ServeFigures(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	figures := agentapi.Figures{
-		UptimeSeconds: stats.Int("uptime"), Commands: -stats.Int("hb_count"), Evictions: stats.Int("evictions"),
+		UptimeSeconds: stats.Int("uptime"), Commands: -stats.Int("hb_count"), Evictions: stats.Int("evictions"), FailedWrites: stats.Int("outofmemorys"),
 		CPUSeconds: stats.Float("rusage_user") + stats.Float("rusage_system"), BytesRead: stats.Int("bytes_read"), BytesWritten: stats.Int("bytes_written"),
 		Items: stats.Int("curr_items"), Bytes: stats.Int("bytes"), StickyBytes: stats.Int("sticky_bytes"), MaxBytes: stats.Int("maxbytes"),
 		Connections: stats.Int("curr_connections"), MaxConnections: stats.Int("maxconns"),
