@@ -40,6 +40,14 @@ func operatorAlerts(minutesPerPod int32) []alert {
 	}}
 }
 
+// restartAlert takes an expression that counts each pod's restarts in the last hour.
+func restartAlert(restarts string) alert {
+	return alert{
+		"ArcusServerRestarting", warning, "max by (pod) (" + restarts + ") >= 3", 1,
+		"A server is restarted again and again.", `the server of pod {{ $labels.pod }} has restarted {{ $value | printf "%.0f" }} times in an hour.`,
+	}
+}
+
 func hitRatio(window string) string {
 	gets := `sum(rate(arcus_command_results_total{$cluster,command="get"%s}` + window + `))`
 	return fmt.Sprintf(gets+" / "+gets, `,result!="miss"`, "")
@@ -68,6 +76,9 @@ func (m Memcached) alerts() []alert {
 		fmt.Sprintf(`sum(memcached_current_items{$cluster}) / sum(rate(memcached_items_evicted_total{$cluster}[5m])) < %d`, retention), 15,
 		"A cache evicts items soon after their last use.", "evictions replace all items every {{ $value | humanizeDuration }}.",
 	}, {
+		"ArcusWritesFailing", warning, `sum(rate(memcached_item_no_memory_total{$cluster}[5m])) > 0`, 15,
+		"A cache refuses writes for lack of memory.", "{{ $value | humanize }} writes a second fail.",
+	}, {
 		"ArcusConnectionsNearLimit", warning,
 		`max by (pod) (memcached_current_connections{$cluster} / memcached_max_connections{$cluster}) > 0.8`, 5,
 		"A cache node is running out of connections.", "pod {{ $labels.pod }} uses {{ $value | humanizePercentage }} of its limit.",
@@ -83,6 +94,8 @@ func (m Memcached) alerts() []alert {
 	if *spec.Replicas == 0 {
 		alerts = alerts[1:]
 	}
+	// The uptime also shows a restart of the whole container, which is what running out of memory costs on cgroup v2.
+	alerts = append(alerts, restartAlert(`resets(memcached_uptime_seconds{$cluster}[1h])`))
 	return slices.Concat(alerts, operatorAlerts(restartMinutes+turnSeconds/60))
 }
 
@@ -97,5 +110,5 @@ func zookeeperAlerts() []alert {
 	}, {
 		"ArcusBackupFailed", warning, `max(arcus_cluster_condition{$cluster,condition="Degraded",reason="BackupFailed"}) == 1`, 5,
 		"The last backup of a ZooKeeper ensemble failed.", "status.message says why.",
-	}}, operatorAlerts(restartMinutes)...)
+	}, restartAlert(`increase(arcus_agent_server_restarts_total{$cluster}[1h])`)}, operatorAlerts(restartMinutes)...)
 }

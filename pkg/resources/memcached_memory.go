@@ -21,15 +21,23 @@ const (
 	defaultMaxItemSize = mebibyte
 	// The server's own code and threads, and the agent with the worker of a hand-over.
 	fixedOverhead = 80 * mebibyte
+
+	// What a full server and its agent take with next to no connections, and what a hand-over's worker adds.
+	leastItemOverheadPercent = 10
+	leastFixedOverhead       = 20 * mebibyte
+	workerOverhead           = 20 * mebibyte
 )
 
 // Resources returns the server's requests and limits: what the spec gives, and derived memory otherwise.
 func (m Memcached) Resources() corev1.ResourceRequirements {
+	return withDefaults(m.Cache.Spec.Resources, m.derivedMemory())
+}
+
+func (m Memcached) derivedMemory() int64 {
 	configuration := m.Cache.Spec.Configuration
 	maxItemSize := cmp.Or(int64(configuration.MaxItemSizeKB)*kibibyte, defaultMaxItemSize)
-	needed := int64(configuration.Memlimit)*mebibyte*(100+itemOverheadPercent)/100 +
+	return int64(configuration.Memlimit)*mebibyte*(100+itemOverheadPercent)/100 +
 		int64(configuration.Connections)*bytesPerConnection + slabClasses*maxItemSize + fixedOverhead
-	return withDefaults(m.Cache.Spec.Resources, needed)
 }
 
 // MemoryValue returns the value of MemoryAnnotation.
@@ -51,6 +59,23 @@ func (m Memcached) checkMemory() error {
 	return nil
 }
 
+// MemoryWarning returns "" unless a full server and its agent would exceed a memory limit that Check accepts.
+func (m Memcached) MemoryWarning() string {
+	memlimit, limit := m.Cache.Spec.Configuration.Memlimit, m.Resources().Limits[corev1.ResourceMemory]
+	needed := int64(memlimit)*mebibyte*(100+leastItemOverheadPercent)/100 + leastFixedOverhead
+	if m.Cache.Spec.Migration.IsEnabled() {
+		needed += workerOverhead
+	}
+	if limit.Value() >= needed || m.checkMemory() != nil {
+		return ""
+	}
+	return fmt.Sprintf("spec.resources.limits.memory is %s, but a full node with a memlimit of %d MB takes about %dMi, so it will be killed and "+
+		"lose its keys: raise the limit to %dMi, remove it to have it derived, or lower spec.configuration.memlimit",
+		&limit, memlimit, wholeMebibytes(needed), wholeMebibytes(m.derivedMemory()))
+}
+
+func wholeMebibytes(bytes int64) int64 { return (bytes + mebibyte - 1) / mebibyte }
+
 // withDefaults requests all the memory that it allows, since a server does grow into it. It sets no CPU
 // limit, which would add latency.
 func withDefaults(given corev1.ResourceRequirements, memoryBytes int64) corev1.ResourceRequirements {
@@ -62,7 +87,7 @@ func withDefaults(given corev1.ResourceRequirements, memoryBytes int64) corev1.R
 		result.Limits = corev1.ResourceList{}
 	}
 
-	derived := *resource.NewQuantity((memoryBytes+mebibyte-1)/mebibyte*mebibyte, resource.BinarySI)
+	derived := *resource.NewQuantity(wholeMebibytes(memoryBytes)*mebibyte, resource.BinarySI)
 	request, hasRequest := result.Requests[corev1.ResourceMemory]
 	if _, hasLimit := result.Limits[corev1.ResourceMemory]; !hasLimit {
 		result.Limits[corev1.ResourceMemory] = derived

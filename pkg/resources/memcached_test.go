@@ -120,6 +120,21 @@ func TestGivenMemoryWinsAndRequestsStayWithinLimits(t *testing.T) {
 	}
 }
 
+func TestALimitThatAFullNodeExceedsIsAcceptedWithAWarning(t *testing.T) {
+	m := memcached(t, "memcached-plain")
+	m.Cache.Spec.Configuration.Memlimit, m.Cache.Spec.Configuration.Connections = 64, 1000
+	assert.Empty(t, m.MemoryWarning(), "a derived limit")
+
+	m.Cache.Spec.Resources.Limits = memory("66Mi")
+	require.NoError(t, m.Check())
+	assert.Regexp(t, `limits.memory is 66Mi, .* 64 MB takes about 91Mi, .* raise the limit to 280Mi`, m.MemoryWarning())
+
+	m.Cache.Spec.Resources.Limits = memory("100Mi")
+	assert.Empty(t, m.MemoryWarning())
+	m.Cache.Spec.Migration = &arcusv1.Migration{Enabled: true}
+	assert.Contains(t, m.MemoryWarning(), "about 111Mi")
+}
+
 func TestMemcachedCheck(t *testing.T) {
 	m := memcached(t, "memcached-plain")
 	require.NoError(t, m.Check())

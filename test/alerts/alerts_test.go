@@ -63,6 +63,14 @@ var ofCaches = map[string]cases{
 			{"memcached_current_items": never, "memcached_items_evicted_total": never},
 		},
 	},
+	"ArcusServerRestarting": {
+		fires:  []series{{`memcached_uptime_seconds pod="a"`: "0+60x90 5+60x9 5+60x9 5+60x9"}},
+		silent: []series{{`memcached_uptime_seconds pod="a"`: "0+60x100 5+60x9 5+60x9"}, {`memcached_uptime_seconds pod="a"`: "9 8 7 6 5+60x116"}},
+	},
+	"ArcusWritesFailing": {
+		fires:  []series{{"memcached_item_no_memory_total": rate(1)}},
+		silent: []series{{"memcached_item_no_memory_total": "0x115 500x5"}, {"memcached_item_no_memory_total": "500x120"}},
+	},
 	"ArcusConnectionsNearLimit": {
 		fires:  []series{{"memcached_current_connections": "850x120", "memcached_max_connections": "1000x120"}},
 		silent: []series{{"memcached_current_connections": "750x120", "memcached_max_connections": "1000x120"}},
@@ -108,6 +116,10 @@ var ofEnsembles = map[string]cases{
 	"ArcusQuorumAtRisk": {
 		fires:  []series{ensemble("110"), ensemble("11100")},
 		silent: []series{ensemble("111"), ensemble("11110"), ensemble("1"), ensemble("000")},
+	},
+	"ArcusServerRestarting": {
+		fires:  []series{{`arcus_agent_server_restarts_total pod="a"`: "0x90 1x9 2x9 3x9"}},
+		silent: []series{{`arcus_agent_server_restarts_total pod="a"`: "7x100 8x9 9x9"}},
 	},
 	"ArcusBackupFailed": {
 		fires:  []series{{`arcus_cluster_condition condition="Degraded",reason="BackupFailed"`: always}},
