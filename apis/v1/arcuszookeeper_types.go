@@ -267,6 +267,12 @@ type ArcusZookeeperStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=11,displayName="Leader",xDescriptors={"urn:alm:descriptor:io.kubernetes:Pod"}
 	Leader string `json:"leader,omitempty"`
 
+	// Stage is empty until the ensemble has first formed, then Restoring while spec.restore fills it, and then Formed.
+	// From then on, members without data are a fault and not a first start.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=13,displayName="Stage",xDescriptors={"urn:alm:descriptor:text"}
+	Stage string `json:"stage,omitempty"`
+
 	// Members describes each pod.
 	// +listType=map
 	// +listMapKey=name

@@ -1021,6 +1021,13 @@ spec:
         path: lastBackupTime
         x-descriptors:
         - urn:alm:descriptor:text
+      - description: |-
+          Stage is empty until the ensemble has first formed, then Restoring while spec.restore fills it, and then Formed.
+          From then on, members without data are a fault and not a first start.
+        displayName: Stage
+        path: stage
+        x-descriptors:
+        - urn:alm:descriptor:text
       - description: Members describes each pod.
         displayName: Members
         path: members

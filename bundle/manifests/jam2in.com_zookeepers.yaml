@@ -2275,6 +2275,11 @@ spec:
               selector:
                 description: Selector is the label selector of the pods.
                 type: string
+              stage:
+                description: |-
+                  Stage is empty until the ensemble has first formed, then Restoring while spec.restore fills it, and then Formed.
+                  From then on, members without data are a fault and not a first start.
+                type: string
             type: object
         type: object
         x-kubernetes-validations:

@@ -24,14 +24,15 @@ import (
 type pass struct {
 	*Reconciler
 	// Client takes the place of the reconciler's.
-	Client   *apply.Guard
-	ensemble *arcusv1.ArcusZookeeper
-	wanted   int
-	now      time.Time
-	applier  apply.Applier
-	fleet    *fleet.Fleet
-	secret   *corev1.Secret
-	volumes  map[int32]*volume
+	Client      *apply.Guard
+	ensemble    *arcusv1.ArcusZookeeper
+	wanted      int
+	now         time.Time
+	applier     apply.Applier
+	fleet       *fleet.Fleet
+	secret      *corev1.Secret
+	peerService *corev1.Service
+	volumes     map[int32]*volume
 
 	build resources.Zookeeper
 	// template is nil until the spec has passed its checks.
@@ -59,21 +60,25 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 	}
 	guard := &apply.Guard{Client: r.Client, Fresh: r.Fresh, Owner: ensemble}
 	p := &pass{
-		Reconciler: r,
-		Client:     guard,
-		ensemble:   ensemble,
-		wanted:     int(*ensemble.Spec.Replicas),
-		now:        time.Now(),
-		applier:    apply.Applier{Client: guard, Fresh: r.Fresh, Owner: ensemble},
-		fleet:      observed,
-		secret:     &corev1.Secret{},
+		Reconciler:  r,
+		Client:      guard,
+		ensemble:    ensemble,
+		wanted:      int(*ensemble.Spec.Replicas),
+		now:         time.Now(),
+		applier:     apply.Applier{Client: guard, Fresh: r.Fresh, Owner: ensemble},
+		fleet:       observed,
+		secret:      &corev1.Secret{},
+		peerService: &corev1.Service{},
 		build: resources.Zookeeper{
 			Workload: workload, Platform: r.Platform, Ensemble: ensemble, Images: observed.ChooseImages(ensemble.Spec.Image, r.Images),
 		},
 	}
 
-	// A Secret that the cache has yet to show must not be given a second password.
 	key := client.ObjectKey{Namespace: workload.Namespace, Name: workload.Name}
+	if err := r.Client.Get(ctx, key, p.peerService); client.IgnoreNotFound(err) != nil {
+		return nil, err
+	}
+	// A Secret that the cache has yet to show must not be given a second password.
 	if err = r.Client.Get(ctx, key, p.secret); apierrors.IsNotFound(err) {
 		err = client.IgnoreNotFound(r.Fresh.Get(ctx, key, p.secret))
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -17,27 +16,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
-// Empty disks look the same before the first start and after a disaster. The Secret tells the two apart: it
-// lasts as long as the resource, and no GitOps tool rewrites it.
-const stageAnnotation = "jam2in.com/stage"
-
-const (
-	stageNew       = ""
-	stageRestoring = "Restoring"
-	stageFormed    = "Formed"
-)
-
 const foundingInterval = 200 * time.Millisecond
-
-func (p *pass) stage() string { return p.secret.Annotations[stageAnnotation] }
 
 // isFounding reports whether a new ensemble's charter may be waiting for this pod's agent, which is then asked early and often.
 func (p *pass) isFounding(pod *fleet.Pod) bool { return p.stage() == stageNew && pod.Launching() }
-
-func (p *pass) enterStage(ctx context.Context, stage string) error {
-	metav1.SetMetaDataAnnotation(&p.secret.ObjectMeta, stageAnnotation, stage)
-	return p.Client.Update(ctx, p.secret)
-}
 
 // charter starts an ensemble that cannot start by itself: a new one, or one that has lost its quorum for good.
 func (p *pass) charter(ctx context.Context) error {

@@ -29,7 +29,7 @@ func (p *pass) resize(ctx context.Context) error {
 	case members.Leader() == nil && (p.fleet.Set == nil || p.stage() == stageNew):
 		// Any kept volume may be one that the quorum needs.
 		step.Size = max(p.wanted, config.Highest(), p.keptVolumes())
-		// A lost Secret makes a formed ensemble look new, and then only its agents can tell.
+		// A restore without its Service makes a formed ensemble look new, and then only its agents can tell.
 		if p.stage() != stageNew || members.OpenCharter() != nil || slices.ContainsFunc(p.fleet.Pods, isSilent) {
 			step.Size = max(step.Size, size)
 		}

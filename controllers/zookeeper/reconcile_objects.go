@@ -15,8 +15,11 @@ import (
 
 func (p *pass) applySurroundings(ctx context.Context) error {
 	p.monitoring = p.monitors.Apply(ctx, p.applier, p.ensemble.Spec.Monitoring.IsEnabled(), p.build)
+	if err := p.applyPeerService(ctx); err != nil {
+		return err
+	}
 	secret, budget := p.build.Secret(), p.build.Budget(p.stage() != stageNew || p.keptVolumes() > 0)
-	if err := p.applier.Apply(ctx, secret, p.build.PeerService(), budget); err != nil {
+	if err := p.applier.Apply(ctx, secret, budget); err != nil {
 		return err
 	}
 	p.secret = secret

@@ -50,7 +50,7 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	}
 
 	s.Ready = fmt.Sprintf("%d/%d", s.ReadyReplicas, p.wanted)
-	s.Replicas, s.Selector = p.fleet.Count(), p.build.Selector()
+	s.Replicas, s.Selector, s.Stage = p.fleet.Count(), p.build.Selector(), p.stage()
 	s.ConnectString, s.Image, s.AgentImage = p.build.Address().String(), p.build.Image(), p.build.Images.Agent
 	s.LastBackupTime = cmp.Or(p.lastBackup, s.LastBackupTime)
 	monitors.Summarize(&summary, p.monitoring)

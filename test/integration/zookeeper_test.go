@@ -83,7 +83,7 @@ func ownsItsEnsemble(s *scene) {
 	s.CreateCache("taken", func(*arcusv1.ArcusMemcached) {}).AwaitFault(arcusv1.ReasonNotOwned, "spec.zookeeperRef")
 }
 
-// This is also how a formed ensemble looks once its Secret is lost.
+// This is also how a formed ensemble looks when it is restored without its Service.
 func keepsSilentMembers(s *scene) {
 	ensemble := s.Ensemble("zk").Create(func(z *arcusv1.ArcusZookeeper) { z.Spec.Replicas, z.Spec.Storage.Ephemeral = new(int32(2)), true })
 	rig.Await(s, func(c *assert.CollectT) {
