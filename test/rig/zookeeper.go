@@ -48,13 +48,21 @@ func configureZooKeeper(t testing.TB, settings string) *ZooKeeper {
 	return z
 }
 
+// ZooKeeperCommand returns the command line of a server with a configuration file.
+func ZooKeeperCommand(config string) []string {
+	return []string{
+		"java", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+		"-Dzookeeper.DigestAuthenticationProvider.superDigest=" + zkadmin.SuperDigest(SuperPassword),
+		"-cp", classPath, "org.apache.zookeeper.server.quorum.QuorumPeerMain", config,
+	}
+}
+
 // Start brings a stopped server back with its data, and waits until it serves.
 func (z *ZooKeeper) Start(t testing.TB) {
 	t.Helper()
 	require.FileExists(t, "/usr/share/java/zookeeper.jar", "run hack/install zookeeper")
-	z.process = exec.CommandContext(context.Background(), "java", "-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
-		"-Dzookeeper.DigestAuthenticationProvider.superDigest="+zkadmin.SuperDigest(SuperPassword),
-		"-cp", classPath, "org.apache.zookeeper.server.quorum.QuorumPeerMain", filepath.Join(z.dir, "zoo.cfg"))
+	command := ZooKeeperCommand(filepath.Join(z.dir, "zoo.cfg"))
+	z.process = exec.CommandContext(context.Background(), command[0], command[1:]...)
 	z.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	require.NoError(t, z.process.Start())
 	Await(t, func(c *assert.CollectT) {

@@ -17,6 +17,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/process"
+	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 )
 
 const (
@@ -62,6 +63,9 @@ type member struct {
 	log    *slog.Logger
 	report *agent.Report
 	disk   disk
+	// address is where the server takes clients.
+	address string
+	silence silence
 	// started is the plan of the running server, and output its log.
 	started plan
 	output  *serverLog
@@ -75,7 +79,7 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 		return fmt.Errorf("pod name %q does not end in an ordinal", config.PodName)
 	}
 	hostOf := func(id int) string { return fmt.Sprintf("%s%d.%s", prefix, id-1, config.Service) }
-	m := &member{Config: config, log: log, report: report, disk: disk{config.DataDir, ordinal + 1, hostOf}}
+	m := &member{Config: config, log: log, report: report, disk: disk{config.DataDir, ordinal + 1, hostOf}, address: "127.0.0.1:" + strconv.Itoa(zkadmin.ClientPort)}
 	return agent.Supervise(ctx, m, report)
 }
 

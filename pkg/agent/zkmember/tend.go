@@ -2,7 +2,6 @@ package zkmember
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
@@ -14,7 +13,6 @@ import (
 const (
 	// A server usually learns of a newer configuration by itself, in an election.
 	replanInterval = 5 * time.Second
-	hangTimeout    = time.Minute
 	// Clients that reconnect before the Service has dropped this pod would wait on a dead address.
 	endpointDelay = 2 * time.Second
 	stopTimeout   = 20 * time.Second
@@ -24,7 +22,7 @@ const (
 func (m *member) Tend(ctx context.Context, server *process.Process) (agent.Ending, error) {
 	tending, cancel := agent.Until(ctx, server)
 	defer cancel()
-	ending := m.tend(tending)
+	ending := m.tend(tending, server)
 
 	if ctx.Err() != nil {
 		wasJoined := m.report.Status().Phase == agentapi.Joined
@@ -54,22 +52,20 @@ func (m *member) finishSync() bool {
 	return raised
 }
 
-func (m *member) tend(ctx context.Context) agent.Ending {
-	var lastAnswer time.Time
+func (m *member) tend(ctx context.Context, server *process.Process) agent.Ending {
+	m.silence = m.silence.next()
 	for lastPlan := time.Now(); ; {
-		self, answered := m.inspect(ctx)
-		if answered {
-			lastAnswer = time.Now()
-		}
+		self := m.inspect(ctx)
 		_, chartered := m.dueCharter(self)
 		interval := busyInterval
-		switch {
-		case ctx.Err() != nil && lastAnswer.IsZero():
+		switch verdict := m.silence.verdict(time.Now()); {
+		case ctx.Err() != nil && m.silence.lastAnswer.IsZero():
 			return agent.FalseStart
 		case ctx.Err() != nil:
 			return agent.Died
-		case !lastAnswer.IsZero() && time.Since(lastAnswer) > hangTimeout:
-			m.log.Error("Restarting the server, which does not answer")
+		case verdict != "":
+			m.log.Error("Restarting the server", "cause", verdict)
+			server.KillBecause(verdict) // On SIGTERM it would resume first.
 			return agent.Died
 		case chartered:
 			return agent.Reconfigured
@@ -78,7 +74,7 @@ func (m *member) tend(ctx context.Context) agent.Ending {
 			if self.Config.Has(self.ID) {
 				interval = steadyInterval
 			}
-		case time.Since(lastPlan) > replanInterval:
+		case time.Since(lastPlan) > replanInterval && !m.silence.suspectsStall():
 			if better, ok := choosePlan(self, m.askPeers(ctx)); ok && better.supersedes(m.started, self) {
 				return agent.Reconfigured
 			}
@@ -90,15 +86,23 @@ func (m *member) tend(ctx context.Context) agent.Ending {
 }
 
 // inspect prefers the server's word to the disk's: ZooKeeper carries on when it fails to write a configuration.
-func (m *member) inspect(ctx context.Context) (self agentapi.Member, answered bool) {
-	role, config, serverErr := zkadmin.Inspect(ctx, "127.0.0.1:"+strconv.Itoa(zkadmin.ClientPort))
+func (m *member) inspect(ctx context.Context) agentapi.Member {
+	if m.silence.suspectsStall() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, secondChanceTimeout)
+		defer cancel()
+	}
+	role, config, serverErr := zkadmin.Inspect(ctx, m.address)
 	self, err := m.disk.read()
 	if err != nil {
 		self = m.report.Status().Member
 	}
 	self.Role, self.Config = role, self.Config.Newer(config)
-	if serverErr == nil {
-		m.report.Update(func(s *agentapi.Status) { s.Crash = "" })
+	if serverErr != nil {
+		m.silence.missed()
+		return self
 	}
-	return self, serverErr == nil
+	m.silence.answered(time.Now(), self)
+	m.report.Update(func(s *agentapi.Status) { s.Crash = "" })
+	return self
 }
