@@ -2,7 +2,6 @@ package fleet
 
 import (
 	"context"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -11,13 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
-	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
-
-// LostAfter is how long a pod may be terminating, with no agent at work on leaving, before it counts as lost.
-const LostAfter = 30 * time.Second
 
 // Restart deletes a pod so that it comes back from the template. It does nothing until the StatefulSet
 // controller has seen that template.
@@ -52,18 +47,6 @@ func (f *Fleet) applyOver(ctx context.Context, a apply.Applier, observed, set *a
 		set.Generation = observed.Generation
 	}
 	return a.Apply(ctx, set)
-}
-
-// Lost reports whether a pod is stuck terminating, as it is when its Kubernetes node is gone. Its agent
-// must have been asked.
-func (p *Pod) Lost(now time.Time) bool {
-	leaving := p.Agent != nil && p.Agent.Phase == agentapi.Leaving
-	if !p.Terminating() || leaving && now.Before(p.Object.DeletionTimestamp.Time) {
-		return false
-	}
-	grace := p.Object.DeletionGracePeriodSeconds
-	return grace != nil && *grace > 0 &&
-		now.Sub(p.Object.DeletionTimestamp.Add(-time.Duration(*grace)*time.Second)) > LostAfter
 }
 
 // Abandon removes a pod without the kubelet's confirmation that it has stopped.

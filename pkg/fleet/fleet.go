@@ -109,6 +109,20 @@ func (f *Fleet) list(ctx context.Context, reader client.Reader, options ...clien
 	return pods, nil
 }
 
+// Clone returns a copy to write through, since each write leaves its result in the fleet.
+func (f *Fleet) Clone() *Fleet {
+	clone := *f
+	clone.Set, clone.Groups, clone.Pods = f.Set.DeepCopy(), maps.Clone(f.Groups), slices.Clone(f.Pods)
+	for group, set := range f.Groups {
+		clone.Groups[group] = set.DeepCopy()
+	}
+	for i, pod := range f.Pods {
+		clone.Pods[i] = new(*pod)
+		clone.Pods[i].Object = pod.Object.DeepCopy()
+	}
+	return &clone
+}
+
 // Expect adds a placeholder for each missing pod below size.
 func (f *Fleet) Expect(size int32) {
 	for ordinal := range size {

@@ -71,18 +71,3 @@ func TestAnotherRenderingReplacesOnlyAPodThatCannotStart(t *testing.T) {
 		assert.Equal(t, want, new(Fleet).Outdated(pod, template, now), status)
 	}
 }
-
-func TestLost(t *testing.T) {
-	terminating := func(since time.Duration, agent *agentapi.Status) *Pod {
-		return &Pod{Agent: agent, Object: &corev1.Pod{ObjectMeta: metav1.ObjectMeta{
-			DeletionTimestamp: new(metav1.NewTime(now.Add(10*time.Minute - since))), DeletionGracePeriodSeconds: new(int64(600)),
-		}}}
-	}
-	leaving := &agentapi.Status{Phase: agentapi.Leaving}
-	assert.False(t, (&Pod{Object: &corev1.Pod{}}).Lost(now))
-	assert.False(t, terminating(29*time.Second, nil).Lost(now))
-	assert.True(t, terminating(31*time.Second, nil).Lost(now))
-	assert.False(t, terminating(9*time.Minute, leaving).Lost(now), "it may take all its grace period")
-	assert.True(t, terminating(11*time.Minute, leaving).Lost(now))
-	assert.True(t, terminating(31*time.Second, &agentapi.Status{Phase: agentapi.Joined}).Lost(now), "no kubelet has told it to stop")
-}
