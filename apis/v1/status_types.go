@@ -76,6 +76,7 @@ const (
 	ReasonScaling          = "Scaling"
 	ReasonUpdating         = "Updating"
 	ReasonMigrating        = "Migrating"
+	ReasonPurging          = "Purging"
 	ReasonRestoring        = "Restoring"
 	ReasonDeleting         = "Deleting"
 	ReasonHolding          = "Holding"
@@ -104,6 +105,7 @@ const (
 	ReasonBackupFailed         = "BackupFailed"
 	ReasonRestoreFailed        = "RestoreFailed"
 	ReasonServerTooOld         = "ServerTooOld"
+	ReasonNoCAS                = "NoCAS"
 	ReasonAgentTooOld          = "AgentTooOld"
 	ReasonAgentUnknown         = "AgentUnknown"
 	ReasonEnsembleHasChroot    = "EnsembleHasChroot"
@@ -113,4 +115,6 @@ const (
 	ReasonCRDsMissing          = "CRDsMissing"
 	ReasonFiguresMissing       = "FiguresMissing"
 	ReasonPodLost              = "PodLost"
+	ReasonPurgeFailing         = "PurgeFailing"
+	ReasonHiddenFromClients    = "HiddenFromClients"
 )

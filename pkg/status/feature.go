@@ -1,6 +1,8 @@
 package status
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -15,26 +17,36 @@ type Feature struct {
 	Obstacle, Remark *Cause
 }
 
-// write leaves the condition as it is if the pass did not get to the feature.
-func (f *Feature) write(conditions *[]metav1.Condition, generation int64) {
+// conditionWriter sets the conditions that describe one generation.
+type conditionWriter struct {
+	conditions *[]metav1.Condition
+	generation int64
+	now        time.Time
+}
+
+// setFeature leaves the condition as it is if the pass did not get to the feature.
+func (w conditionWriter) setFeature(f *Feature) {
 	switch {
 	case f == nil:
 	case !f.Wanted:
-		meta.RemoveStatusCondition(conditions, f.Type)
+		meta.RemoveStatusCondition(w.conditions, f.Type)
 	case f.Obstacle != nil:
-		setCondition(conditions, generation, f.Type, false, f.Obstacle)
+		w.set(f.Type, false, f.Obstacle)
 	default:
-		setCondition(conditions, generation, f.Type, true, f.Remark)
+		w.set(f.Type, true, f.Remark)
 	}
 }
 
-func setCondition(conditions *[]metav1.Condition, generation int64, conditionType string, holds bool, cause *Cause) {
-	condition := metav1.Condition{Type: conditionType, Status: metav1.ConditionFalse, Reason: arcusv1.ReasonAsExpected, ObservedGeneration: generation}
+func (w conditionWriter) set(conditionType string, holds bool, cause *Cause) {
+	condition := metav1.Condition{
+		Type: conditionType, Status: metav1.ConditionFalse, Reason: arcusv1.ReasonAsExpected,
+		ObservedGeneration: w.generation, LastTransitionTime: metav1.NewTime(w.now),
+	}
 	if holds {
 		condition.Status = metav1.ConditionTrue
 	}
 	if cause != nil {
 		condition.Reason, condition.Message = cause.Reason, cause.Message
 	}
-	meta.SetStatusCondition(conditions, condition)
+	meta.SetStatusCondition(w.conditions, condition)
 }

@@ -19,7 +19,6 @@ import (
 
 // Agents and clocks cannot be watched, so passes recur.
 const (
-	retryInterval    = 200 * time.Millisecond
 	progressInterval = time.Second
 	faultInterval    = 5 * time.Second
 	settledInterval  = 2 * time.Minute
@@ -36,11 +35,17 @@ type Subject interface {
 func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.EventRecorder,
 	subject S, passErr error, summarize func(stoppedBy *Cause) Summary,
 ) (reconcile.Result, error) {
-	if errors.Is(passErr, ErrFinalized) {
+	// Only a pass that ends in a retry continues a run of them.
+	retried := retries.take(subject.GetUID())
+	switch {
+	case errors.Is(passErr, ErrFinalized):
 		return reconcile.Result{}, nil
-	}
-	if errors.Is(passErr, ErrRetry) || apierrors.IsConflict(passErr) {
-		return reconcile.Result{RequeueAfter: retryInterval}, nil
+	case errors.Is(passErr, ErrRetry) || apierrors.IsConflict(passErr):
+		delay, overdue := retries.add(subject.GetUID(), retried, time.Now())
+		if !overdue {
+			return reconcile.Result{RequeueAfter: delay}, nil
+		}
+		passErr = endlessRetries(passErr)
 	}
 	fault, expected := errors.AsType[*Cause](passErr)
 	if expected {
@@ -54,7 +59,11 @@ func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.E
 	if !equality.Semantic.DeepEqual(before, subject) {
 		switch err := c.Status().Update(ctx, subject); {
 		case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
-			return reconcile.Result{RequeueAfter: retryInterval}, nil
+			delay, overdue := retries.add(subject.GetUID(), retried, time.Now())
+			if overdue { // The status cannot say it.
+				Record(recorder, subject, corev1.EventTypeWarning, endlessRetries(err))
+			}
+			return reconcile.Result{RequeueAfter: delay}, nil
 		case err != nil:
 			return reconcile.Result{}, errors.Join(passErr, err)
 		}

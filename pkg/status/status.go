@@ -46,6 +46,8 @@ type Summary struct {
 	Features []*Feature
 	// Stored, unless it is nil, is called once a changed status has been written.
 	Stored func()
+	// Now dates the conditions that change. The zero value stands for the present.
+	Now time.Time
 
 	lookAgain time.Duration
 }
@@ -66,9 +68,8 @@ func Summarize(stoppedBy, progress *Cause) Summary {
 
 // Write sets the conditions and the message.
 func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
-	set := func(conditionType string, holds bool, cause *Cause) {
-		setCondition(&into.Conditions, generation, conditionType, holds, cause)
-	}
+	conditions := conditionWriter{&into.Conditions, generation, s.Now}
+	set := conditions.set
 	var pause *Cause
 	if s.Paused {
 		pause = Because(arcusv1.ReasonPaused, "paused: set spec.paused to false to resume")
@@ -80,7 +81,7 @@ func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
 	set(arcusv1.ConditionUpgradeAvailable, s.Upgrade != nil, s.Upgrade)
 	for _, feature := range slices.Concat(s.Features, s.kstatusConditions(unready)) {
-		feature.write(&into.Conditions, generation)
+		conditions.setFeature(feature)
 	}
 
 	into.Message, into.ObservedGeneration = cmp.Or(s.Fault, pause, s.Progress, &Cause{}).Message, generation
