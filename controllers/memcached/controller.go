@@ -1,9 +1,8 @@
-// Package memcached is the controller of ArcusMemcached.
+// Package memcached is the controller of ArcusMemcached. Each pass observes, has internal/plan decide, acts and reports.
 package memcached
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 
@@ -13,17 +12,18 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/events"
+	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/plan"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/monitors"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
-	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -42,11 +42,13 @@ type Reconciler struct {
 	Images         resources.Images
 	AllowedServers zookeeper.Allowlist
 	CleanupTimeout time.Duration
+	// Clock is the real one if it is nil.
+	Clock clock.PassiveClock
 
 	waker    fleet.Waker
 	monitors *monitors.Keeper
-	// watches holds a *watch for each resource.
-	watches sync.Map
+	// memories holds a *memory for each resource.
+	memories sync.Map
 }
 
 // +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds,verbs=get;list;watch;patch
@@ -58,6 +60,7 @@ type Reconciler struct {
 // +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=pods,verbs=get;list;watch;patch;delete
 // +kubebuilder:rbac:groups="",resources=pods/resize,verbs=patch
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
 // +kubebuilder:rbac:groups="",resources=events,verbs=list
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
@@ -99,58 +102,39 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	cache := &arcusv1.ArcusMemcached{}
 	if err := r.Client.Get(ctx, request.NamespacedName, cache); err != nil {
 		if apierrors.IsNotFound(err) {
-			r.Sessions.Release(arcusv1.ZnodeOwner(request.NamespacedName))
-			r.watches.Delete(request.NamespacedName)
-			telemetry.Forget(telemetryKey(request.NamespacedName))
+			r.forget(request.NamespacedName)
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	p, err := r.observe(ctx, cache)
+	sessions := r.newSessions(cache)
+	seen, err := r.observe(ctx, cache, sessions)
 	if err != nil {
 		return ctrl.Result{}, err
 	}
-	defer func() { r.Sessions.Release(p.owner, p.ensemblesUsed...) }()
+	defer sessions.releaseUnused()
 
-	err = p.steps().Run(ctx)
-	if errors.Is(err, zookeeper.ErrConnecting) || errors.Is(err, zookeeper.ErrDisconnected) {
+	var result plan.Result
+	w := r.newWriter(seen, sessions)
+	if cache.DeletionTimestamp == nil {
+		result, err = w.carryOut(ctx, plan.Next(seen), seen.Current())
+	} else {
+		err = w.finalize(ctx, plan.NextDeletion(seen), seen.Current())
+	}
+	if isBetweenSessions(err) {
 		return ctrl.Result{}, nil // The pool wakes us when it knows more.
 	}
-	return status.Conclude(ctx, r.Client, r.Recorder, cache, err, func(stoppedBy *status.Cause) status.Summary { return p.summarize(ctx, stoppedBy) })
+
+	after := seen
+	after.Fleet = w.fleet
+	scaling := r.autoscale(ctx, after, err == nil && plan.MayAutoscale(after))
+	return status.Conclude(ctx, r.Client, r.Recorder, w.cache, err, func(stoppedBy *status.Cause) status.Summary {
+		return r.publish(w.cache, after.Fleet, plan.Describe(after, result, scaling, stoppedBy), scaling)
+	})
 }
 
-// steps lists what a pass does, in order. The first error ends it, so nothing after connect happens to a
-// cluster whose ensemble is unreachable.
-func (p *pass) steps() status.Steps {
-	switch {
-	case p.cache.DeletionTimestamp != nil:
-		return status.Steps{p.abandonLostPods, p.withdrawMigration, p.finalize}
-	case p.cache.Spec.Paused:
-		return status.Steps{p.checkSpec, p.awaitManagedEnsemble, p.connect, p.readRing, p.readHandovers}
+func (r *Reconciler) now() time.Time {
+	if r.Clock == nil {
+		return time.Now()
 	}
-	size, restart := p.applyStatefulSet, p.restartNext
-	if p.fleet.Grouped {
-		size, restart = p.applyGroups, p.restartNextReplica
-	}
-	return status.Steps{
-		p.abandonLostPods,
-		p.checkSpec,
-		p.applySurroundings,
-		p.applyOwnEnsemble,
-		p.awaitManagedEnsemble,
-		p.connect,
-		p.readRing,
-		p.noteLackOfRoom,
-		p.register,
-		p.readHandovers,
-		p.publishShortGracePeriods,
-		p.applyMigration,
-		p.applyBinding,
-		p.evictDeadNodes,
-		p.stopHurriedLeaver,
-		size,
-		p.retune,
-		restart,
-		p.markUpdated,
-		p.leaveFormerEnsembles,
-	}
+	return r.Clock.Now()
 }

@@ -200,7 +200,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	installer, server := append(pod.Spec.InitContainers, corev1.Container{})[0], pod.Spec.Containers[0] // An adopted pod has no installer.
 	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
-	node.status.TooOldToMigrate = server.Image == "too-old"
+	node.status.TooOldToMigrate, node.status.NoCAS = server.Image == "too-old", server.Image == "no-cas"
 	if node.status.Phase = agentapi.Joined; server.Image == "never-syncs" {
 		node.status.Phase = agentapi.Syncing
 	}
@@ -224,16 +224,24 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 		}
 		container.Ready, container.State.Running = true, &corev1.ContainerStateRunning{}
 		pod.Status.Phase = corev1.PodRunning
-		pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue, LastTransitionTime: metav1.Now()}}
+		pod.Status.Conditions = readiness(corev1.ConditionTrue, corev1.ConditionTrue)
 	}
 	pod.Status.PodIP, pod.Status.PodIPs = ip, []corev1.PodIP{{IP: ip}}
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{container}
 }
 
+// readiness returns the conditions of a pod and of its containers. They differ once Kubernetes has given up on the pod's node.
+func readiness(pod, containers corev1.ConditionStatus) []corev1.PodCondition {
+	return []corev1.PodCondition{
+		{Type: corev1.PodReady, Status: pod, LastTransitionTime: metav1.Now()},
+		{Type: corev1.ContainersReady, Status: containers, LastTransitionTime: metav1.Now()},
+	}
+}
+
 func (k *kubelet) resize(pod *corev1.Pod) (changed bool) {
 	wanted, actual := &pod.Spec.Containers[0].Resources, &pod.Status.ContainerStatuses[0].Resources
 	switch {
-	case *actual != nil && (*actual).Limits.Memory().Equal(*wanted.Limits.Memory()), len(pod.Status.Conditions) > 1:
+	case *actual != nil && (*actual).Limits.Memory().Equal(*wanted.Limits.Memory()), len(pod.Status.Conditions) > 2:
 		return false
 	case *actual == nil || k.resizes == "Done":
 		*actual = wanted

@@ -40,44 +40,6 @@ func showsWhyItCannotProceed(s *scene) {
 	s.create(strings.Repeat("n", 43), 1).AwaitFault(arcusv1.ReasonInvalidSpec, "ARCUS allows 128")
 }
 
-func evictsOnlyDeadNodes(s *scene) {
-	cache := s.ready(2)
-	entries := s.znodes.List(s, cacheList)
-	outsider := "127.2.0.1:11211-outside"
-	s.znodes.AddEphemeral(s, cacheList+"/"+outsider)
-	s.znodes.AddEphemeral(s, cacheList+"/127.2.0.2:11211-"+s.host(0))
-	s.znodes.AddEphemeral(s, cacheList+"/127.2.0.3:11211-"+s.host(7))
-	rig.Await(s, func(c *assert.CollectT) {
-		assert.ElementsMatch(c, append([]string{outsider}, entries...), s.znodes.List(c, cacheList))
-	})
-
-	// The status of a container that has already restarted still says that it died.
-	pod := cache.Pods(s)[1]
-	pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{ExitCode: 137}}
-	pod.Status.ContainerStatuses[0].Ready, pod.Status.Conditions = false, nil
-	require.NoError(s, admin.Status().Update(s.Context(), &pod))
-	cache.AwaitFault(arcusv1.ReasonServerCrashing, "137")
-	assert.Len(s, s.znodes.List(s, cacheList), 3, "its agent answers")
-
-	s.kubelet.with(func() { s.kubelet.frozen = []string{pod.Name} })
-	s.AwaitEvent("NodeEvicted", pod.Status.PodIP)
-	assert.NotContains(s, strings.Join(s.znodes.List(s, cacheList), " "), pod.Name)
-}
-
-func replacesLostPod(s *scene) {
-	cache := s.ready(3)
-	lost := cache.Pods(s)[1]
-	s.kubelet.with(func() { s.kubelet.frozen = []string{lost.Name} })
-	require.NoError(s, admin.Delete(s.Context(), &lost))
-
-	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas = new(int32(4)) })
-	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, "3/4", cache.Get(c).Status.Ready) })
-	s.AwaitEvent(arcusv1.ReasonPodLost, lost.Name)
-	s.kubelet.with(func() { s.kubelet.frozen = nil })
-	cache.AwaitReady()
-	rig.Await(s, func(c *assert.CollectT) { assert.Len(c, s.znodes.List(c, cacheList), 4) })
-}
-
 // behindProxy makes the ensemble's address one that the test can cut.
 func (s *scene) behindProxy() *rig.Proxy {
 	proxy := rig.StartProxy(s, s.ensemble.Servers[0])

@@ -5,7 +5,6 @@ package integration
 import (
 	"testing"
 
-	"github.com/go-zookeeper/zk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
@@ -28,6 +27,7 @@ func TestMigration(t *testing.T) {
 		"updates with an extra node":              updatesWithExtraNode,
 		"updates without one that finds no room":  updatesWithoutRoom,
 		"updates plainly on servers too old":      updatesOldServersPlainly,
+		"updates plainly to servers that cannot":  updatesToUnableServersPlainly,
 		"names the cure for an agent that cannot": namesTheCureForAnUnableAgent,
 		"is not Ready while a record is there":    reportsHandovers,
 		"tells agents of a short deletion":        tellsAgentsOfAShortDeletion,
@@ -98,6 +98,20 @@ func updatesOldServersPlainly(s *scene, cache *kube.Cache) {
 	cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
 }
 
+func updatesToUnableServersPlainly(s *scene, cache *kube.Cache) {
+	for image, reason := range map[string]string{"too-old": arcusv1.ReasonServerTooOld, "no-cas": arcusv1.ReasonNoCAS} {
+		cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = image })
+		cache.AwaitReady()
+		cache.Await(arcusv1.ConditionMigrationActive, metav1.ConditionFalse, reason, "")
+		assert.Equal(s, "+2 -1 +1 -2 -0 +0", s.kubelet.takeHistory())
+		assert.Empty(s, s.znodes.List(s, claim), "the agents are not to try")
+
+		cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = "" })
+		cache.AwaitReady()
+		assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory())
+	}
+}
+
 func namesTheCureForAnUnableAgent(s *scene, cache *kube.Cache) {
 	s.kubelet.with(func() {
 		for _, node := range s.kubelet.nodes {
@@ -117,23 +131,19 @@ func namesTheCureForAnUnableAgent(s *scene, cache *kube.Cache) {
 }
 
 func reportsHandovers(s *scene, cache *kube.Cache) {
-	write := func(name, data string) {
-		_, err := s.znodes.Create(claim+"/"+name, []byte(data), 0, zk.WorldACL(zk.PermAll))
-		require.NoError(s, err)
-	}
 	// These are stored formats.
-	write("handover", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "step": "Copying", "percent": 40, "moved": {"keys": 12}}`)
+	s.write("handover", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "step": "Copying", "percent": 40, "moved": {"keys": 12}}`)
 	status := cache.Await(arcusv1.ConditionReady, metav1.ConditionFalse, arcusv1.ReasonMigrating,
 		"pod test-arcus-mc-7 leaves: Copying, 40% copied, 12 keys").Status
 	assert.Equal(s, &arcusv1.MigrationStatus{Pod: "test-arcus-mc-7", Direction: "Leave", Step: "Copying", Percent: 40, KeysMoved: 12}, status.Migration)
 
-	write("outcome-A", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "failure": "no luck", "invalidated": {"keys": -1}}`)
+	s.write("outcome-A", `{"id": "A", "direction": "Leave", "host": "test-arcus-mc-7.x", "failure": "no luck", "invalidated": {"keys": -1}}`)
 	s.znodes.Remove(s, claim+"/handover")
 	s.AwaitEvent("HandoverFailed", "The leave of pod test-arcus-mc-7 goes without its keys: no luck")
 	assert.Equal(s, "Failed", cache.AwaitReady().Status.Migration.Step)
 
 	// A pass may take an outcome and then lose its write of the status.
-	write("outcome-B", `{"id": "B", "direction": "Join", "host": "test-arcus-mc-1.x", "taken": true}`)
+	s.write("outcome-B", `{"id": "B", "direction": "Join", "host": "test-arcus-mc-1.x", "taken": true}`)
 	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, "Done", cache.Get(c).Status.Migration.Step) })
 	assert.Equal(s, []string{"migration", "outcome-B"}, s.znodes.List(s, claim))
 }

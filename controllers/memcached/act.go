@@ -1,0 +1,78 @@
+package memcached
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/plan"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+// carryOut returns the first thing that stopped the plan. Healing, registration and the surroundings do not wait for each other.
+func (w *writer) carryOut(ctx context.Context, next plan.Plan, ensemble plan.Ensemble) (result plan.Result, err error) {
+	var healErr, registerErr, surroundErr error
+	result.LastOutcome, healErr = w.heal(ctx, next.Healing)
+	if next.Changes != nil {
+		registerErr = w.enrol(ctx, next.Changes.Notes, next.Changes.Registration)
+	}
+	if next.Surroundings != nil {
+		result.Monitoring = w.monitors.Apply(ctx, w.applier(), next.Surroundings.Monitored, w.spec)
+		surroundErr = w.surround(ctx, *next.Surroundings)
+	}
+	if err = cmp.Or(surroundErr, next.Hold, registerErr); err == nil && next.Changes != nil {
+		result.Binding, err = w.change(ctx, *next.Changes, ensemble)
+	}
+	return result, combine(err, healErr)
+}
+
+// change stops at the first error. It returns the name of the binding if it has got past that.
+func (w *writer) change(ctx context.Context, changes plan.Changes, ensemble plan.Ensemble) (binding string, err error) {
+	if err := w.instruct(ctx, changes.Instructions, ensemble); err != nil {
+		return "", err
+	}
+	if err := w.applier().Apply(ctx, changes.Binding); err != nil {
+		return "", err
+	}
+	if err := w.changePods(ctx, changes, ensemble); err != nil || len(changes.Departures) == 0 {
+		return changes.Binding.Name, err
+	}
+	return changes.Binding.Name, w.depart(ctx, changes.Departures, []string{ensemble.Address})
+}
+
+// finalize returns status.ErrFinalized once the resource is no longer held.
+func (w *writer) finalize(ctx context.Context, next plan.Deletion, ensemble plan.Ensemble) error {
+	_, healErr := w.heal(ctx, next.Healing)
+	for _, on := range next.StopMigration {
+		if err := w.instruct(ctx, plan.Instructions{}, on); err != nil {
+			log.FromContext(ctx).Error(err, "Stopping the nodes without telling them to drop their keys")
+		}
+	}
+	switch {
+	case next.Hold != nil:
+		return cmp.Or(healErr, next.Hold)
+	case next.Stop != nil:
+		return combine(w.resize(ctx, *next.Stop, ensemble), healErr)
+	case next.Release.Orphaned:
+		w.event(corev1.EventTypeNormal, reasonZnodesLeft, "The nodes keep running, so their znodes stay")
+	default:
+		if err := w.confirmPods(ctx); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(w.depart(ctx, next.Release.Departures, nil), status.ErrFinalized)
+}
+
+// combine returns one error for the status to show, in which a fault does not hide a failure on the side.
+func combine(main, side error) error {
+	cause, isFault := errors.AsType[*status.Cause](main)
+	passes := errors.Is(side, status.ErrRetry) || apierrors.IsConflict(side) || isBetweenSessions(side)
+	if !isFault || side == nil || passes {
+		return cmp.Or(main, side)
+	}
+	return status.Because(cause.Reason, "%v; %v", cause, side)
+}

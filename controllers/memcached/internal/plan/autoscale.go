@@ -1,0 +1,152 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/autoscale"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+// usageInterval is how old the figures may get that only feed the operator's metrics.
+const usageInterval = time.Minute
+
+// Load is what the servers' figures have shown over several passes.
+type Load struct {
+	Sample autoscale.Sample
+	// Incomplete is true if a pod that was asked for the sample gave no answer.
+	Incomplete bool
+	History    autoscale.History
+}
+
+// Scaling is what autoscaling has decided. It takes effect only once it is stored in the status, so an operator that dies
+// never goes back on it.
+type Scaling struct {
+	// Status is nil unless the cache autoscales.
+	Status *arcusv1.AutoscalingStatus
+	// Advised is the size that it would choose without its bounds, or nil.
+	Advised *int32
+	// Hold is why the load cannot be judged now. The stabilization timers then restart.
+	Hold *status.Cause
+	// Limit says that the bounds are in the way, or is nil.
+	Limit *status.Cause
+	// Decision is nil unless the size changes.
+	Decision *Decision
+}
+
+// Decision is a change of size.
+type Decision struct {
+	From, To int32
+	Cause    autoscale.Cause
+}
+
+func autoscales(cache *arcusv1.ArcusMemcached) bool {
+	return cache.Spec.Autoscaling != nil && *cache.Spec.Replicas > 0
+}
+
+// chosenSize returns the size that the status holds.
+func chosenSize(cache *arcusv1.ArcusMemcached) int32 {
+	if !autoscales(cache) || cache.Status.Autoscaling == nil {
+		return *cache.Spec.Replicas
+	}
+	return cache.Status.Autoscaling.Replicas
+}
+
+// wantedReplicas is the chosen size, within bounds that may be newer than it.
+func wantedReplicas(cache *arcusv1.ArcusMemcached) int32 {
+	if !autoscales(cache) {
+		return chosenSize(cache)
+	}
+	return Policy(cache).Bound(chosenSize(cache))
+}
+
+// Policy returns that of a cache with spec.autoscaling.
+func Policy(cache *arcusv1.ArcusMemcached) autoscale.Policy {
+	spec := cache.Spec.Autoscaling.WithDefaults()
+	share := func(percent int32) float64 { return float64(percent) / 100 }
+	seconds := func(count int32) time.Duration { return time.Duration(count) * time.Second }
+	cores := float64(cache.Spec.Configuration.Threads)
+	if limit := cache.Spec.Resources.Limits.Cpu(); !limit.IsZero() {
+		cores = min(cores, limit.AsApproximateFloat64())
+	}
+	return autoscale.Policy{
+		Min: spec.MinReplicas, Max: spec.MaxReplicas, Retention: seconds(spec.RetentionSeconds), CoresPerNode: cores,
+		Memory: share(spec.TargetMemoryPercent), CPU: share(spec.TargetCPUPercent), Connections: share(spec.TargetConnectionsPercent),
+		Tolerance: share(spec.TolerancePercent), Up: seconds(spec.ScaleUpStabilizationSeconds), Down: seconds(spec.ScaleDownStabilizationSeconds),
+	}
+}
+
+// MayAutoscale reports whether a cache autoscales and nothing else goes on in it. A purge does not count: growth may be its cure.
+func MayAutoscale(seen Observation) bool {
+	if cache := seen.Spec.Cache; !autoscales(cache) || cache.Spec.Paused || holdOn(seen) != nil {
+		return false
+	}
+	all := judgeNodes(seen)
+	return work(seen, all) == nil && fault(seen, all) == nil
+}
+
+// SampleIsDue reports whether to ask the nodes for their figures.
+func SampleIsDue(seen Observation, load Load, mayAutoscale bool) bool {
+	age := seen.Now.Sub(load.Sample.At)
+	if !mayAutoscale {
+		return age >= usageInterval
+	}
+	hasNewPod := !load.Incomplete && unsampled(seen.Fleet, load.Sample) != nil
+	return hasNewPod || age >= Policy(seen.Spec.Cache).Interval()
+}
+
+// unsampled returns a pod that has no figures in a sample, or nil.
+func unsampled(f *fleet.Fleet, sample autoscale.Sample) *fleet.Pod {
+	for _, pod := range f.Pods {
+		if _, answered := sample.Nodes[string(pod.Object.UID)]; !answered {
+			return pod
+		}
+	}
+	return nil
+}
+
+// Autoscale chooses the size. While the load cannot be judged, only the bounds change it.
+func Autoscale(seen Observation, load Load, mayAutoscale bool) Scaling {
+	cache, size := seen.Spec.Cache, seen.Spec.Replicas
+	if !autoscales(cache) {
+		return Scaling{Hold: status.Because(arcusv1.ReasonScaledToZero, "spec.replicas is 0: raise it to start again")}
+	}
+	policy, advice := Policy(cache), autoscale.Advice{Nodes: size}
+	scaling := Scaling{Hold: holdOnSize(seen, load, mayAutoscale)}
+	if scaling.Hold == nil {
+		advice = load.History.Decide(policy, size)
+	}
+	if scaling.Advised = new(advice.Nodes); advice.Nodes > policy.Max {
+		scaling.Limit = status.Because(arcusv1.ReasonAtMaximum, "%s ask for more than %d nodes: raise spec.autoscaling.maxReplicas", advice.Cause, policy.Max)
+	}
+	if advice.Nodes = policy.Bound(advice.Nodes); advice.Nodes == size {
+		advice.Cause, advice.Why = autoscale.Bounds, fmt.Sprintf("spec.autoscaling allows from %d to %d", policy.Min, policy.Max)
+	}
+
+	from := chosenSize(cache)
+	if advice.Nodes == from {
+		scaling.Status = cmp.Or(cache.Status.Autoscaling.DeepCopy(), &arcusv1.AutoscalingStatus{Replicas: from})
+		return scaling
+	}
+	scaling.Decision = &Decision{From: from, To: advice.Nodes, Cause: advice.Cause}
+	scaling.Status = &arcusv1.AutoscalingStatus{
+		Replicas: advice.Nodes, LastScaleTime: new(metav1.NewTime(seen.Now)),
+		LastDecision: fmt.Sprintf("From %d to %d nodes: %s", from, advice.Nodes, advice.Why),
+	}
+	return scaling
+}
+
+func holdOnSize(seen Observation, load Load, mayAutoscale bool) *status.Cause {
+	if !mayAutoscale {
+		return status.Because(arcusv1.ReasonHolding, "the size is held until the cache is Ready and not paused, and no keys are moving")
+	}
+	if pod := unsampled(seen.Fleet, load.Sample); pod != nil {
+		return status.Because(arcusv1.ReasonFiguresMissing, "the size is held because pod %s gives no figures: let the operator reach its agent", pod.Name)
+	}
+	return nil
+}

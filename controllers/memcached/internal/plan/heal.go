@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+)
+
+// Healing mends what has broken by itself. It needs no valid spec, and each part goes ahead even if another fails.
+type Healing struct {
+	// Lost pods are removed by force, to free their names. That is safe for a cache: it has no volume, and an eviction shuts
+	// out a server that turns out to be alive.
+	Lost []int32
+	// Suspects are evicted from the ring, ahead of their sessions' expiry, if a fresh look at their pods agrees.
+	Suspects []Suspect
+	// Registrations and Objects restore what the running pods need, while the rest of the plan cannot.
+	Registrations []Registration
+	Objects       []Object
+	// News lists the ensembles in which the agents may have left word.
+	News []Ensemble
+}
+
+// Suspect is a ring entry that no agent may be left to remove.
+type Suspect struct {
+	Ensemble string
+	Entry    registry.Entry
+	Ordinal  int32
+}
+
+func heal(seen Observation, held bool) Healing {
+	healing := Healing{Lost: lostPods(seen)}
+	// Until the cache has run something, entries with its host names are somebody else's.
+	if !seen.hasWorkload() || len(seen.Spec.Cache.RegisteredOn()) == 0 {
+		return healing
+	}
+	for _, ensemble := range seen.Ensembles {
+		if !ensemble.RingIsKnown || !slices.Contains(seen.Spec.Cache.RegisteredOn(), ensemble.Address) {
+			continue
+		}
+		healing.Suspects = append(healing.Suspects, suspects(seen, ensemble)...)
+		if ensemble.Handovers != nil {
+			healing.News = append(healing.News, ensemble)
+		}
+		if held {
+			healing.Registrations = append(healing.Registrations, registration(seen.Spec, ensemble.Address, judgeNodes(seen).ordinals()))
+		}
+	}
+	if seen.Spec.Refusal != nil {
+		healing.Objects = fixedObjects(seen.Spec)
+	}
+	return healing
+}
+
+func lostPods(seen Observation) (ordinals []int32) {
+	for _, pod := range seen.Fleet.Pods {
+		if pod.Lost(seen.Now) {
+			ordinals = append(ordinals, pod.Ordinal)
+		}
+	}
+	return ordinals
+}
+
+func suspects(seen Observation, ensemble Ensemble) (found []Suspect) {
+	for _, entry := range ensemble.Ring {
+		ordinal, ours := seen.Spec.OrdinalOf(entry)
+		if pod := seen.Fleet.Pod(ordinal); ours && (pod == nil || moved(entry, pod) || Judge(entry, pod) != MayBeAlive) {
+			found = append(found, Suspect{ensemble.Address, entry, ordinal})
+		}
+	}
+	return found
+}
+
+// Verdict is what became of the server behind a ring entry.
+type Verdict int
+
+// The verdicts.
+const (
+	MayBeAlive Verdict = iota
+	ContainerDied
+	PodIsGone
+)
+
+// Judge takes no silence for proof: a pod's status trails what happens in it by a second or more.
+func Judge(entry registry.Entry, pod *fleet.Pod) Verdict {
+	switch {
+	case !pod.Exists() || pod.Object.Spec.NodeName == "":
+		return PodIsGone
+	case moved(entry, pod):
+		if pod.Agent != nil || pod.Object.Status.Phase == corev1.PodPending {
+			return PodIsGone
+		}
+	case pod.Died() && pod.Agent == nil:
+		return ContainerDied
+	}
+	return MayBeAlive
+}
+
+// moved reports whether the pod of that name now has another address than the entry.
+func moved(entry registry.Entry, pod *fleet.Pod) bool {
+	return pod.IPv4() != "" && entry.Address() != pod.CacheAddress()
+}

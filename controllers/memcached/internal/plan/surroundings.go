@@ -1,0 +1,45 @@
+package plan
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/ownensemble"
+)
+
+// Surroundings are the objects that do not depend on ZooKeeper.
+type Surroundings struct {
+	Monitored bool
+	Objects   []Object
+	// OwnZookeeper is nil unless the cache has an ensemble of its own to look after.
+	OwnZookeeper *arcusv1.ArcusZookeeper
+}
+
+// Object is applied if it is wanted, and removed otherwise.
+type Object struct {
+	client.Object
+	Wanted bool
+}
+
+func surroundings(seen Observation) *Surroundings {
+	spec, cache := seen.Spec, seen.Spec.Cache
+	if spec.Refusal != nil {
+		return nil
+	}
+	around := &Surroundings{
+		Monitored: cache.Spec.Monitoring.Common().IsEnabled(),
+		Objects:   append(fixedObjects(spec), Object{spec.NetworkPolicy(), cache.Spec.NetworkPolicy.IsEnabled()}),
+	}
+	// One that was deleted by itself keeps serving until this cache is gone.
+	deleted := seen.Zookeeper != nil && seen.Zookeeper.DeletionTimestamp != nil && metav1.IsControlledBy(seen.Zookeeper, cache)
+	if cache.HasOwnZookeeper() && !deleted {
+		around.OwnZookeeper = ownensemble.New(spec.OwnZookeeper(), &cache.Spec)
+	}
+	return around
+}
+
+// fixedObjects are the same whatever a change of the spec says.
+func fixedObjects(spec Spec) []Object {
+	return []Object{{spec.Service(), true}, {spec.DisruptionBudget(), spec.topology.sharesBudget()}}
+}
