@@ -35,6 +35,7 @@ import (
 // An image's name says how its pod fares. ZooKeeper's pods stay pending.
 type kubelet struct {
 	scene *scene
+	stop  func()
 	// detour, unless it is empty, is the ZooKeeper server that the operator gets, whichever it asks for.
 	detour string
 
@@ -105,10 +106,14 @@ func (k *kubelet) switchOver() {
 }
 
 func startKubelet(s *scene) *kubelet {
-	k := &kubelet{scene: s, nodes: map[types.UID]*playedNode{}}
+	ctx, cancel := context.WithCancel(s.Context())
 	var running sync.WaitGroup
-	running.Go(func() { wait.UntilWithContext(s.Context(), k.tick, 50*time.Millisecond) })
-	s.Cleanup(running.Wait)
+	k := &kubelet{scene: s, nodes: map[types.UID]*playedNode{}, stop: func() {
+		cancel()
+		running.Wait()
+	}}
+	running.Go(func() { wait.UntilWithContext(ctx, k.tick, 50*time.Millisecond) })
+	s.Cleanup(k.stop)
 	return k
 }
 
@@ -151,7 +156,10 @@ func (k *kubelet) nodeOf(pod *corev1.Pod) *playedNode {
 		}
 		ip := fmt.Sprintf("127.1.%d.%d", len(k.nodes)/200, len(k.nodes)%200+1)
 		host := fmt.Sprintf("%s.%s.%s.svc.%s", pod.Spec.Hostname, pod.Spec.Subdomain, pod.Namespace, domain)
-		node := &playedNode{ip: ip, list: chroot + cacheList, entry: ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/test"}
+		code := cmp.Or(pod.Labels[resources.InstanceLabel], "test") // A pod that is yet to be adopted has no such label.
+		node := &playedNode{
+			ip: ip, list: chroot + "/arcus/cache_list/" + code, entry: ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/" + code,
+		}
 		if node.group = pod.Labels[resources.GroupLabel]; node.group != "" {
 			node.list = chroot + "/arcus_repl/cache_list/test"
 			node.mapping = fmt.Sprintf("%s/arcus_repl/cache_server_mapping/%s:11211/test^%s^%[2]s:33533", chroot, host, node.group)

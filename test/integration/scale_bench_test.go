@@ -5,10 +5,12 @@ package integration
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -25,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/kube"
@@ -34,10 +38,12 @@ import (
 // As many as the operator has workers.
 const writers = 16
 
-// crowd is a namespace for many caches without nodes.
+// crowd is a namespace for many caches.
 type crowd struct {
 	*kube.Namespace
-	count    int
+	count int
+	// nodes is how many each has.
+	nodes    int32
 	ensemble zookeeper.Address
 	znodes   *rig.Znodes
 }
@@ -57,7 +63,7 @@ func (c *crowd) createEach(serverOf func(i int) string, then func(*arcusv1.Arcus
 		work.Go(func() error {
 			cache := &arcusv1.ArcusMemcached{
 				ObjectMeta: metav1.ObjectMeta{Namespace: c.ID, Name: fmt.Sprint("c", i)},
-				Spec:       arcusv1.ArcusMemcachedSpec{Replicas: new(int32(0)), ZookeeperServers: []string{serverOf(i)}},
+				Spec:       arcusv1.ArcusMemcachedSpec{Replicas: new(c.nodes), ZookeeperServers: []string{serverOf(i)}},
 			}
 			if err := admin.Create(c.Context(), cache); err != nil {
 				return err
@@ -68,26 +74,77 @@ func (c *crowd) createEach(serverOf func(i int) string, then func(*arcusv1.Arcus
 	require.NoError(c, work.Wait())
 }
 
-// timeBareClient makes the same objects and znodes, and nothing else.
+func (c *crowd) onItsEnsemble(int) string { return c.ensemble.String() }
+
 func (c *crowd) timeBareClient() time.Duration {
 	defer c.awaitQuiet(c.count)
 	started := time.Now()
-	c.createEach(func(int) string { return c.ensemble.String() }, func(cache *arcusv1.ArcusMemcached) (err error) {
-		build := resources.Memcached{
-			Workload: resources.MemcachedWorkload(cache), Platform: resources.Platform{ClusterDomain: domain}, Cache: cache,
-			Ensemble: c.ensemble, Images: resources.Images{Server: "arcus:1", Agent: "operator:1"},
-		}
-		for _, object := range []client.Object{build.Service(), build.DisruptionBudget(), build.Binding(), build.StatefulSet(0)} {
-			err = errors.Join(err, controllerutil.SetControllerReference(cache, object, admin.Scheme()), admin.Create(c.Context(), object))
-		}
-		for _, parent := range []string{"/arcus/cache_list/", "/arcus/client_list/", "/arcus_operator/"} {
-			_, createErr := c.znodes.Create(c.ensemble.Chroot+parent+cache.Name, nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll))
-			err = errors.Join(err, createErr)
-		}
-		return err
-	})
+	c.createEach(c.onItsEnsemble, c.playBareClient)
 	return time.Since(started)
 }
+
+// playBareClient makes the same objects and znodes as the operator, and nothing else.
+func (c *crowd) playBareClient(cache *arcusv1.ArcusMemcached) (err error) {
+	build := resources.Memcached{
+		Workload: resources.MemcachedWorkload(cache), Platform: resources.Platform{ClusterDomain: domain}, Cache: cache,
+		Ensemble: c.ensemble, Images: resources.Images{Server: "arcus:1", Agent: "operator:1"},
+	}
+	znodes := []string{"/arcus/cache_list/" + cache.Name, "/arcus/client_list/" + cache.Name, "/arcus_operator/" + cache.Name}
+	for ordinal := range c.nodes {
+		mapping := mappings + "/" + build.NodeName(ordinal)
+		znodes = append(znodes, mapping, mapping+"/"+cache.Name)
+	}
+	for _, znode := range znodes {
+		_, createErr := c.znodes.Create(c.ensemble.Chroot+znode, nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll))
+		err = errors.Join(err, createErr)
+	}
+	for _, object := range []client.Object{build.Service(), build.DisruptionBudget(), build.Binding(), build.StatefulSet(c.nodes)} {
+		err = errors.Join(err, controllerutil.SetControllerReference(cache, object, admin.Scheme()), admin.Create(c.Context(), object))
+	}
+	return err
+}
+
+// timeUntilReady returns how long it takes from the start of create until so many caches, or pods, are Ready.
+func (c *crowd) timeUntilReady(kind client.ObjectList, count int, create func()) time.Duration {
+	changes, err := admin.Watch(c.Context(), kind, client.InNamespace(c.ID))
+	require.NoError(c, err)
+	defer changes.Stop()
+	settled := make(chan time.Time, 1)
+	go func() {
+		defer close(settled)
+		ready := map[string]bool{}
+		for change := range changes.ResultChan() {
+			if object, ok := change.Object.(client.Object); ok && isReady(object) {
+				if ready[object.GetName()] = true; len(ready) == count {
+					settled <- time.Now()
+					return
+				}
+			}
+		}
+	}()
+	started := time.Now()
+	create()
+	ended, ok := <-settled
+	require.True(c, ok, "the watch ended early")
+	return ended.Sub(started)
+}
+
+func isReady(object client.Object) bool {
+	if cache, ok := object.(*arcusv1.ArcusMemcached); ok {
+		return meta.IsStatusConditionTrue(cache.Status.Conditions, arcusv1.ConditionReady)
+	}
+	pod, ok := object.(*corev1.Pod)
+	return ok && (&fleet.Pod{Object: pod}).Ready()
+}
+
+// awaitOperator waits until a new operator is at work.
+func (c *crowd) awaitOperator() {
+	c.CreateCache("first", func(cache *arcusv1.ArcusMemcached) {
+		cache.Spec.Replicas, cache.Spec.ZookeeperServers = new(int32(0)), []string{c.ensemble.String()}
+	}).AwaitReady()
+}
+
+func leaveToOperator(*arcusv1.ArcusMemcached) error { return nil }
 
 // timeOperator returns when all caches on a reachable ensemble were Ready, and the operator's processor time and peak resident size.
 func (c *crowd) timeOperator(program string, unreachable int) (took, cpu time.Duration, mebibytes float64) {
@@ -100,38 +157,55 @@ func (c *crowd) timeOperator(program string, unreachable int) (took, cpu time.Du
 		_, _ = operator.Process.Kill(), operator.Wait()
 		cpu = operator.ProcessState.UserTime() + operator.ProcessState.SystemTime()
 	}()
-	first := c.CreateCache("first", func(cache *arcusv1.ArcusMemcached) {
-		cache.Spec.Replicas, cache.Spec.ZookeeperServers = new(int32(0)), []string{c.ensemble.String()}
-	})
-	first.AwaitReady()
+	c.awaitOperator()
 
-	changes, err := admin.Watch(c.Context(), &arcusv1.ArcusMemcachedList{}, client.InNamespace(c.ID))
-	require.NoError(c, err)
-	defer changes.Stop()
-	settled := make(chan time.Time, 1)
-	go func() {
-		defer close(settled)
-		ready := map[string]bool{}
-		for change := range changes.ResultChan() {
-			if cache, ok := change.Object.(*arcusv1.ArcusMemcached); ok && meta.IsStatusConditionTrue(cache.Status.Conditions, arcusv1.ConditionReady) {
-				if ready[cache.Name] = true; len(ready) == 1+c.count-unreachable {
-					settled <- time.Now()
-					return
-				}
+	closed := rig.Loopback(rig.Port(c))
+	took = c.timeUntilReady(&arcusv1.ArcusMemcachedList{}, 1+c.count-unreachable, func() {
+		c.createEach(func(i int) string {
+			if unreachable > 0 && i%(c.count/unreachable) == 0 {
+				return closed
 			}
-		}
-	}()
-	closed, started := rig.Loopback(rig.Port(c)), time.Now()
-	c.createEach(func(i int) string {
-		if unreachable > 0 && i%(c.count/unreachable) == 0 {
-			return closed
-		}
-		return c.ensemble.String()
-	}, func(*arcusv1.ArcusMemcached) error { return nil })
-	ended, ok := <-settled
-	require.True(c, ok, "the watch ended early")
+			return c.ensemble.String()
+		}, leaveToOperator)
+	})
 	c.awaitQuiet(1 + c.count - unreachable)
-	return ended.Sub(started), cpu, rig.PeakMemory(operator.Process.Pid)
+	return took, cpu, rig.PeakMemory(operator.Process.Pid)
+}
+
+// withPods gives each cache three nodes, and a kubelet to run them.
+func (c *crowd) withPods() *scene {
+	c.nodes = 3
+	c.znodes.Add(c, mappings)
+	s := &scene{Namespace: c.Namespace, ensemble: c.ensemble, znodes: c.znodes, stopOperator: func() {}, options: sceneOptions(c.ID)}
+	s.kubelet = startKubelet(s)
+	return s
+}
+
+// timeBareClientWithPods returns when all pods were Ready.
+func (c *crowd) timeBareClientWithPods() time.Duration {
+	defer c.withPods().kubelet.stop()
+	defer c.awaitQuiet(c.count)
+	return c.timeUntilReady(&corev1.PodList{}, c.count*int(c.nodes), func() { c.createEach(c.onItsEnsemble, c.playBareClient) })
+}
+
+// timeOperatorWithPods returns when all caches were Ready, and how many requests the operator made for each. It runs in this
+// process, where the played agents are.
+func (c *crowd) timeOperatorWithPods() (took time.Duration, requestsEach float64) {
+	s := c.withPods()
+	defer s.kubelet.stop()
+	var requests atomic.Int64
+	s.intercept = func(next http.RoundTripper, request *http.Request) (*http.Response, error) {
+		requests.Add(1)
+		return next.RoundTrip(request)
+	}
+	s.restartOperator()
+	defer s.stopOperator()
+	c.awaitOperator()
+
+	requests.Store(0)
+	took = c.timeUntilReady(&arcusv1.ArcusMemcachedList{}, 1+c.count, func() { c.createEach(c.onItsEnsemble, leaveToOperator) })
+	c.awaitQuiet(1 + c.count)
+	return took, float64(requests.Load()) / float64(c.count)
 }
 
 // awaitQuiet keeps the StatefulSet controller's backlog out of the next run.
@@ -142,6 +216,7 @@ func (c *crowd) awaitQuiet(sets int) {
 		require.Len(t, list.Items, sets)
 		for i := range list.Items {
 			require.Positive(t, list.Items[i].Status.ObservedGeneration)
+			require.Equal(t, *list.Items[i].Spec.Replicas, list.Items[i].Status.ReadyReplicas)
 		}
 	}, rig.Patience, 2*time.Second)
 }
@@ -168,7 +243,7 @@ func (c *crowd) countWrites() (objects, znodes int64) {
 	return s.writes.Load(), c.znodes.LastWrite(c, "/") - lastWrite
 }
 
-// BenchmarkManyClusters takes the time from applying caches without nodes until they are all Ready.
+// BenchmarkManyClusters takes the time from applying caches until they are all Ready. They have no nodes, except in the last row.
 func BenchmarkManyClusters(b *testing.B) {
 	server, program := rig.StartZooKeeper(b), rig.Build(b, "")
 	newCrowd(b, server, 200).timeBareClient() // The API server and ZooKeeper start cold.
@@ -192,5 +267,17 @@ func BenchmarkManyClusters(b *testing.B) {
 	b.Run("2000 with a tenth unreachable", func(b *testing.B) {
 		took, _, _ := newCrowd(b, server, 2000).timeOperator(program, 200)
 		rig.Report(b, map[string]float64{"s": took.Seconds(), "s-healthy": healthy.Seconds(), "rest/healthy": took.Seconds() / healthy.Seconds()})
+	})
+	b.Run("100 with pods", func(b *testing.B) {
+		var bare, seconds, requests []float64
+		for range 3 {
+			bare = append(bare, newCrowd(b, server, 100).timeBareClientWithPods().Seconds())
+			took, each := newCrowd(b, server, 100).timeOperatorWithPods()
+			seconds, requests = append(seconds, took.Seconds()), append(requests, each)
+		}
+		rig.Report(b, map[string]float64{
+			"s": rig.Median(seconds), "s-bare": rig.Median(bare), "operator/bare": rig.Median(seconds) / rig.Median(bare),
+			"requests/cache": rig.Median(requests),
+		})
 	})
 }
