@@ -48,8 +48,10 @@ func (w *writer) change(ctx context.Context, changes plan.Changes, ensemble plan
 func (w *writer) finalize(ctx context.Context, next plan.Deletion, ensemble plan.Ensemble) error {
 	_, healErr := w.heal(ctx, next.Healing)
 	for _, on := range next.StopMigration {
-		if err := w.instruct(ctx, plan.Instructions{}, on); err != nil {
-			log.FromContext(ctx).Error(err, "Stopping the nodes without telling them to drop their keys")
+		if err := w.instruct(ctx, plan.Instructions{GracePeriods: on.Handovers.GracePeriods}, on); isPassing(err) {
+			return err
+		} else if err != nil {
+			log.FromContext(ctx).Error(err, "Could not switch migration off before stopping the nodes")
 		}
 	}
 	switch {
@@ -70,9 +72,13 @@ func (w *writer) finalize(ctx context.Context, next plan.Deletion, ensemble plan
 // combine returns one error for the status to show, in which a fault does not hide a failure on the side.
 func combine(main, side error) error {
 	cause, isFault := errors.AsType[*status.Cause](main)
-	passes := errors.Is(side, status.ErrRetry) || apierrors.IsConflict(side) || isBetweenSessions(side)
-	if !isFault || side == nil || passes {
+	if !isFault || side == nil || isPassing(side) {
 		return cmp.Or(main, side)
 	}
 	return status.Because(cause.Reason, "%v; %v", cause, side)
+}
+
+// isPassing reports whether an error only calls for another pass.
+func isPassing(err error) bool {
+	return errors.Is(err, status.ErrRetry) || apierrors.IsConflict(err) || isBetweenSessions(err)
 }

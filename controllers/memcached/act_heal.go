@@ -3,6 +3,7 @@ package memcached
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,12 +35,12 @@ func (w *writer) heal(ctx context.Context, healing plan.Healing) (last *registry
 }
 
 func (w *writer) abandon(ctx context.Context, pod *fleet.Pod) error {
-	err := pod.Abandon(ctx, w.client())
-	if err == nil {
-		w.event(corev1.EventTypeWarning, arcusv1.ReasonPodLost,
-			"Removed pod %s by force: Kubernetes node %s does not confirm that it has stopped", pod.Name, pod.Object.Spec.NodeName)
+	if err := pod.Abandon(ctx, w.client()); err != nil {
+		return fmt.Errorf("removing lost pod %s: %w", pod.Name, err)
 	}
-	return err
+	w.event(corev1.EventTypeWarning, arcusv1.ReasonPodLost,
+		"Removed pod %s by force: Kubernetes node %s does not confirm that it has stopped", pod.Name, pod.Object.Spec.NodeName)
+	return nil
 }
 
 // evictIfDead reads the entry's session first, so that the proof of death is about that very session.

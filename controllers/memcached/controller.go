@@ -106,6 +106,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		}
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
+	if r.memoryOf(cache).knowsNewer(cache, r.now()) {
+		return ctrl.Result{RequeueAfter: cachePatience}, nil
+	}
+
 	sessions := r.newSessions(cache)
 	seen, err := r.observe(ctx, cache, sessions)
 	if err != nil {
@@ -115,6 +119,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 
 	var result plan.Result
 	w := r.newWriter(seen, sessions)
+	defer r.rememberVersion(w.cache)
 	if cache.DeletionTimestamp == nil {
 		result, err = w.carryOut(ctx, plan.Next(seen), seen.Current())
 	} else {
@@ -124,11 +129,10 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 		return ctrl.Result{}, nil // The pool wakes us when it knows more.
 	}
 
-	after := seen
-	after.Fleet = w.fleet
+	after := seen.With(w.fleet)
 	scaling := r.autoscale(ctx, after, err == nil && plan.MayAutoscale(after))
 	return status.Conclude(ctx, r.Client, r.Recorder, w.cache, err, func(stoppedBy *status.Cause) status.Summary {
-		return r.publish(w.cache, after.Fleet, plan.Describe(after, result, scaling, stoppedBy), scaling)
+		return r.publish(w.cache, plan.Describe(after, result, scaling, stoppedBy), scaling)
 	})
 }
 

@@ -17,17 +17,14 @@ import (
 
 // observe fails only if the pods cannot be read. Whatever else goes wrong is part of the observation, so that healing goes on.
 func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached, sessions *sessions) (plan.Observation, error) {
-	f, err := fleet.Observe(ctx, r.Client, r.Fresh, resources.MemcachedWorkload(cache))
-	if err != nil {
-		return plan.Observation{}, err
+	f, fleetErr := fleet.Observe(ctx, r.Client, r.Fresh, resources.MemcachedWorkload(cache))
+	if f == nil {
+		return plan.Observation{}, fleetErr
 	}
 	operator := plan.Operator{Platform: r.Platform, AllowedServers: r.AllowedServers, CleanupTimeout: r.CleanupTimeout}
 	spec := plan.CheckSpec(cache, operator, f, f.ChooseImages(cache.Spec.Image, r.Images), r.readSettings(ctx, cache))
 	managed, managedErr := r.readZookeeper(ctx, cache)
 	rivals, rivalsErr := r.readRivals(ctx, spec)
-	if err := errors.Join(managedErr, rivalsErr); err != nil {
-		return plan.Observation{}, err
-	}
 
 	// A silent agent takes seconds, so the ring is read afterwards.
 	f.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return plan.WorthAsking(spec, pod) })
@@ -39,7 +36,9 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	if slices.ContainsFunc(ensembles, func(e plan.Ensemble) bool { return len(e.Purges) > 0 || e.PurgesErr != nil }) {
 		f.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return pod.Running() && !plan.WorthAsking(spec, pod) })
 	}
-	return plan.Observation{Now: r.now(), Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals}, nil
+	return plan.Observation{
+		Now: r.now(), Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals, Err: errors.Join(fleetErr, managedErr, rivalsErr),
+	}, nil
 }
 
 // readSettings reads past the cache, which holds only what the operator made. It returns nil if the spec names no ConfigMap.

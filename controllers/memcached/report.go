@@ -6,13 +6,12 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/plan"
-	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 )
 
 // publish puts a report into the status of cache, which the caller stores, and into the operator's metrics.
-func (r *Reconciler) publish(cache *arcusv1.ArcusMemcached, f *fleet.Fleet, report plan.Report, scaling plan.Scaling) status.Summary {
+func (r *Reconciler) publish(cache *arcusv1.ArcusMemcached, report plan.Report, scaling plan.Scaling) status.Summary {
 	key, summary := telemetryKey(client.ObjectKeyFromObject(cache)), report.Summary
 	cache.Status = report.Status
 	summary.Write(&cache.Status.ClusterStatus, cache.Generation)
@@ -23,14 +22,12 @@ func (r *Reconciler) publish(cache *arcusv1.ArcusMemcached, f *fleet.Fleet, repo
 		}
 	}
 
-	cluster := telemetry.Cluster{
-		Conditions: cache.Status.Conditions, Paused: cache.Spec.Paused, Advised: scaling.Advised,
-		Wanted: report.Wanted, Serving: cache.Status.ReadyReplicas, Outdated: report.Behind, Pods: f.Count(), GrantedBytes: f.GrantedMemory(),
-	}
+	metrics := report.Metrics
+	metrics.Conditions = cache.Status.Conditions
 	for _, figures := range r.memoryOf(cache).load.Sample.Nodes {
-		cluster.UsedBytes += figures.Bytes
+		metrics.UsedBytes += figures.Bytes
 	}
-	telemetry.Report(key, cluster)
+	telemetry.Report(key, metrics)
 	return summary
 }
 

@@ -50,6 +50,7 @@ func (w *writer) patchCache(ctx context.Context, change func(*arcusv1.ArcusMemca
 	if apierrors.IsNotFound(err) {
 		return status.ErrRetry
 	}
+	w.cache.ManagedFields = nil // The API server would parse and check them with the status.
 	return err
 }
 

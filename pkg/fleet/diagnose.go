@@ -104,7 +104,8 @@ func (f *Fleet) observeRejections(ctx context.Context, fresh client.Reader) erro
 	latest := map[*appsv1.StatefulSet]corev1.Event{}
 	for _, pod := range f.Pods {
 		set := f.setOf(pod)
-		if pod.Exists() || set == nil || set.Status.Replicas >= *set.Spec.Replicas {
+		// Listing Events is dear, and there is none before the StatefulSet controller has tried.
+		if pod.Exists() || set == nil || set.Status.ObservedGeneration != set.Generation || set.Status.Replicas >= *set.Spec.Replicas {
 			continue
 		}
 		if _, known := latest[set]; !known {

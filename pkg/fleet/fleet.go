@@ -44,7 +44,7 @@ func Index(ctx context.Context, indexer client.FieldIndexer) error {
 		indexer.IndexField(ctx, &appsv1.StatefulSet{}, instanceIndex, instance))
 }
 
-// Observe reads a workload from the cache.
+// Observe reads a workload from the cache. It returns the fleet along with an error if only the reasons for missing pods are unknown.
 func Observe(ctx context.Context, cache, fresh client.Reader, workload resources.Workload) (f *Fleet, err error) {
 	if f = (&Fleet{Workload: workload}); f.Grouped {
 		err = f.observeGroups(ctx, cache)

@@ -38,6 +38,9 @@ func showsWhyItCannotProceed(s *scene) {
 	assert.Equal(s, lives, cache.Lives(s))
 
 	s.create(strings.Repeat("n", 43), 1).AwaitFault(arcusv1.ReasonInvalidSpec, "ARCUS allows 128")
+	s.create("root", 1, func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Pod.SecurityContext = &corev1.PodSecurityContext{RunAsUser: new(int64(0))}
+	}).AwaitFault(arcusv1.ReasonPodRejected, "root-arcus-mc-0")
 }
 
 // behindProxy makes the ensemble's address one that the test can cut.

@@ -16,10 +16,9 @@ import (
 // Deletion is what one pass does to a cache that is being deleted: first its nodes stop, then its znodes go, and then the resource.
 type Deletion struct {
 	Healing Healing
-	// StopMigration lists the ensembles to tell first, so that the nodes do not pass their keys round. Where that
-	// fails, they cannot do that either.
+	// StopMigration lists the ensembles to tell first, so that the nodes do not pass their keys round.
 	StopMigration []Ensemble
-	// Hold is why the nodes may not stop yet.
+	// Hold is why the deletion goes no further.
 	Hold error
 	// Stop is nil once the nodes are gone, or if they are to stay.
 	Stop *Sizing
@@ -46,6 +45,8 @@ func NextDeletion(seen Observation) Deletion {
 	case seen.hasWorkload():
 		next.StopMigration, next.Hold = stopMigration(seen)
 		next.Stop = new(seen.Spec.topology.stop(seen, judgeNodes(seen)))
+	case seen.Err != nil:
+		next.Hold = seen.Err
 	case cache.ZookeeperName() != "" && (seen.Zookeeper == nil || metav1.IsControlledBy(seen.Zookeeper, cache)):
 		next.Release = &Release{} // An ensemble that goes with the cache, or has gone before it, is not worth waiting for.
 	default:

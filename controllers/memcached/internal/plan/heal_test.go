@@ -29,6 +29,7 @@ func TestHealingGoesOnWhateverElseIsWrong(t *testing.T) {
 	}{
 		"nothing else":                      {nil, true, false},
 		"a refused spec":                    {[]change{refused}, true, true},
+		"a failed read":                     {[]change{unreadable}, true, true},
 		"a malformed address":               {[]change{naming("a b")}, true, true},
 		"a forbidden address":               {[]change{allowing(home), naming("other")}, true, true},
 		"a mistyped address":                {[]change{naming("other")}, true, true},

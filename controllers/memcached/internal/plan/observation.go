@@ -20,6 +20,8 @@ type Observation struct {
 	Ensembles []Ensemble
 	// Rivals are the resources with the same service code. They matter only until the cache is registered.
 	Rivals []arcusv1.ArcusMemcached
+	// Err is why something other than the pods could not be read from Kubernetes.
+	Err error
 }
 
 // Ensemble is what one ZooKeeper ensemble holds about the cache's service code.
@@ -53,6 +55,12 @@ func (o Observation) Current() Ensemble {
 		return o.Ensembles[i]
 	}
 	return Ensemble{}
+}
+
+// With returns the same observation of another fleet.
+func (o Observation) With(f *fleet.Fleet) Observation {
+	o.Fleet = f
+	return o
 }
 
 // hasWorkload is true from the first StatefulSet until the last pod has gone.

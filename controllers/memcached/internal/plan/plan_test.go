@@ -158,6 +158,7 @@ func TestDeletion(t *testing.T) {
 		"stops slaves first":            {settled(replicated), "g0 seats 1, g1 seats 1", nil},
 		"then removes the znodes":       {settled().apply(stopped), "", &Release{Departures: []Departure{{Ensemble: home, LastTry: true, Patience: time.Minute}}}},
 		"unless their ensemble is gone": {settled().apply(stopped, func(w *world) { w.spec.ZookeeperServers = nil }), "", &Release{}},
+		"as far as is known":            {settled().apply(stopped, unreadable, func(w *world) { w.spec.ZookeeperServers = nil }), "", nil},
 		"or the nodes stay":             {settled().apply(func(w *world) { w.fleet.Set.OwnerReferences = nil }), "", &Release{Orphaned: true}},
 	} {
 		next := NextDeletion(test.world.apply(deleted).observe())

@@ -9,6 +9,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/telemetry"
 )
 
 // Result is what came of carrying out a plan, however far that got.
@@ -26,8 +27,8 @@ type Report struct {
 	// Status still has the old conditions and message, which Summary replaces.
 	Status  arcusv1.ArcusMemcachedStatus
 	Summary status.Summary
-	// Wanted and Behind count the nodes of the spec, and those of them that an update has yet to reach.
-	Wanted, Behind int32
+	// Metrics lacks the conditions and the bytes in use.
+	Metrics telemetry.Cluster
 }
 
 // Describe decides nothing. It takes the fleet as the pass has left it, and what stopped the pass or nil.
@@ -63,7 +64,10 @@ func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *statu
 	if result.Binding != "" {
 		s.Binding = &arcusv1.Binding{Name: result.Binding}
 	}
-	return spec.topology.describe(seen, all, Report{Status: s, Summary: summary, Wanted: wanted, Behind: all.behind()})
+	return spec.topology.describe(seen, all, Report{Status: s, Summary: summary, Metrics: telemetry.Cluster{
+		Paused: cache.Spec.Paused, Advised: scaling.Advised,
+		Wanted: wanted, Serving: serving, Outdated: all.behind(), Pods: seen.Fleet.Count(), GrantedBytes: seen.Fleet.GrantedMemory(),
+	}})
 }
 
 // work returns what remains to be done on the pods and their keys, or nil.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -35,6 +36,7 @@ type world struct {
 	// ensemble is the one that the pods are on. Any other is unreachable.
 	ensemble Ensemble
 	rivals   []arcusv1.ArcusMemcached
+	err      error
 }
 
 type change = func(*world)
@@ -43,6 +45,8 @@ func migrating(w *world)   { w.spec.Migration = &arcusv1.Migration{Enabled: true
 func replicated(w *world)  { w.spec.Replication = &arcusv1.Replication{} }
 func moreThreads(w *world) { w.spec.Configuration.Threads++ }
 func paused(w *world)      { w.spec.Paused = true }
+
+func unreadable(w *world) { w.err = assert.AnError }
 
 func refused(w *world) {
 	w.spec.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("1Mi")}
@@ -138,7 +142,7 @@ func (w *world) checkSpec() Spec {
 }
 
 func (w *world) observe() Observation {
-	seen := Observation{Now: now, Spec: w.checkSpec(), Fleet: w.fleet, Zookeeper: w.zookeeper, Rivals: w.rivals}
+	seen := Observation{Now: now, Spec: w.checkSpec(), Fleet: w.fleet, Zookeeper: w.zookeeper, Rivals: w.rivals, Err: w.err}
 	for _, address := range EnsemblesToRead(seen.Spec, w.zookeeper) {
 		ensemble := w.ensemble
 		if _, err := seen.Spec.Reach(address); err != nil || address != ensemble.Address {
