@@ -58,7 +58,7 @@ func noRoomNote(seen Observation, all nodes) string {
 
 func hasWaitedForRoom(seen Observation, all nodes) bool {
 	cache := seen.Spec.Cache
-	extra, _ := all.at(seen.Spec.Replicas)
+	extra := all.at(seen.Spec.Replicas)
 	degraded := meta.FindStatusCondition(cache.Status.Conditions, arcusv1.ConditionDegraded)
 	return extra.fault != nil && (extra.fault.Reason == arcusv1.ReasonUnschedulable || extra.fault.Reason == arcusv1.ReasonPodRejected) &&
 		degraded != nil && degraded.Status == metav1.ConditionTrue &&

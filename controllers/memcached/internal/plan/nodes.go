@@ -72,11 +72,12 @@ func (all nodes) where(holds func(node) bool) nodes {
 	return slices.DeleteFunc(slices.Clone(all), func(n node) bool { return !holds(n) })
 }
 
-func (all nodes) at(ordinal int32) (n node, found bool) {
+// at returns the zero value, which neither serves nor has a fault, if there is no such node.
+func (all nodes) at(ordinal int32) node {
 	if i := slices.IndexFunc(all, func(n node) bool { return n.Ordinal == ordinal }); i >= 0 {
-		return all[i], true
+		return all[i]
 	}
-	return node{}, false
+	return node{}
 }
 
 func (all nodes) ordinals() (ordinals []int32) {

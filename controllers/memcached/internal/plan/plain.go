@@ -45,7 +45,7 @@ func (plain) step(seen Observation, all nodes) (Sizing, *Restart) {
 	set := &SetStep{Object: spec.StatefulSet(next), ConfirmPods: next > max(size, spec.Replicas)}
 	if next != size {
 		set.News = fmt.Sprintf("Scaling from %d to %d nodes", size, next)
-		if last, _ := all.at(size - 1); 0 < next && next < size && last.serving && lacksGrace(spec, last.Pod) {
+		if last := all.at(size - 1); 0 < next && next < size && last.serving && lacksGrace(spec, last.Pod) {
 			set.StopFirst = &last.Ordinal
 		}
 		return Sizing{Set: set}, nil
