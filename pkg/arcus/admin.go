@@ -57,11 +57,16 @@ func (c *Conn) ScrubStale(ctx context.Context) error {
 	}
 }
 
+// Scrubbing reports whether a scrub is under way.
+func (c *Conn) Scrubbing(ctx context.Context) (bool, error) {
+	stats, err := c.stats(ctx, "stats scrub")
+	return stats["scrubber:status"] == "running", err
+}
+
 // AwaitScrubber waits until no scrub is under way.
 func (c *Conn) AwaitScrubber(ctx context.Context) error {
 	for {
-		stats, err := c.stats(ctx, "stats scrub")
-		if err != nil || stats["scrubber:status"] != "running" {
+		if scrubbing, err := c.Scrubbing(ctx); err != nil || !scrubbing {
 			return err
 		}
 		select {

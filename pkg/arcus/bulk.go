@@ -1,9 +1,7 @@
 package arcus
 
 import (
-	"bufio"
 	"cmp"
-	"context"
 	"fmt"
 	"net"
 	"strconv"
@@ -79,17 +77,6 @@ func Addressable(key string) bool {
 // Any error closes it.
 type Bulk struct {
 	*Conn
-}
-
-// DialBulk opens a connection that lasts until ctx ends.
-func DialBulk(ctx context.Context, address string) (*Bulk, error) {
-	socket, err := (&net.Dialer{Timeout: callTimeout}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	b := &Bulk{&Conn{socket: socket, reader: bufio.NewReaderSize(impatient{socket}, maxLineSize)}}
-	context.AfterFunc(ctx, b.Close)
-	return b, nil
 }
 
 // impatient gives each read and write a deadline of its own.

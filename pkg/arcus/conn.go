@@ -39,15 +39,6 @@ type Conn struct {
 	reader *bufio.Reader
 }
 
-// Dial connects to the server at host:port.
-func Dial(ctx context.Context, address string) (*Conn, error) {
-	socket, err := (&net.Dialer{Timeout: callTimeout}).DialContext(ctx, "tcp", address)
-	if err != nil {
-		return nil, err
-	}
-	return NewConn(socket), nil
-}
-
 // NewConn speaks the protocol over an open connection.
 func NewConn(socket net.Conn) *Conn {
 	return &Conn{socket: socket, reader: bufio.NewReaderSize(socket, maxLineSize)}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -15,6 +16,8 @@ const (
 	// Pages are gathered until they have either.
 	batchKeys  = 2000
 	batchBytes = 256 << 10
+	// lineBreak stands for the keys of a page that contain one.
+	lineBreak = "\n"
 )
 
 // CanScan reports whether the server can list its keys, as it can from 1.13.4 on.
@@ -23,14 +26,16 @@ func (c *Conn) CanScan(ctx context.Context) (bool, error) {
 		_, _, err := c.readPage(nil)
 		return err
 	})
-	if _, refused := errors.AsType[*ReplyError](err); refused {
+	// Only an unknown command gets a bare ERROR. A lack of memory or of rights says nothing about the server's age.
+	if refusal, refused := errors.AsType[*ReplyError](err); refused && strings.HasPrefix(refusal.Reply, "ERROR") {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// Scan passes all keys to visit in batches, and reads nothing ahead. It misses no key that exists throughout. Visit may use
-// the connection, but must not keep the slice.
+// Scan passes all keys to visit in batches, and reads nothing ahead. It misses no key that exists throughout, except those under
+// the reserved prefix. A key with a line break arrives in pieces, one of which is not Addressable. Visit may use the connection,
+// but must not keep the slice.
 func (b *Bulk) Scan(visit func(batch []Key) error) error {
 	var batch []Key
 	for cursor, bytes := "0", 0; ; {
@@ -60,12 +65,16 @@ func (c *Conn) readPage(keys []Key) (_ []Key, cursor string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	if _, cursor = cutLast(header); !strings.HasPrefix(header, "KEYS ") {
+	count, cursor := cutLast(header)
+	if !strings.HasPrefix(header, "KEYS ") {
 		return nil, "", &ReplyError{"scan key", header}
 	}
-	for range maxPageLines {
+	for lines := range maxPageLines {
 		line, err := c.readLine()
 		if err != nil || line == "END" {
+			if count != "KEYS "+strconv.Itoa(lines) {
+				keys = append(keys, Key{Name: lineBreak})
+			}
 			return keys, cursor, err
 		}
 		line, lifetime := cutLast(line)

@@ -117,6 +117,15 @@ func (w *Writer) Delete(key string, done func(existed bool)) error {
 	})
 }
 
+// discard is Delete without a reply, which would cost the server more than the deletion.
+func (w *Writer) discard(key string) error {
+	_, _ = w.out.WriteString("delete ")
+	_, _ = w.out.WriteString(key)
+	_, err := w.out.WriteString(" noreply\r\n")
+	w.unconfirmed = true
+	return err
+}
+
 // Settle waits for the replies to all that has been written.
 func (w *Writer) Settle() error {
 	if w.unconfirmed {

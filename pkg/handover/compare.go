@@ -2,6 +2,7 @@ package handover
 
 import (
 	"slices"
+	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
@@ -13,8 +14,12 @@ const expirySlack = 2
 // compare deletes every copy whose original has changed or gone. Only before the switch may it copy those again: later,
 // a write could bring back what a client has deleted.
 func (l *lane) compare(copyAgain bool) error {
-	return readLedger(l.ledgerFile(), func(lifetimeChanges int64, batch []entry) error {
-		values, collections := splitByKind(batch, func(e entry) arcus.Kind { return e.Kind })
+	return readLedger(l.ledgerFile(), func(lifetimeChanges int64, b batch) error {
+		if limit := l.job.CheckedBefore; !limit.IsZero() && !b.Checked.Before(limit) {
+			return l.ledger.add(b)
+		}
+		l.checked = time.Now()
+		values, collections := splitByKind(b.Entries, func(e entry) arcus.Kind { return e.Kind })
 		// A new lifetime leaves the CAS as it is. Asking each key for its own costs more than all the rest.
 		staleValues, err := l.staleValues(values, lifetimeChanges != l.lifetimeChanges)
 		if err != nil {
@@ -47,7 +52,7 @@ func (l *lane) sift(entries []entry, isStale []bool) (stale []string) {
 
 func (l *lane) staleValues(entries []entry, checkExpiry bool) ([]bool, error) {
 	keys, stale := names(keysOf(entries)), slices.Repeat([]bool{true}, len(entries))
-	err := l.source.Values(keys, func(i int, value arcus.Value) error {
+	err := l.values(keys, func(i int, value arcus.Value) error {
 		l.newestCAS, stale[i] = max(l.newestCAS, value.CAS), value.CAS != entries[i].Version
 		return nil
 	})

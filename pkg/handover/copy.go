@@ -15,10 +15,6 @@ import (
 
 func (w *Worker) copyAll(ctx context.Context) error {
 	if w.job.Direction == agentapi.Leave {
-		// A key that gets no copy must not find an old value on its next owner.
-		if err := Scrub(ctx, w.job.Peers); err != nil {
-			return err
-		}
 		if err := w.shedCold(ctx); err != nil {
 			return err
 		}
@@ -91,7 +87,7 @@ func (l *lane) copyAfresh(keys []string) error {
 // that expiry, so its key is returned instead.
 func (l *lane) copyValues(keys []arcus.Key) (newer []string, err error) {
 	known := l.newestCAS
-	err = l.source.Values(names(keys), func(i int, value arcus.Value) error {
+	err = l.values(names(keys), func(i int, value arcus.Value) error {
 		key := keys[i]
 		if l.newestCAS = max(l.newestCAS, value.CAS); value.CAS > known {
 			newer = append(newer, key.Name)

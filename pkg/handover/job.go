@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/ring"
 )
 
@@ -30,6 +31,10 @@ type Job struct {
 	Spread time.Duration `json:"spread,omitempty"`
 	// ToPurge lists the nodes that Purging works on.
 	ToPurge []string `json:"toPurge,omitempty"`
+	// CheckedBefore, unless it is zero, limits comparing to the copies that were last compared before it.
+	CheckedBefore time.Time `json:"checkedBefore,omitzero"`
+	// Lease, unless it is empty, names a file. Copying ends once its time of modification has passed: see RenewLease.
+	Lease string `json:"lease,omitempty"`
 }
 
 // Worker does a job.
@@ -38,6 +43,7 @@ type Worker struct {
 	// with and without are the rings with the node and without it.
 	with, without ring.Ring
 	throttle      throttle
+	dialer        arcus.Dialer
 
 	mu             sync.Mutex
 	progress       agentapi.Progress
@@ -47,12 +53,12 @@ type Worker struct {
 // NewWorker returns a worker whose progress continues that of the job.
 func NewWorker(job Job) *Worker {
 	return &Worker{
-		job: job, progress: job.Progress, throttle: newThrottle(job.BytesPerSecond),
+		job: job, progress: job.Progress, throttle: newThrottle(job.BytesPerSecond), dialer: job.dialer(),
 		with: ring.New(slices.Concat(job.Peers, []string{job.Node})), without: ring.New(job.Peers),
 	}
 }
 
-// Run does the job's step.
+// Run does the job's step. Scrubbing and Purging are for callers that keep no log of purges.
 func (w *Worker) Run(ctx context.Context) error {
 	switch w.job.Step {
 	case agentapi.Copying:
@@ -62,7 +68,7 @@ func (w *Worker) Run(ctx context.Context) error {
 	case agentapi.Verifying, agentapi.Rechecking:
 		return w.onLanes(ctx, func(l *lane) error { return l.compare(false) })
 	case agentapi.Scrubbing:
-		return Scrub(ctx, w.job.Peers)
+		return Servers{w.dialer}.Scrub(ctx, w.job.Peers)
 	case agentapi.Purging:
 		return w.purge(ctx)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
@@ -20,6 +21,9 @@ type lane struct {
 
 	// lifetimeChanges is the source's count of them, before the lane read anything.
 	lifetimeChanges int64
+	keysPerRead     int
+	// checked is when it began to compare the present batch.
+	checked time.Time
 	// newestCAS is the highest that the source has shown so far.
 	newestCAS uint64
 	// copies are those that have yet to be entered in the ledger, and failed the keys whose writes were refused.
@@ -31,14 +35,14 @@ type lane struct {
 func (w *Worker) onLanes(ctx context.Context, work func(*lane) error) error {
 	return onEach(ctx, w.sources(), func(ctx context.Context, node string) (err error) {
 		l := &lane{Worker: w, ctx: ctx, node: node, targets: map[string]*arcus.Writer{}}
-		if l.source, err = arcus.DialBulk(ctx, w.route(node)); err != nil {
+		if l.source, err = w.dialer.DialBulk(ctx, w.route(node)); err != nil {
 			return err
 		}
 		stats, err := l.source.Stats(ctx)
 		if err != nil {
 			return err
 		}
-		l.lifetimeChanges = stats.Int("cmd_setattr")
+		l.lifetimeChanges, l.keysPerRead = stats.Int("cmd_setattr"), keysPerRead(stats)
 		if l.ledger, err = createLedger(l.ledgerFile(), l.lifetimeChanges); err != nil {
 			return err
 		}
@@ -61,7 +65,7 @@ func (l *lane) targetOf(key string) (*arcus.Writer, error) {
 		node = l.without.Owner(key)
 	}
 	if l.targets[node] == nil {
-		conn, err := arcus.DialBulk(l.ctx, l.route(node))
+		conn, err := l.dialer.DialBulk(l.ctx, l.route(node))
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +85,7 @@ func (l *lane) settle() error {
 		l.failed = nil
 		return l.deleteCopies(failed)
 	}
-	err := l.ledger.add(l.copies)
+	err := l.ledger.add(batch{l.checked, l.copies})
 	l.copies = l.copies[:0]
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
@@ -17,6 +18,12 @@ type entry struct {
 	// Version is the CAS of a key-value item, or the digest of a collection.
 	Version uint64
 	Bytes   int64
+}
+
+// batch is some entries, whose originals were read at Checked or later.
+type batch struct {
+	Checked time.Time
+	Entries []entry
 }
 
 // ledger lists one source's copies on disk, so that memory does not grow with their number. It starts with the
@@ -38,11 +45,11 @@ func createLedger(name string, lifetimeChanges int64) (*ledger, error) {
 	return l, l.encoder.Encode(lifetimeChanges)
 }
 
-func (l *ledger) add(batch []entry) error {
-	if len(batch) == 0 {
+func (l *ledger) add(b batch) error {
+	if len(b.Entries) == 0 {
 		return nil
 	}
-	return l.encoder.Encode(batch)
+	return l.encoder.Encode(b)
 }
 
 // finish puts the ledger in the place of the one before, unless the work on it failed.
@@ -53,7 +60,7 @@ func (l *ledger) finish(workErr error) error {
 	return os.Rename(l.file.Name(), l.name)
 }
 
-func readLedger(name string, visit func(lifetimeChanges int64, batch []entry) error) error {
+func readLedger(name string, visit func(lifetimeChanges int64, b batch) error) error {
 	file, err := os.Open(name)
 	if err != nil {
 		return err
@@ -62,11 +69,11 @@ func readLedger(name string, visit func(lifetimeChanges int64, batch []entry) er
 	decoder := gob.NewDecoder(file)
 	var lifetimeChanges int64
 	for err = decoder.Decode(&lifetimeChanges); err == nil; {
-		var batch []entry
-		if err = decoder.Decode(&batch); errors.Is(err, io.EOF) {
+		var b batch
+		if err = decoder.Decode(&b); errors.Is(err, io.EOF) {
 			return nil
 		} else if err == nil {
-			err = visit(lifetimeChanges, batch)
+			err = visit(lifetimeChanges, b)
 		}
 	}
 	return err

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
-	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
 
 // purge deletes the moving keys, since nobody knows any more which of them are right. A node that fails holds up no other.
@@ -29,7 +28,7 @@ func (w *Worker) purge(ctx context.Context) error {
 }
 
 func (w *Worker) purgeNode(ctx context.Context, node string) error {
-	conn, err := arcus.DialBulk(ctx, w.route(node))
+	conn, err := w.dialer.DialBulk(ctx, w.route(node))
 	if err != nil {
 		return err
 	}
@@ -37,26 +36,12 @@ func (w *Worker) purgeNode(ctx context.Context, node string) error {
 	if canScan, err := conn.CanScan(ctx); !canScan {
 		return err
 	}
-	writer := conn.Writer()
-	return conn.Scan(func(batch []arcus.Key) error {
-		moving := slices.DeleteFunc(names(batch), func(key string) bool { return !w.moves(key) })
-		return w.deleteAll(writer, moving, func(p *agentapi.Progress) *agentapi.Tally { return &p.Invalidated })
+	_, err = conn.DeleteWhere(ctx, func(key string) bool {
+		moves := w.moves(key)
+		if moves {
+			w.note(func(p *agentapi.Progress) { p.Invalidated.Count(int64(len(key))) })
+		}
+		return moves
 	})
-}
-
-func (w *Worker) deleteAll(writer *arcus.Writer, keys []string, tally func(*agentapi.Progress) *agentapi.Tally) error {
-	for _, key := range keys {
-		if !arcus.Addressable(key) {
-			continue
-		}
-		err := writer.Delete(key, func(existed bool) {
-			if existed {
-				w.note(func(p *agentapi.Progress) { tally(p).Count(int64(len(key))) })
-			}
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return writer.Settle()
+	return err
 }

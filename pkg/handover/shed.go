@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
 
@@ -29,7 +28,7 @@ func (w *Worker) shedCold(ctx context.Context) error {
 	// ARCUS's order is only right to a minute, so some hot items go too. Slowly, they come back before many are missing.
 	gentle := int64((1 - excess) * float64(own.used) / max(w.job.Spread, time.Millisecond).Seconds())
 	w.throttle = newThrottle(min(gentle, cmp.Or(w.job.BytesPerSecond, gentle)))
-	return onServers(ctx, w.routes(w.sources()), func(ctx context.Context, conn *arcus.Bulk) error {
+	return onServers(ctx, w.dialer, w.routes(w.sources()), func(ctx context.Context, conn *arcus.Bulk) error {
 		lists, err := conn.Evictable(ctx)
 		for list, items := range lists {
 			if err == nil {
@@ -46,7 +45,7 @@ func (w *Worker) shedList(conn *arcus.Bulk, list int, count int64) error {
 		if keys = slices.DeleteFunc(keys, func(key string) bool { return !arcus.Addressable(key) }); err != nil || len(keys) == 0 {
 			return err
 		}
-		if err := w.deleteAll(writer, keys, func(p *agentapi.Progress) *agentapi.Tally { return &p.Skipped }); err != nil {
+		if err := w.shed(writer, keys); err != nil {
 			return err
 		}
 		count -= int64(len(keys))
@@ -59,7 +58,7 @@ type totals struct{ items, used, limit int64 }
 
 func (w *Worker) figures(ctx context.Context, nodes []string) (sum totals, err error) {
 	var mu sync.Mutex
-	err = onServers(ctx, w.routes(nodes), func(ctx context.Context, conn *arcus.Bulk) error {
+	err = onServers(ctx, w.dialer, w.routes(nodes), func(ctx context.Context, conn *arcus.Bulk) error {
 		stats, err := conn.Stats(ctx)
 		mu.Lock()
 		defer mu.Unlock()
@@ -67,4 +66,18 @@ func (w *Worker) figures(ctx context.Context, nodes []string) (sum totals, err e
 		return err
 	})
 	return sum, err
+}
+
+func (w *Worker) shed(writer *arcus.Writer, keys []string) error {
+	for _, key := range keys {
+		err := writer.Delete(key, func(existed bool) {
+			if existed {
+				w.skip(int64(len(key)))
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return writer.Settle()
 }

@@ -49,7 +49,7 @@ func (s *scene) holdAt(direction agentapi.Direction, point string, marks ...stri
 	return st
 }
 
-var points = []string{"before-Copying", "after-Copying", "after-CatchingUp", "before-Verifying", "after-Verifying", "after-Rechecking", "after-Scrubbing"}
+var points = []string{"before-Copying", "after-Copying", "after-CatchingUp", "before-Verifying", "after-Verifying", "after-Rechecking"}
 
 func TestNoWrongValueSurvivesADeathAtAnyStep(t *testing.T) {
 	t.Parallel()
@@ -57,9 +57,6 @@ func TestNoWrongValueSurvivesADeathAtAnyStep(t *testing.T) {
 	for _, direction := range []agentapi.Direction{agentapi.Join, agentapi.Leave} {
 		for _, point := range points {
 			for victim, strike := range strikes {
-				if direction == agentapi.Leave && point == "after-Scrubbing" {
-					continue
-				}
 				t.Run(fmt.Sprint(direction, "/", point, "/", victim), func(t *testing.T) {
 					t.Parallel()
 					st := lab.newScene(t).holdAt(direction, point)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/ring"
-	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
@@ -169,11 +168,11 @@ func noticesQuietChanges(s *scene) {
 	to := traffic.Connect(s, joiner.address())
 	for name, kept := range map[string]bool{"early": true, "still": true, "touched": false, "list": false, "late": false} {
 		assert.Equal(s, kept, has(to, key(name)), name)
-		assert.False(s, has(from, key(name)), "the source is scrubbed")
+		assert.False(s, has(from, key(name)), "the source is purged")
 	}
 	_, lifetime := lifetimeApart(to, key("early"))
 	assert.InDelta(s, 850, lifetime, 150)
-	assert.Equal(s, []string{"migration"}, s.znodes.List(s, s.claim()))
+	assert.Equal(s, []string{"migration", "purges"}, s.znodes.List(s, s.claim()))
 }
 
 func takesTurns(s *scene) {
@@ -268,8 +267,7 @@ func fallsBackWithoutWorker(s *scene) {
 }
 
 func fallsBackBesideOldServer(s *scene) {
-	recent, old := s.ringOf(1)[0], s.newNode()
-	old.command = append(rig.OldArcusCommand(s), old.command[len(s.server):]...)
+	recent, old := s.ringOf(1)[0], s.oldNode()
 	s.cluster.Load(100, 10)
 	assert.Empty(s, s.awaitSettled(recent, old.start()), "it joins plainly")
 	assert.True(s, old.status(s).TooOldToMigrate)
@@ -298,10 +296,8 @@ func stopsWhenWithdrawn(s *scene) {
 func outlivesItsConnection(s *scene) {
 	source := s.ringOf(1)[0]
 	values := s.cluster.Load(2000, 100)
-	proxy := rig.StartProxy(s.T, s.ensemble.Servers[0])
-	s.lab = &lab{ensemble: zookeeper.Address{Servers: []string{proxy.Address}}, agent: s.agent, server: s.server}
-	joiner := s.newNode().mark("hold-after-Copying").start()
-	joiner.awaitHeld("after-Copying")
+	joiner, proxy := s.viaProxy()
+	joiner.mark("hold-after-Copying").start().awaitHeld("after-Copying")
 	session := s.znodes.Stat(s, s.claim()+"/lock").EphemeralOwner
 	proxy.Cut(false)
 	rig.Await(s, func(c *assert.CollectT) {

@@ -7,6 +7,7 @@ package migration
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -37,8 +38,16 @@ type lab struct {
 	scenes   atomic.Int32
 }
 
+// buildAgent takes the one in ARCUS_AGENT if there is one, which shows how an older release fares.
+func buildAgent(t *testing.T) string {
+	if agent := os.Getenv("ARCUS_AGENT"); agent != "" {
+		return agent
+	}
+	return rig.Build(t, "cmd/arcus-agent")
+}
+
 func newLab(t *testing.T) *lab {
-	return &lab{ensemble: zookeeper.Address{Servers: rig.StartZooKeeper(t).Chroot(t).Servers}, agent: rig.Build(t, "cmd/arcus-agent"), server: rig.ArcusCommand(t)}
+	return &lab{ensemble: zookeeper.Address{Servers: rig.StartZooKeeper(t).Chroot(t).Servers}, agent: buildAgent(t), server: rig.ArcusCommand(t)}
 }
 
 // scene is a service code of its own, with migration on.
@@ -71,7 +80,7 @@ func (s *scene) setMigration(migration agentapi.Migration) {
 	require.NoError(s, err)
 }
 
-// awaitSettled waits for a ring of exactly the nodes with no hand-over going on, and takes the outcomes so far.
+// awaitSettled waits for a ring of exactly the nodes with no hand-over going on and no purge owed, and takes the outcomes so far.
 func (s *scene) awaitSettled(nodes ...*node) (outcomes []agentapi.Handover) {
 	s.Helper()
 	var want []string
@@ -87,6 +96,7 @@ func (s *scene) awaitSettled(nodes ...*node) (outcomes []agentapi.Handover) {
 		}
 		assert.NotContains(c, s.znodes.List(c, s.claim()), "handover")
 		assert.NotContains(c, s.znodes.List(c, s.claim()), "lock")
+		assert.False(c, s.purgeIsOwed(c))
 	})
 	for _, name := range s.znodes.List(s, s.claim()) {
 		if strings.HasPrefix(name, "outcome-") {
@@ -99,6 +109,38 @@ func (s *scene) awaitSettled(nodes ...*node) (outcomes []agentapi.Handover) {
 		}
 	}
 	return outcomes
+}
+
+// purgeIsOwed reads the stored format by itself.
+func (s *scene) purgeIsOwed(t require.TestingT) bool {
+	var log struct {
+		Ring    struct{ Version int32 }
+		Changes []any
+	}
+	data, _, err := s.znodes.Get(s.claim() + "/purges")
+	if errors.Is(err, zk.ErrNoNode) {
+		return false
+	}
+	require.NoError(t, err)
+	require.NoError(t, json.Unmarshal(data, &log))
+	return len(log.Changes) > 0 || log.Ring.Version != s.znodes.Stat(t, s.list()).Cversion
+}
+
+// awaitNotice waits until an agent has said that a node lost its keys.
+func (s *scene) awaitNotice(cause string) {
+	s.Helper()
+	rig.Await(s, func(c *assert.CollectT) { assert.Contains(c, s.notices(c), cause) })
+}
+
+func (s *scene) notices(t require.TestingT) (all string) {
+	for _, name := range s.znodes.List(t, s.claim()) {
+		if strings.HasPrefix(name, "notice-") {
+			data, _, err := s.znodes.Get(s.claim() + "/" + name)
+			require.NoError(t, err)
+			all += string(data)
+		}
+	}
+	return all
 }
 
 // awaitHandedOver is awaitSettled for one hand-over that has to succeed.

@@ -20,6 +20,7 @@ type settings struct {
 	ensemble       string
 	sessionTimeout time.Duration
 	canScrub       bool
+	noCAS          bool
 	// tooOldToScan plays a server before 1.13.4.
 	tooOldToScan bool
 	// cannotSwitchOver is asked for by "switchover=off" in the replication settings. Their real format is not public.
@@ -28,7 +29,7 @@ type settings struct {
 
 const (
 	flagsWithValue = "abcefglmnopstuzBDEIPRUX"
-	flagsAlone     = "dkqrvCLM"
+	flagsAlone     = "dkqrvLM"
 )
 
 // parseFlags reads the command line as getopt does, and exits on what the real server refuses.
@@ -45,6 +46,8 @@ func parseFlags(args []string) settings {
 				os.Exit(0)
 			case letter == 'S':
 				exit(exitUsage, "this server is built without SASL")
+			case letter == 'C':
+				s.noCAS = true
 			case strings.IndexByte(flagsAlone, letter) >= 0:
 			case strings.IndexByte(flagsWithValue, letter) < 0 || letters == "" && i+1 == len(args):
 				exit(1, "illegal argument -%c", letter)
@@ -93,6 +96,7 @@ func (s *settings) set(letter byte, value string) {
 			exit(1, "-I must be from 20 KB to 128 MB")
 		}
 	case 'e':
+		s.noCAS = s.noCAS || strings.Contains(value, "use_cas=false")
 		s.readReplicationSettings(value)
 	case 'E', 'X':
 		if _, err := os.Stat(value); err != nil {

@@ -39,7 +39,7 @@ func (s *server) get(keys []string, withCAS bool) string {
 		it := s.store.get(key)
 		found := it != nil && it.collection == nil
 		if s.store.countGet("get", key, found); found {
-			fmt.Fprintf(&reply, "VALUE %s %s %d%s\r\n%s\r\n", key, it.flags, len(it.value), either(withCAS, fmt.Sprint(" ", it.cas), ""), it.value)
+			fmt.Fprintf(&reply, "VALUE %s %s %d%s\r\n%s\r\n", key, it.flags, len(it.value), either(withCAS, either(s.noCAS, " 0", fmt.Sprint(" ", it.cas)), ""), it.value)
 		}
 	}
 	return reply.String() + "END"
@@ -159,7 +159,7 @@ func (s *server) scan(cursor, countText string) string {
 	var found int
 	for end := min(bucketCount, bucket+count); bucket < end && found < count; bucket++ {
 		for _, it := range s.store.buckets[bucket] {
-			if kind := "K"; !it.expired() {
+			if kind := "K"; !it.expired() && !isReserved(it.key) {
 				if found++; it.collection != nil {
 					kind = strings.ToUpper(it.command[:1])
 				}

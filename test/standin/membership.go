@@ -149,7 +149,7 @@ func (m *membership) scrub() {
 	m.mu.Lock()
 	current := ring.New(m.members)
 	m.mu.Unlock()
-	m.store.sweep(func(key string) bool { return current.Owner(key) != m.address() })
+	m.store.sweep(func(key string) bool { return !isReserved(key) && current.Owner(key) != m.address() })
 }
 
 func (m *membership) pause() {

@@ -64,6 +64,13 @@ func (s *server) dispatch(words []string, data []byte) string {
 	case command == "flush_all":
 		s.store.sweep(func(string) bool { return true })
 		return "OK"
+	case command == "flush_prefix" && len(args) == 1:
+		var found bool
+		s.store.sweep(func(key string) bool {
+			found = found || prefixOf(key) == args[0]
+			return prefixOf(key) == args[0]
+		})
+		return either(found, "OK", notFound)
 	case command == "version":
 		return "VERSION " + version
 	case command == "stats":

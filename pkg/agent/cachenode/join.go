@@ -9,21 +9,31 @@ import (
 )
 
 // firstEnsemble returns where the server is to start: in the ring, or in one of its own if it is to be filled first.
-func (n *node) firstEnsemble(ctx context.Context) zookeeper.Address {
-	ensemble := n.Ensemble
-	if n.staged = false; ensemble.Chroot != "" || n.wantedMigration(ctx) == nil {
-		return ensemble
+func (n *node) firstEnsemble(ctx context.Context) (ensemble zookeeper.Address, err error) {
+	ensemble = n.Ensemble
+	if n.staged, err = n.mayBeFilled(ctx); !n.staged {
+		return ensemble, err
 	}
 	service, err := n.unwatched()
 	if err == nil {
-		var chroot string
-		if chroot, err = service.Stage(ctx, n.addressOf(n.Host)); err == nil {
-			n.staged, ensemble.Chroot = true, chroot
-			return ensemble
-		}
+		ensemble.Chroot, err = service.Stage(ctx, n.addressOf(n.Host))
 	}
-	n.log.Warn("Joining without keys, since the server cannot be staged", "error", err)
-	return ensemble
+	return ensemble, err
+}
+
+// mayBeFilled reports whether migration is on and there may be keys to move.
+func (n *node) mayBeFilled(ctx context.Context) (bool, error) {
+	service, err := n.unwatched()
+	if err != nil || n.Ensemble.Chroot != "" {
+		return false, err
+	}
+	handovers, err := service.Handovers(ctx)
+	if err != nil || handovers.Migration == nil {
+		return false, err
+	}
+	n.migrating.Store(true)
+	members, err := n.members(ctx)
+	return err == nil && !n.servers().AllEmpty(ctx, members), err
 }
 
 // unstage leaves the server paused and pointed at the real ring, like one that has fallen out of it.
@@ -58,11 +68,12 @@ func (r *run) rejoin(ctx context.Context) error {
 	if r.report.Obstruct(err); err != nil {
 		return nil
 	}
-	// While it was out, clients changed its keys on other nodes.
-	if err := r.conn.Flush(ctx); err != nil {
-		return err
+	err = r.changeRing(ctx, agentapi.Join, r.enterRing)
+	if _, unreachable := errors.AsType[zooKeeperError](err); unreachable {
+		r.report.Obstruct(err)
+		return nil
 	}
-	return r.changeRing(ctx, change{direction: agentapi.Join, switchRing: r.enterRing, plainly: r.enterRing})
+	return err
 }
 
 func (r *run) enterRing(ctx context.Context) error {
@@ -70,16 +81,24 @@ func (r *run) enterRing(ctx context.Context) error {
 		return err
 	}
 	if err := r.conn.Rejoin(ctx); err != nil {
+		r.disconnect()
 		return err
 	}
 	r.inRing, r.ringStale = true, true
 	return nil
 }
 
-// dropCopies empties a server whose hand-over has failed, or else ends it.
-func (r *run) dropCopies(ctx context.Context) {
-	r.disconnect() // A call that was cut off may have closed it.
-	if r.connect(ctx) != nil || r.conn.Flush(ctx) != nil {
-		r.server.Kill()
+// dropKeys empties a server that is to join, or else ends it.
+func (r *run) dropKeys(ctx context.Context) error {
+	err := r.connect(ctx)
+	if err == nil {
+		err = r.conn.Flush(ctx)
 	}
+	if err != nil {
+		r.server.Kill()
+		return err
+	}
+	r.reportLoss("it was out of the ring, because its ZooKeeper session had expired or its entry was deleted, " +
+		"and clients may have changed them on other nodes meanwhile")
+	return nil
 }

@@ -48,6 +48,20 @@ func addressesOf(ring []registry.Entry) []string {
 	return addresses
 }
 
+// hostOf returns the host name of a member, or its address if that cannot be read.
+func (n *node) hostOf(ctx context.Context, address string) string {
+	if address == n.address() {
+		return n.Host
+	}
+	if service, err := n.unwatched(); err == nil {
+		ring, _ := service.Ring(ctx)
+		if i := slices.IndexFunc(ring, func(entry registry.Entry) bool { return entry.Address() == address }); i >= 0 {
+			return ring[i].Host()
+		}
+	}
+	return address
+}
+
 // ownEntry finds the node in the ring, and returns session 0 if it is not there. The address alone
 // identifies it: nobody else can hold this pod's IP.
 func (n *node) ownEntry(ctx context.Context, service registry.Service) (entry registry.Entry, session int64, err error) {
@@ -56,7 +70,7 @@ func (n *node) ownEntry(ctx context.Context, service registry.Service) (entry re
 	}
 	ring, err := service.Ring(ctx)
 	for _, entry := range ring {
-		if entry.Address() == n.addressOf(n.ip) {
+		if entry.Address() == n.address() {
 			session, err := service.SessionOf(ctx, entry)
 			return entry, session, err
 		}
@@ -110,7 +124,7 @@ func (n *node) prepareToJoin(ctx context.Context) error {
 	if err := n.checkNotReplaced(ctx, service); err != nil {
 		return err
 	}
-	return service.CheckJoin(ctx, n.addressOf(n.ip), n.addressOf(n.Host))
+	return service.CheckJoin(ctx, n.address(), n.addressOf(n.Host))
 }
 
 // checkNotReplaced keeps out a node that was cut off for so long that its pod was made again elsewhere. Its session

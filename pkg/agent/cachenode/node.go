@@ -20,6 +20,7 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/handover"
 	"github.com/arcus-operator/arcus-operator/pkg/process"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
@@ -55,21 +56,28 @@ type Config struct {
 	SyncTime time.Duration
 }
 
-// node is driven by one goroutine. A second one tidies, and uses only what does not change or is atomic.
+// node is driven by one goroutine. Others sweep, and use only what does not change or is safe to share.
 type node struct {
 	Config
 	log    *slog.Logger
 	report *agent.Report
 	keeper *zookeeper.Keeper
+	dialer arcus.Dialer
 	ip     string
+
+	logbook *logbook
+	reserve *reserve
+	notices notices
 
 	// ringChanged holds a token whenever the ring has to be read again.
 	ringChanged chan struct{}
-	// handoversChanged does the same for the state of hand-overs, and migrating is what that last said.
-	handoversChanged chan struct{}
-	migrating        atomic.Bool
+	// purgesChanged does the same for the sweeper, and migrating is what that last read.
+	purgesChanged chan struct{}
+	migrating     atomic.Bool
 	// staged is true from a start outside the ring until the server is ready to be filled.
 	staged bool
+	// hasKeys is true from when the server is seen in a plain ring until the loss of its keys has been reported.
+	hasKeys bool
 	// session is the ZooKeeper session with which the server was last seen in the ring.
 	session int64
 	// group is the replication group to which the node was mapped when the server started.
@@ -88,30 +96,38 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 	if err := raiseOpenFileLimit(); err != nil {
 		return fmt.Errorf("raising the limit on open files: %w", err)
 	}
-	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1), handoversChanged: make(chan struct{}, 1)}
+	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1), purgesChanged: make(chan struct{}, 1)}
+	n.logbook, n.notices = &logbook{self: n.address(), changed: func() { signal(n.purgesChanged) }}, make(notices, maxNotices)
 	if n.replicated() && n.refuseOpenSource(ctx) {
 		return nil
 	}
 
 	// Leaving needs ZooKeeper after ctx has ended.
 	keepCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	var tidying sync.WaitGroup
-	defer tidying.Wait()
+	var sweeping sync.WaitGroup
+	defer sweeping.Wait()
 	defer stop()
+	n.reserve = newReserve(keepCtx, func(ctx context.Context) (*arcus.Bulk, error) { return n.dialer.DialBulk(ctx, n.loopback()) })
 	n.keeper = zookeeper.Keep(keepCtx, config.Ensemble, zookeeper.DialDirect, func() {
 		signal(n.ringChanged)
-		signal(n.handoversChanged)
+		signal(n.purgesChanged)
 	})
-	tidying.Go(func() { n.tidy(keepCtx) })
+	if !n.replicated() {
+		sweeping.Go(func() { n.sweep(keepCtx) })
+	}
 	return agent.Supervise(ctx, n, report)
 }
 
 // Start waits until joining would succeed, since a server that cannot join exits.
 func (n *node) Start(ctx context.Context) (*process.Process, error) {
+	n.reportLoss(n.report.Status().Crash)
+	ensemble := n.Ensemble
 	for since := time.Now(); ; {
 		err := n.prepareToJoin(ctx)
 		if err == nil && n.replicated() {
 			err = n.prepareToReplicate(ctx, since)
+		} else if err == nil {
+			ensemble, err = n.firstEnsemble(ctx)
 		}
 		if err == nil {
 			break
@@ -131,7 +147,6 @@ func (n *node) Start(ctx context.Context) (*process.Process, error) {
 	}
 	n.report.Obstruct(nil)
 
-	ensemble := n.firstEnsemble(ctx)
 	tuning, err := n.wantedTuning()
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
@@ -149,6 +164,14 @@ func signal(changed chan<- struct{}) {
 	default:
 	}
 }
+
+// address is the node's in the ring.
+func (n *node) address() string { return n.addressOf(n.ip) }
+
+// loopback is the only address that the server lets in when its connection limit is used up.
+func (n *node) loopback() string { return n.addressOf("127.0.0.1") }
+
+func (n *node) servers() handover.Servers { return handover.Servers{Dialer: n.dialer} }
 
 func (n *node) addressOf(host string) string {
 	return net.JoinHostPort(host, strconv.Itoa(n.Port))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
@@ -13,6 +14,8 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
+
+const scrubTimeout = time.Minute
 
 // errAwaitingPromotion is no obstacle: it ends by itself.
 var errAwaitingPromotion = errors.New("a slave is about to be promoted")
@@ -33,7 +36,7 @@ func (n *node) readGroup(ctx context.Context) (g group, err error) {
 	ring, err := service.Ring(ctx)
 	for _, entry := range ring {
 		switch {
-		case entry.Group() != n.group || entry.Address() == n.addressOf(n.ip):
+		case entry.Group() != n.group || entry.Address() == n.address():
 		case entry.Role() == agentapi.Master:
 			g.hasMaster = true
 		default:
@@ -63,7 +66,7 @@ func (n *node) prepareToReplicate(ctx context.Context, since time.Time) error {
 	if n.group, err = service.GroupOf(ctx, n.addressOf(n.Host)); err != nil {
 		return err
 	}
-	if err := service.ClearGroup(ctx, n.group, n.addressOf(n.ip)); err != nil {
+	if err := service.ClearGroup(ctx, n.group, n.address()); err != nil {
 		return err
 	}
 	g, err := n.readGroup(ctx)
@@ -98,6 +101,28 @@ func (r *run) leaveGroup(ctx context.Context) {
 			r.log.Warn("Stopping as the master, after which a slave is promoted", "cause", err)
 		}
 	}
+}
+
+// scrubSurvivors makes the other nodes drop their old values of this group's keys, which would be read
+// again once it is gone.
+func (r *run) scrubSurvivors(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, scrubTimeout)
+	defer cancel()
+	members, err := r.members(ctx)
+	if err != nil {
+		r.log.Warn("Could not find the other nodes to scrub them", "error", err)
+	}
+	var scrubs sync.WaitGroup
+	for _, member := range members {
+		if member != r.address() {
+			scrubs.Go(func() {
+				if err := r.servers().Scrub(ctx, []string{member}); err != nil {
+					r.log.Warn("Could not scrub a node", "error", err)
+				}
+			})
+		}
+	}
+	scrubs.Wait()
 }
 
 // noteSlaves remembers since when each slave has been listed. A server that starts again has a new session.

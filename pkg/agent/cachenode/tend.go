@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -31,6 +32,8 @@ type run struct {
 	inRing bool
 	// redirected is whether a staged server has been told the real ensemble.
 	redirected bool
+	// probed is whether the status says if the server has CAS.
+	probed bool
 
 	// listedAt is when the server was first seen in its group, and hasData whether it has since been more than a new slave.
 	listedAt time.Time
@@ -43,6 +46,7 @@ type run struct {
 func (n *node) Tend(ctx context.Context, server *process.Process) (agent.Ending, error) {
 	r := &run{node: n, server: server}
 	defer r.disconnect()
+	defer n.reserve.drop()
 	tending, cancel := agent.Until(ctx, server)
 	defer cancel()
 
@@ -79,6 +83,7 @@ func (r *run) tend(ctx context.Context) error {
 			// It answers nothing until it has joined, and exits by itself if it cannot.
 		case time.Since(lastWell) > r.Patience:
 			r.log.Error("Restarting the server", "cause", err)
+			r.reportLoss(fmt.Sprintf("its server was restarted after %s of this: %v", r.Patience, err))
 			return nil
 		}
 
@@ -140,7 +145,7 @@ func (r *run) checkListing(ctx context.Context) error {
 		r.report.Enter(agentapi.FallenOut)
 		return errUnaware
 	}
-	r.inRing, r.ringStale = true, false
+	r.inRing, r.ringStale, r.hasKeys = true, false, !r.replicated()
 	r.report.Enter(r.phaseAs(role))
 	return nil
 }
@@ -152,15 +157,35 @@ func (r *run) inspect(ctx context.Context) (paused bool, err error) {
 	if err := r.retune(ctx); err != nil {
 		return false, err
 	}
+	if !r.replicated() {
+		r.reserve.fill()
+	}
+	if err := r.probeCAS(ctx); err != nil {
+		return false, err
+	}
 	return r.conn.Paused(ctx)
+}
+
+// probeCAS waits until migration is on, because it shows in the server's figures.
+func (r *run) probeCAS(ctx context.Context) error {
+	if r.probed || !r.migrating.Load() {
+		return nil
+	}
+	hasCAS, err := r.conn.HasCAS(ctx)
+	if _, refused := errors.AsType[*arcus.ReplyError](err); refused {
+		return nil // It is full and does not evict, so the next check tries again.
+	}
+	if r.probed = err == nil; r.probed {
+		r.report.Update(func(s *agentapi.Status) { s.NoCAS = !hasCAS })
+	}
+	return err
 }
 
 func (r *run) connect(ctx context.Context) error {
 	if r.conn != nil {
 		return nil
 	}
-	// Only this address is let in when the connection limit is used up.
-	conn, err := arcus.Dial(ctx, r.addressOf("127.0.0.1"))
+	conn, err := r.dialer.Dial(ctx, r.loopback())
 	if err != nil {
 		return err
 	}

@@ -48,12 +48,6 @@ func (l Log) Advance(ring Ring, record *agentapi.Handover, self string) Log {
 		return slices.Contains(ring.Nodes, m.Node) && !slices.Contains(ring.Entered, m.Node)
 	}
 	joins := ring.JoinsSince(l.Ring)
-	unseen := joins > len(ring.Entered)
-	// Members without an agent come and go for as long as the cache has no pods. That is no reason to empty them.
-	if unseen && !slices.Contains(ring.Nodes, self) && !slices.ContainsFunc(l.Members, func(m Member) bool { return m.HasAgent && stays(m) }) {
-		return l.restarted(ring)
-	}
-
 	next := l
 	next.Ring, next.Members = ring.Position, nil
 	for _, m := range l.Members {
@@ -65,9 +59,12 @@ func (l Log) Advance(ring Ring, record *agentapi.Handover, self string) Log {
 	}
 	for _, node := range ring.Entered {
 		next = next.withEntry(node, l.Serial, node == l.LastOut && joins == 1)
+		if slices.Contains(next.Departed, node) && len(ring.Nodes) > 1 {
+			next = next.withChange(Returned, node)
+		}
 	}
-	if unseen {
-		next = next.withChange(Unseen, "")
+	if joins > len(ring.Entered) {
+		next = next.withUnseenJoin(self)
 	}
 	switch {
 	case joins > 0:
@@ -85,6 +82,17 @@ func (l Log) restarted(ring Ring) Log {
 		next = next.withEntry(node, l.Serial, false)
 	}
 	return next.pruned()
+}
+
+// withUnseenJoin spares a ring that has only members without an agent. Those come and go for as long as the cache has no pods.
+func (l Log) withUnseenJoin(self string) Log {
+	if slices.ContainsFunc(l.Members, func(m Member) bool { return m.HasAgent || m.Node == self }) {
+		return l.withChange(Unseen, "")
+	}
+	for _, node := range l.Nodes() {
+		l = l.withChange(Joined, node)
+	}
+	return l
 }
 
 func (l Log) withDeparture(m Member, record *agentapi.Handover) Log {

@@ -71,6 +71,10 @@ const (
 	Crashed Kind = "Crashed"
 )
 
+// Returned concerns only the node itself, which deletes the keys that any other member would take from it. It is back at
+// its old address, where a late client may still write by a ring that lacks some of them.
+const Returned Kind = "Returned"
+
 // For these, a member deletes all of its keys.
 const (
 	// Unverified concerns only the node itself, which entered the ring with keys that may be out of date.
@@ -86,7 +90,7 @@ func (k Kind) IsPrecaution() bool { return k == Leaving || k == Crashed }
 func (k Kind) Empties() bool { return k == Unverified || k == Unseen }
 
 func (m Member) owes(c Change) bool {
-	return c.Serial > m.Purged && (c.Node == m.Node) == (c.Kind == Unverified)
+	return c.Serial > m.Purged && (c.Node == m.Node) == (c.Kind == Unverified || c.Kind == Returned)
 }
 
 // Owed returns the changes that a member has yet to purge for, oldest first.
