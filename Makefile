@@ -11,7 +11,7 @@ OPENSHIFT ?= false
 # docker, podman or buildah, and further arguments for its "build".
 CONTAINER_TOOL ?= docker
 BUILD_ARGS ?=
-# Further arguments for the operator under "run", and for the tests under "compat", "e2e", "soak" and "bench".
+# Further arguments for the operator under "run", and for the tests under "compat", "e2e", "simulate", "soak" and "bench".
 ARGS ?=
 BENCH ?= .
 # How long the linters may take together.
@@ -30,7 +30,8 @@ SHELL := /usr/bin/env bash
 GO_TEST := go test -vet off -count 1
 GENERATED := apis/v1/zz_generated.deepcopy.go config bundle bundle.Dockerfile catalog charts install.yaml docs/api.md go.mod go.sum
 # The packages that run goroutines of their own and build quickly with the race detector.
-RACE_PACKAGES := ./pkg/agent/... ./pkg/arcus ./pkg/backup ./pkg/process ./pkg/registry ./pkg/zookeeper
+RACE_PACKAGES := ./pkg/agent ./pkg/agent/cachenode ./pkg/agent/zkmember ./pkg/arcus ./pkg/backup ./pkg/process ./pkg/registry ./pkg/zookeeper \
+	./test/migration
 
 .PHONY: help
 help: ## List the targets.
@@ -50,10 +51,10 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours soak bench fuzz
-check: ## Run all that .ci/run does, the fuzzers and all end-to-end suites.
+.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours simulate soak bench fuzz
+check: ## Run all that .ci/run does, the fuzzers, the long simulation and all end-to-end suites.
 	.ci/run
-	@$(MAKE) --no-print-directory fuzz e2e FUZZTIME=$(or $(FUZZTIME),20000x)
+	@$(MAKE) --no-print-directory fuzz simulate e2e FUZZTIME=$(or $(FUZZTIME),20000x)
 
 generate: ## Generate the deep-copy code.
 	@hack/install go controller-gen
@@ -78,7 +79,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint, for at most LINT_
 test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
 	@hack/console-form
-	CGO_ENABLED=1 CC=gcc $(GO_TEST) -tags integration -race $(RACE_PACKAGES)
+	CGO_ENABLED=1 CC=gcc $(GO_TEST) -tags integration -timeout 20m -parallel 8 -race $(RACE_PACKAGES)
 	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
 
 compat: ## Check that the tree still offers what each commit in RELEASES did.
@@ -102,6 +103,10 @@ e2e-nodes: ## Test spreading, drains and lost nodes on a cluster of three.
 
 e2e-neighbours: ## Test with NetworkPolicy enforced, the Prometheus Operator, ZooKeeper 3.9 and Kubernetes 1.30.
 	@hack/e2e-neighbours $(ARGS)
+
+simulate: ## Simulate 100,000 runs of ring changes and faults, or as ARGS has it: -runs N -seed FIRST.
+	@hack/install go
+	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/simulation -runs 100000 $(ARGS)
 
 soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)

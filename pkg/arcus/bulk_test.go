@@ -88,3 +88,29 @@ func FuzzBulkReplies(f *testing.F) {
 		_, _ = bulkReplying(replies).Coldest(0, 1)
 	})
 }
+
+func TestOnlyAnUnknownCommandMeansThatAServerIsTooOld(t *testing.T) {
+	for _, reply := range []string{"ERROR", "ERROR no matching command", "ERROR unknown command"} {
+		canScan, err := bulkReplying(reply + "\r\n").CanScan(t.Context())
+		require.NoError(t, err)
+		assert.False(t, canScan)
+	}
+	for _, reply := range []string{"SERVER_ERROR out of memory.", "CLIENT_ERROR unauthorized"} {
+		_, err := bulkReplying(reply + "\r\n").CanScan(t.Context())
+		require.ErrorContains(t, err, reply)
+	}
+}
+
+func TestADeletionByNameSaysWhatItCouldNotName(t *testing.T) {
+	for page, want := range map[string]bool{
+		"KEYS 2 0\r\ndoomed K 0\r\nspared key K 0\r\n":    true,
+		"KEYS 2 0\r\ndoomed K 0\r\ndoomed key K 0\r\n":    false,
+		"KEYS 2 0\r\ndoomed K 0\r\nspared\r\nkey K 0\r\n": false,
+	} {
+		conn, socket := replying("NOT_FOUND\r\n" + page + "END\r\nVERSION 1\r\n")
+		complete, err := (&Bulk{conn}).DeleteWhere(t.Context(), func(key string) bool { return strings.HasPrefix(key, "doomed") })
+		require.NoError(t, err)
+		assert.Equal(t, want, complete, page)
+		assert.Equal(t, "flush_prefix arcus\r\nscan key 0 count 200\r\ndelete doomed noreply\r\nversion\r\n", socket.sent.String())
+	}
+}

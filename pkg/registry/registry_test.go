@@ -35,17 +35,21 @@ type scene struct {
 func TestRegistry(t *testing.T) {
 	zk := rig.StartZooKeeper(t)
 	for name, run := range map[string]func(*scene){
-		"maps exactly the given nodes":       mapsExactly,
-		"restores what was deleted":          restores,
-		"refuses a second owner":             refusesSecondOwner,
-		"adopts only when told to":           adopts,
-		"leaves what others made or use":     leavesOthersAlone,
-		"removes only the session it judged": removesOnlyThatSession,
-		"survives being cut off anywhere":    survivesInterruption,
-		"lays out replication groups":        laysOutGroups,
-		"leaves the groups of others alone":  leavesOtherGroupsAlone,
-		"clears a dead member's seat":        clearsADeadMembersSeat,
-		"tells one ensemble from another":    tellsEnsemblesApart,
+		"maps exactly the given nodes":        mapsExactly,
+		"restores what was deleted":           restores,
+		"refuses a second owner":              refusesSecondOwner,
+		"adopts only when told to":            adopts,
+		"leaves what others made or use":      leavesOthersAlone,
+		"removes only the session it judged":  removesOnlyThatSession,
+		"survives being cut off anywhere":     survivesInterruption,
+		"lays out replication groups":         laysOutGroups,
+		"leaves the groups of others alone":   leavesOtherGroupsAlone,
+		"clears a dead member's seat":         clearsADeadMembersSeat,
+		"tells one ensemble from another":     tellsEnsemblesApart,
+		"spares the lock of a successor":      sparesTheLockOfASuccessor,
+		"locks again after a removal by hand": locksAgainAfterARemovalByHand,
+		"keeps only the latest news":          keepsOnlyTheLatestNews,
+		"finds purges that no agent entered":  findsPurgesThatNoAgentHasEntered,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -52,6 +52,8 @@ func TestServer(t *testing.T) {
 		"limits connections, except from loopback":           limitsConnections,
 		"answers about items as recorded":                    answersAboutItems,
 		"raises its CAS with each write but no new lifetime": raisesCAS,
+		"hides the reserved prefix":                          hidesTheReservedPrefix,
+		"shows whether it has CAS":                           showsWhetherItHasCAS,
 		"lists all keys, and the coldest first":              listsKeys,
 		"is filled outside the ring and then joins":          joinsFromStaging,
 		"counts what it serves":                              countsWhatItServes,

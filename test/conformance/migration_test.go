@@ -114,3 +114,34 @@ func joinsFromStaging(s *scene) {
 	_, err := conn.Get(s.Context(), "early")
 	assert.NoError(s, err)
 }
+
+func hidesTheReservedPrefix(s *scene) {
+	bulk, raw := s.joinRecent()
+	empty := func() bool {
+		empty, err := bulk.IsEmpty(s.Context())
+		require.NoError(s, err)
+		return empty
+	}
+	require.NoError(s, bulk.FlushReserved(s.Context()), "there is nothing to flush")
+	assert.True(s, empty())
+	raw.Must("set arcus:a 0 0 1\r\nx")
+	raw.Must("set arcus:b:c 0 0 1\r\nx")
+	assert.False(s, empty())
+	require.NoError(s, bulk.Scan(func(page []arcus.Key) error {
+		assert.Empty(s, page)
+		return nil
+	}))
+
+	raw.Must("set arcusx:a 0 0 1\r\nx")
+	require.NoError(s, bulk.FlushReserved(s.Context()))
+	assert.Equal(s, []string{"VALUE arcusx:a 0 1", "x"}, raw.Must("get arcus:a arcus:b:c arcusx:a"))
+}
+
+func showsWhetherItHasCAS(s *scene) {
+	for args, want := range map[string]bool{"": true, "-C": false, "-e use_cas=false": false} {
+		_, conn := s.join(strings.Fields(args)...)
+		has, err := conn.HasCAS(s.Context())
+		require.NoError(s, err)
+		assert.Equal(s, want, has, args)
+	}
+}

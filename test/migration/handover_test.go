@@ -151,7 +151,7 @@ func noticesQuietChanges(s *scene) {
 	store(from, key("list"), "lop create KEY 0 0 0")
 	joiner.start().awaitHeld("after-Copying")
 	assert.Len(s, s.znodes.List(s, s.list()), 1, "clients do not see the joiner yet")
-	assert.EqualValues(s, 5, joiner.status(s).Handover.Moved.Keys)
+	rig.Await(s, func(c *assert.CollectT) { assert.EqualValues(c, 5, joiner.status(c).Handover.Moved.Keys) })
 	store(from, key("early"), "touch KEY 1000")
 	joiner.resume("after-Copying")
 

@@ -38,12 +38,15 @@ type lab struct {
 	scenes   atomic.Int32
 }
 
+// agentFlags give the agents the race detector when the tests have it.
+var agentFlags []string
+
 // buildAgent takes the one in ARCUS_AGENT if there is one, which shows how an older release fares.
 func buildAgent(t *testing.T) string {
 	if agent := os.Getenv("ARCUS_AGENT"); agent != "" {
 		return agent
 	}
-	return rig.Build(t, "cmd/arcus-agent")
+	return rig.Build(t, "cmd/arcus-agent", agentFlags...)
 }
 
 func newLab(t *testing.T) *lab {
@@ -221,7 +224,7 @@ func (n *node) startBare() *node {
 
 func (n *node) run(argv []string) *node {
 	process, ended := exec.Command(argv[0], argv[1:]...), make(chan struct{}) //nolint:noctx // The clean-up ends its whole group.
-	process.Env, process.SysProcAttr = append(os.Environ(), agentapi.PodIPsVariable+"=127.0.0.1"), &syscall.SysProcAttr{Setpgid: true}
+	process.Env, process.SysProcAttr = append(os.Environ(), agentapi.PodIPsVariable+"=127.0.0.1", "GORACE=atexit_sleep_ms=0"), &syscall.SysProcAttr{Setpgid: true}
 	log, err := os.CreateTemp(n.dir, "log")
 	require.NoError(n, err)
 	defer log.Close()
@@ -239,7 +242,11 @@ func (n *node) run(argv []string) *node {
 			_ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL)
 			<-ended
 		}
-		if text, _ := os.ReadFile(log.Name()); n.Failed() {
+		text, _ := os.ReadFile(log.Name())
+		if _, race, found := strings.Cut(string(text), "WARNING: DATA RACE"); found {
+			n.Errorf("the agent has a data race: %.4000s", race)
+		}
+		if n.Failed() {
 			n.Logf("%s:\n%s", n.address(), text[max(0, len(text)-9000):])
 		}
 	})

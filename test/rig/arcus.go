@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,11 +18,13 @@ import (
 const module = "github.com/arcus-operator/arcus-operator"
 
 // Build compiles one of this module's commands and returns its path.
-func Build(t testing.TB, command string) string {
+func Build(t testing.TB, command string, flags ...string) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), path.Base(module+"/"+command))
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", program, path.Join(module, command))
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	build := exec.CommandContext(t.Context(), "go", slices.Concat([]string{"build", "-o", program}, flags, []string{path.Join(module, command)})...)
+	if !slices.Contains(flags, "-race") {
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
 	output, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	return program

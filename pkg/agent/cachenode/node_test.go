@@ -33,7 +33,7 @@ func TestNode(t *testing.T) {
 		"flushes and rejoins after an expiry":       rejoinsAfterExpiry,
 		"stays out once the operator evicted it":    staysOutWhenEvicted,
 		"stays out while a successor has its place": staysOutWhenReplaced,
-		"scrubs, leaves, and only then stops":       leavesInOrder,
+		"purges, leaves, and only then stops":       leavesInOrder,
 		"retunes, or says that the server refuses":  retunes,
 		"gives up on a server that never comes up":  givesUp,
 		"names an address that ARCUS cannot use":    refusesBadIdentity,
@@ -96,21 +96,31 @@ func restartsHungServer(s *scene) {
 	n.awaitNewSession(old)
 }
 
+// stale stores a key that the node owns, and that goes to the other node while it is out.
+func (n *node) stale(other *node) (key string) {
+	own := rig.Loopback(n.config.Port)
+	for i, owners := 0, ring.New([]string{own, rig.Loopback(other.config.Port)}); key == "" || owners.Owner(key) != own; i++ {
+		key = fmt.Sprint(i)
+	}
+	n.set(key)
+	return key
+}
+
 func rejoinsWhenDelisted(s *scene) {
-	n := s.joinedNode()
-	n.set("stale")
+	other, n := s.joinedNode(), s.joinedNode()
+	key := n.stale(other)
 	old := n.session(s)
 	s.znodes.Remove(s, cacheList+"/"+n.entry())
 	n.awaitNewSession(old)
-	assert.False(s, n.has("stale"))
+	assert.False(s, n.has(key))
 	assert.Zero(s, n.report.Status().Restarts)
 }
 
 func rejoinsAfterExpiry(s *scene) {
-	proxy := rig.StartProxy(s, s.ensemble.Servers[0])
+	other, proxy := s.joinedNode(), rig.StartProxy(s, s.ensemble.Servers[0])
 	s.ensemble.Servers = []string{proxy.Address}
 	n := s.joinedNode("-o", "10")
-	n.set("stale")
+	key := n.stale(other)
 	old := n.session(s)
 
 	proxy.Cut(true)
@@ -118,7 +128,7 @@ func rejoinsAfterExpiry(s *scene) {
 	assert.Equal(s, agentapi.Joined, n.report.Status().Phase, "it cannot tell this from an outage")
 	proxy.Cut(false)
 	n.awaitNewSession(old)
-	assert.False(s, n.has("stale"))
+	assert.False(s, n.has(key))
 	assert.Zero(s, n.report.Status().Restarts)
 }
 

@@ -13,7 +13,7 @@ func (w *world) write(key int) {
 	if lag := min(w.upTo(purgelog.ClientLag), w.now.Sub(w.clientsSince)); w.chance(1.0 / 3) {
 		ring = w.zk.ringAt(w.now.Add(-lag))
 	}
-	owner, believed := w.owner(key, w.zk.nodes...), w.owner(key, ring...)
+	owner, believed := w.owner(key, w.zk.lastRing()...), w.owner(key, ring...)
 	if believed == "" || !w.node(believed).answers() {
 		return
 	}

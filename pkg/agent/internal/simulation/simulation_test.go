@@ -128,6 +128,8 @@ func (s *scenario) checkValues() error {
 			v := n.values[key]
 			switch {
 			case v.version == 0 || v.version == s.latest[key] || v.overtaken:
+			case s.ready() && !slices.ContainsFunc(s.zk.nodes, func(address string) bool { return !s.node(address).foreign }):
+				n.values[key] = value{} // A ring without any agent is left to ARCUS's own scrub.
 			case s.ready():
 				return fmt.Errorf("node %s has version %d of key %d, not %d, and no purge is on record", n.address, v.version, key, s.latest[key])
 			case s.calm && s.owner(key, s.zk.nodes...) == n.address && !s.isComparing():

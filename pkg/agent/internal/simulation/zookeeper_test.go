@@ -79,6 +79,14 @@ func (zk *zooKeeper) ringAt(then time.Time) []string {
 	return nodes
 }
 
+// lastRing is the present one or, if that is empty, the one before.
+func (zk *zooKeeper) lastRing() []string {
+	if len(zk.nodes) == 0 && len(zk.history) > 0 {
+		return zk.history[len(zk.history)-1].nodes
+	}
+	return zk.nodes
+}
+
 func (zk *zooKeeper) ringSince(log purgelog.Log) purgelog.Ring {
 	ring := purgelog.Ring{Position: zk.position, Nodes: zk.nodes}
 	for i, zxid := range zk.entered {

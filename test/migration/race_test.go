@@ -1,0 +1,5 @@
+//go:build integration && race
+
+package migration
+
+func init() { agentFlags = []string{"-race"} }
