@@ -94,7 +94,7 @@ func findsPurgesThatNoAgentHasEntered(s *scene) {
 
 	ring, err := agent.RingSince(s.Context(), purgelog.Log{})
 	require.NoError(s, err)
-	log := purgelog.Log{}.Advance(ring, nil, "")
+	log := purgelog.Log{}.Advance(ring, nil)
 	log = log.WithPurge("127.0.0.1:1", log.Serial).WithPurge("127.0.0.1:2", log.Serial)
 	require.NoError(s, agent.WritePurgeLog(s.Context(), log, registry.NoPurgeLog))
 	require.ErrorIs(s, agent.WritePurgeLog(s.Context(), log, registry.NoPurgeLog), registry.ErrPurgeLogChanged)

@@ -33,7 +33,7 @@ func (s Service) OwedPurges(ctx context.Context, seen Handovers) ([]OwedPurge, e
 		return nil, err
 	}
 	var owed []OwedPurge
-	for _, member := range log.Advance(ring, seen.Record, "").Debtors() {
+	for _, member := range log.Advance(ring, seen.Record).Debtors() {
 		owed = append(owed, OwedPurge{member.Node, member.Failure})
 	}
 	return owed, nil
@@ -94,7 +94,7 @@ func (s Service) ringSince(ctx context.Context, log purgelog.Log) (ring purgelog
 	}
 	ring.Position = purgelog.Position{Created: stat.Ctime, Version: stat.Cversion, Zxid: stat.Pzxid, Entries: stat.NumChildren}
 	for _, name := range names {
-		ring.Nodes = append(ring.Nodes, Entry(name).Address())
+		ring.Nodes, ring.HasPods = append(ring.Nodes, Entry(name).Address()), ring.HasPods || podMapping.MatchString(name)
 	}
 	ring.Entered = slices.DeleteFunc(slices.Clone(ring.Nodes), log.Has)
 	if !ring.Follows(log.Ring) || ring.JoinsSince(log.Ring) == len(ring.Entered) {

@@ -66,7 +66,7 @@ func TestNoWrongValueSurvivesADeathAtAnyStep(t *testing.T) {
 					}
 					st.mover.resume(point)
 					if direction == agentapi.Leave {
-						<-st.mover.ended
+						st.mover.awaitEnd()
 					}
 					assert.NotEmpty(t, st.awaitSettled(survivors...))
 					wrong, _ := st.checker.Audit()

@@ -26,7 +26,7 @@ func TestALeaverGivesUpBeforeItsGracePeriodEnds(t *testing.T) {
 		t.Parallel()
 		st := lab.newScene(t).holdAt(agentapi.Leave, "after-Copying")
 		st.mover.shortenGrace()
-		<-st.mover.ended
+		st.mover.awaitEnd()
 		outcomes := st.awaitSettled(st.peers...)
 		require.Len(t, outcomes, 1)
 		assert.Contains(t, outcomes[0].Failure, "grace period of 1 s")

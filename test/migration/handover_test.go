@@ -282,7 +282,7 @@ func fallsBackBesideOldServer(s *scene) {
 func stopsWhenWithdrawn(s *scene) {
 	st := s.holdAt(agentapi.Leave, "after-Copying")
 	s.znodes.Remove(s, s.claim()+"/migration")
-	<-st.mover.ended
+	st.mover.awaitEnd()
 	outcomes := s.awaitSettled(st.peers...)
 	require.Len(s, outcomes, 1)
 	assert.Contains(s, outcomes[0].Failure, "migration was switched off")
@@ -331,7 +331,7 @@ func finishesBeforeLeaving(s *scene) {
 	st := s.holdAt(agentapi.Join, "before-Verifying")
 	st.mover.terminate()
 	st.mover.resume("before-Verifying")
-	<-st.mover.ended
+	st.mover.awaitEnd()
 	assert.Len(s, s.awaitSettled(st.peers...), 2)
 	wrong, kept := st.checker.Audit()
 	assert.Empty(s, wrong)

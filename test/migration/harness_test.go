@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/go-zookeeper/zk"
 	"github.com/stretchr/testify/assert"
@@ -251,6 +252,14 @@ func (n *node) run(argv []string) *node {
 		}
 	})
 	return n
+}
+
+func (n *node) awaitEnd() {
+	select {
+	case <-n.ended:
+	case <-time.After(rig.Patience):
+		n.Fatal("the agent does not end")
+	}
 }
 
 func (n *node) terminate() { require.NoError(n, n.process.Process.Signal(syscall.SIGTERM)) }

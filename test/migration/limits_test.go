@@ -80,7 +80,7 @@ func purgesACrowdedPeer(s *scene) {
 	stayer.crowd()
 	c.write(2, nodes...)
 	leaver.resume("after-Copying")
-	<-leaver.ended
+	leaver.awaitEnd()
 	c.assertOnlyNew(stayer)
 	assert.NotEmpty(s, s.awaitSettled(stayer)[0].Failure)
 }
@@ -102,10 +102,14 @@ func rechecksAfterALongJoin(s *scene) {
 
 // Only the real server refuses to evict an item that it is still sending.
 func pinsFewItems(s *scene) {
-	nodes := s.ringOf(2)
+	nodes := []*node{s.newNode(), s.newNode()}
+	for _, n := range nodes {
+		n.mark("tuning.json", `{"memlimit": 64, "connections": 100}`).start()
+	}
+	s.awaitSettled(nodes...)
 	conn, value := traffic.Connect(s, nodes[1].address()), strings.Repeat("x", 75<<10)
 	fill := func(prefix string) {
-		for i := range 400 {
+		for i := range 1200 {
 			reply, err := conn.Ask(fmt.Sprintf("set %s 0 0 %d\r\n%s", ownedBy(nodes[1], fmt.Sprint(prefix, i, "-"), nodes[0]), len(value), value))
 			require.NoError(s, err)
 			require.Equal(s, []string{"STORED"}, reply)

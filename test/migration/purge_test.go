@@ -152,7 +152,7 @@ func fromACrowdedNode(s *scene) {
 	first.crowd()
 	c.write(2, first, second)
 	second.terminate()
-	<-second.ended
+	second.awaitEnd()
 	c.assertOnlyNew(first)
 }
 

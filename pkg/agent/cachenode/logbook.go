@@ -18,7 +18,6 @@ const conflictBackOff = 30 * time.Millisecond
 
 // logbook is an agent's access to the log of purges.
 type logbook struct {
-	self    string
 	changed func()
 
 	mu sync.Mutex
@@ -62,7 +61,7 @@ func (b *logbook) try(ctx context.Context, service registry.Service, amend func(
 	if err != nil {
 		return log, handovers, err
 	}
-	if log = amend(log.Advance(ring, handovers.Record, b.self)); stored != nil && reflect.DeepEqual(log, *stored) {
+	if log = amend(log.Advance(ring, handovers.Record)); stored != nil && reflect.DeepEqual(log, *stored) {
 		return log, handovers, nil
 	}
 	if err = service.WritePurgeLog(ctx, log, version); !errors.Is(err, registry.ErrUnclaimed) {

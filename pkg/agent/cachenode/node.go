@@ -97,7 +97,7 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 		return fmt.Errorf("raising the limit on open files: %w", err)
 	}
 	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1), purgesChanged: make(chan struct{}, 1)}
-	n.logbook, n.notices = &logbook{self: n.address(), changed: func() { signal(n.purgesChanged) }}, make(notices, maxNotices)
+	n.logbook, n.notices = &logbook{changed: func() { signal(n.purgesChanged) }}, make(notices, maxNotices)
 	if n.replicated() && n.refuseOpenSource(ctx) {
 		return nil
 	}

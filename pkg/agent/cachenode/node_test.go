@@ -76,6 +76,7 @@ func replacesPredecessor(s *scene) {
 	s.znodes.AddEphemeral(s, cacheList+"/"+stranger)
 	n.start().awaitNewSession(s.znodes.SessionID())
 	assert.ElementsMatch(s, []string{n.entry(), stranger}, s.znodes.List(s, cacheList))
+	s.znodes.Remove(s, cacheList+"/"+stranger) // Or the node would wait for its purge before it leaves.
 }
 
 func restartsKilledServer(s *scene) {

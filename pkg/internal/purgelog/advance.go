@@ -33,11 +33,12 @@ type Ring struct {
 	Position
 	// Nodes has the address of each entry, and Entered that of each which is newer than the log.
 	Nodes, Entered []string
+	// HasPods is true if an entry is that of an operator's pod.
+	HasPods bool
 }
 
-// Advance enters the ring's changes on behalf of the agent of self. The record is that of the hand-over under way, or nil,
-// and must have been read after the ring.
-func (l Log) Advance(ring Ring, record *agentapi.Handover, self string) Log {
+// Advance enters the ring's changes. The record is that of the hand-over under way, or nil, and must have been read after the ring.
+func (l Log) Advance(ring Ring, record *agentapi.Handover) Log {
 	if !ring.Follows(l.Ring) {
 		return l.restarted(ring)
 	}
@@ -64,7 +65,7 @@ func (l Log) Advance(ring Ring, record *agentapi.Handover, self string) Log {
 		}
 	}
 	if joins > len(ring.Entered) {
-		next = next.withUnseenJoin(self)
+		next = next.withUnseenJoin(ring.HasPods)
 	}
 	switch {
 	case joins > 0:
@@ -84,9 +85,9 @@ func (l Log) restarted(ring Ring) Log {
 	return next.pruned()
 }
 
-// withUnseenJoin spares a ring that has only members without an agent. Those come and go for as long as the cache has no pods.
-func (l Log) withUnseenJoin(self string) Log {
-	if slices.ContainsFunc(l.Members, func(m Member) bool { return m.HasAgent || m.Node == self }) {
+// withUnseenJoin spares a ring that has only members outside Kubernetes. Those come and go for as long as the cache has no pods.
+func (l Log) withUnseenJoin(hasPods bool) Log {
+	if hasPods || slices.ContainsFunc(l.Members, func(m Member) bool { return m.HasAgent }) {
 		return l.withChange(Unseen, "")
 	}
 	for _, node := range l.Nodes() {

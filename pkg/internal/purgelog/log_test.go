@@ -38,7 +38,7 @@ func after(log Log, changes string) Ring {
 
 func advanced(log Log, changes ...string) Log {
 	for _, some := range changes {
-		log = log.Advance(after(log, some), nil, "")
+		log = log.Advance(after(log, some), nil)
 	}
 	return log
 }
@@ -69,11 +69,11 @@ func TestWhoOwesWhichPurge(t *testing.T) {
 		"a crash before the purge":          {advanced(settled("a"), "+b", "-b"), "a: Joined b, a: Crashed b"},
 		"a restart in place":                {advanced(two, "-b +b"), "a: Crashed b, a: Joined b, b: Returned b"},
 		"a leave that was announced":        {advanced(two.With(Request{Node: "b", Leaving: true}), "-b"), ""},
-		"a leave with a hand-over":          {two.Advance(after(two, "-b"), handsOver, "a"), ""},
-		"a crash during another's leave":    {two.Advance(after(two, "-a"), handsOver, "b"), "b: Crashed a"},
+		"a leave with a hand-over":          {two.Advance(after(two, "-b"), handsOver), ""},
+		"a crash during another's leave":    {two.Advance(after(two, "-a"), handsOver), "b: Crashed a"},
 		"a join that nobody saw":            {advanced(two, "+c -c"), "a: Unseen, b: Unseen"},
 		"the same among outsiders":          {advanced(outsiders, "+c -c"), "a: Joined b, b: Joined a"},
-		"a ring that was made anew":         {two.Advance(Ring{Position{Created: 2}, []string{"a", "c"}, nil}, nil, ""), "a: Joined c, c: Joined a"},
+		"a ring that was made anew":         {two.Advance(Ring{Position: Position{Created: 2}, Nodes: []string{"a", "c"}}, nil), "a: Joined c, c: Joined a"},
 		"a purge covers no later change":    {advanced(settled("a"), "+b", "+c").WithPurge("a", 1), "a: Joined c, b: Joined c"},
 		"a debt goes with its member":       {advanced(advanced(settled("a"), "+b").With(Request{Node: "a", Leaving: true}), "-a"), ""},
 		"a joiner that was not verified":    {two.With(Request{Node: "b", Purge: Unverified}), "b: Unverified b"},

@@ -117,7 +117,7 @@ func (s *scenario) play() error {
 
 // ready is the operator's verdict, as far as hand-overs and purges go.
 func (w *world) ready() bool {
-	return w.zk.record == nil && w.zk.log.Advance(w.zk.ringSince(w.zk.log), nil, "").Settled()
+	return w.zk.record == nil && w.zk.log.Advance(w.ringSince(w.zk.log), nil).Settled()
 }
 
 // checkValues holds the ring to its rule: no member has an old value unless the cache says that it is not Ready.
@@ -128,8 +128,8 @@ func (s *scenario) checkValues() error {
 			v := n.values[key]
 			switch {
 			case v.version == 0 || v.version == s.latest[key] || v.overtaken:
-			case s.ready() && !slices.ContainsFunc(s.zk.nodes, func(address string) bool { return !s.node(address).foreign }):
-				n.values[key] = value{} // A ring without any agent is left to ARCUS's own scrub.
+			case s.ready() && !s.hasPods():
+				n.values[key] = value{} // A ring without any pod is left to ARCUS's own scrub.
 			case s.ready():
 				return fmt.Errorf("node %s has version %d of key %d, not %d, and no purge is on record", n.address, v.version, key, s.latest[key])
 			case s.calm && s.owner(key, s.zk.nodes...) == n.address && !s.isComparing():

@@ -36,7 +36,7 @@ type world struct {
 }
 
 type action struct {
-	at    time.Time
+	at    time.Duration
 	order int
 	do    func()
 }
@@ -52,7 +52,7 @@ func (q *queue) Push(a any)    { q.actions = append(q.actions, a.(action)) } //n
 
 func (q *queue) Less(i, j int) bool {
 	a, b := &q.actions[i], &q.actions[j]
-	return a.at.Before(b.at) || a.at.Equal(b.at) && a.order < b.order
+	return a.at < b.at || a.at == b.at && a.order < b.order
 }
 
 func (q *queue) Pop() any {
@@ -62,7 +62,7 @@ func (q *queue) Pop() any {
 
 func (w *world) after(delay time.Duration, do func()) {
 	w.queue.added++
-	heap.Push(&w.queue, action{w.now.Add(max(0, delay)), w.queue.added, do})
+	heap.Push(&w.queue, action{w.now.Sub(start) + max(0, delay), w.queue.added, do})
 }
 
 // step does the next action, and reports whether there was one.
@@ -72,7 +72,7 @@ func (w *world) step() bool {
 	}
 	next := w.queue.actions[0]
 	heap.Pop(&w.queue)
-	w.now = next.at
+	w.now = start.Add(next.at)
 	next.do()
 	return true
 }

@@ -87,8 +87,13 @@ func (zk *zooKeeper) lastRing() []string {
 	return zk.nodes
 }
 
-func (zk *zooKeeper) ringSince(log purgelog.Log) purgelog.Ring {
-	ring := purgelog.Ring{Position: zk.position, Nodes: zk.nodes}
+func (w *world) hasPods() bool {
+	return slices.ContainsFunc(w.zk.nodes, func(address string) bool { return !w.node(address).foreign })
+}
+
+func (w *world) ringSince(log purgelog.Log) purgelog.Ring {
+	zk := &w.zk
+	ring := purgelog.Ring{Position: zk.position, Nodes: zk.nodes, HasPods: w.hasPods()}
 	for i, zxid := range zk.entered {
 		if zxid > log.Ring.Zxid {
 			ring.Entered = append(ring.Entered, zk.nodes[i])
@@ -157,7 +162,7 @@ func (a *agent) syncLog(session int, amend func(purgelog.Log) purgelog.Log, fail
 	var record *agentapi.Handover
 	zk := &a.zk
 	write := func() {
-		log := amend(stored.Advance(ring, record, a.self.address))
+		log := amend(stored.Advance(ring, record))
 		if reflect.DeepEqual(log, stored) {
 			done(log, record)
 			return
@@ -178,7 +183,7 @@ func (a *agent) syncLog(session int, amend func(purgelog.Log) purgelog.Log, fail
 		})
 	}
 	a.call(session, func() { stored, version = zk.log, zk.logVersion }, failed, func() {
-		a.call(session, func() { ring = zk.ringSince(stored) }, failed, func() {
+		a.call(session, func() { ring = a.ringSince(stored) }, failed, func() {
 			a.call(session, func() { record = zk.record }, failed, write)
 		})
 	})
