@@ -196,7 +196,8 @@ func fromAnOldServerAfterAnEarlyCrash(s *scene) {
 	stranger := rig.Loopback(rig.Port(s))
 	// While a hand-over compares its copies, the originals stay.
 	s.znodes.AddEphemeral(s, s.claim()+"/lock")
-	_, err := s.znodes.Create(s.claim()+"/handover", fmt.Appendf(nil, `{"direction": "Join", "node": %q, "step": "Verifying"}`, stranger), 0, zk.WorldACL(zk.PermAll))
+	record := fmt.Appendf(nil, `{"direction": "Join", "node": %q, "step": "Verifying"}`, stranger)
+	_, err := s.znodes.Create(s.claim()+"/handover", record, 0, zk.WorldACL(zk.PermAll))
 	require.NoError(s, err)
 	s.znodes.AddEphemeral(s, s.list()+"/"+stranger+"-stranger")
 	rig.Await(s, func(c *assert.CollectT) {

@@ -96,8 +96,7 @@ func (s *settings) set(letter byte, value string) {
 			exit(1, "-I must be from 20 KB to 128 MB")
 		}
 	case 'e':
-		s.noCAS = s.noCAS || strings.Contains(value, "use_cas=false")
-		s.readReplicationSettings(value)
+		s.readEngineOptions(value)
 	case 'E', 'X':
 		if _, err := os.Stat(value); err != nil {
 			exit(1, "failed to open library %s", value)
@@ -106,8 +105,9 @@ func (s *settings) set(letter byte, value string) {
 	}
 }
 
-func (s *settings) readReplicationSettings(engineOptions string) {
-	for option := range strings.SplitSeq(engineOptions, ";") {
+func (s *settings) readEngineOptions(options string) {
+	for option := range strings.SplitSeq(options, ";") {
+		s.noCAS = s.noCAS || option == "use_cas=false"
 		if file, ok := strings.CutPrefix(option, "replication_config_file="); ok {
 			text, err := os.ReadFile(file)
 			if err != nil || !enterprise {

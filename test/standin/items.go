@@ -39,7 +39,8 @@ func (s *server) get(keys []string, withCAS bool) string {
 		it := s.store.get(key)
 		found := it != nil && it.collection == nil
 		if s.store.countGet("get", key, found); found {
-			fmt.Fprintf(&reply, "VALUE %s %s %d%s\r\n%s\r\n", key, it.flags, len(it.value), either(withCAS, either(s.noCAS, " 0", fmt.Sprint(" ", it.cas)), ""), it.value)
+			cas := either(s.noCAS, " 0", fmt.Sprint(" ", it.cas))
+			fmt.Fprintf(&reply, "VALUE %s %s %d%s\r\n%s\r\n", key, it.flags, len(it.value), either(withCAS, cas, ""), it.value)
 		}
 	}
 	return reply.String() + "END"
