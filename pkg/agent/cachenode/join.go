@@ -31,7 +31,6 @@ func (n *node) mayBeFilled(ctx context.Context) (bool, error) {
 	if err != nil || handovers.Migration == nil {
 		return false, err
 	}
-	n.migrating.Store(true)
 	members, err := n.members(ctx)
 	return err == nil && !n.servers().AllEmpty(ctx, members), err
 }

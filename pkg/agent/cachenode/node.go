@@ -14,7 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -71,9 +70,8 @@ type node struct {
 
 	// ringChanged holds a token whenever the ring has to be read again.
 	ringChanged chan struct{}
-	// purgesChanged does the same for the sweeper, and migrating is what that last read.
+	// purgesChanged does the same for the sweeper.
 	purgesChanged chan struct{}
-	migrating     atomic.Bool
 	// staged is true from a start outside the ring until the server is ready to be filled.
 	staged bool
 	// hasKeys is true from when the server is seen in a plain ring until the loss of its keys has been reported.

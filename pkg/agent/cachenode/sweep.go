@@ -55,8 +55,6 @@ func (s *sweeper) round(ctx context.Context) (wait time.Duration, err error) {
 	if err != nil {
 		return steadyInterval, err
 	}
-	s.migrating.Store(handovers.Migration != nil)
-
 	jobs, again := s.machine.Plan(time.Now(), log, handovers.Record)
 	for _, job := range jobs {
 		s.tasks.Go(func() {

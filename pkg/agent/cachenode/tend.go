@@ -159,16 +159,15 @@ func (r *run) inspect(ctx context.Context) (paused bool, err error) {
 	}
 	if !r.replicated() {
 		r.reserve.fill()
-	}
-	if err := r.probeCAS(ctx); err != nil {
-		return false, err
+		if err := r.probeCAS(ctx); err != nil {
+			return false, err
+		}
 	}
 	return r.conn.Paused(ctx)
 }
 
-// probeCAS waits until migration is on, because it shows in the server's figures.
 func (r *run) probeCAS(ctx context.Context) error {
-	if r.probed || !r.migrating.Load() {
+	if r.probed {
 		return nil
 	}
 	hasCAS, err := r.conn.HasCAS(ctx)
