@@ -4011,8 +4011,8 @@ spec:
                 type: object
               conditions:
                 description: |-
-                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-                  for each optional feature in use.
+                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+                  and one for each optional feature in use.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.
@@ -6356,8 +6356,8 @@ spec:
                 type: string
               conditions:
                 description: |-
-                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-                  for each optional feature in use.
+                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+                  and one for each optional feature in use.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -34,8 +34,8 @@ type ClusterStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=44,displayName="Observed generation",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:hidden"}
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
 
-	// Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-	// for each optional feature in use.
+	// Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+	// and one for each optional feature in use.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -57,6 +57,8 @@ const (
 	ConditionReconciling = "Reconciling"
 	// ConditionStalled is there, for the same, while it cannot until somebody acts.
 	ConditionStalled = "Stalled"
+	// ConditionAtRisk is there while the spec is accepted, but is going to cause trouble.
+	ConditionAtRisk = "AtRisk"
 	// ConditionUpgradeAvailable is true when the operator offers other images than the cluster has kept.
 	ConditionUpgradeAvailable = "UpgradeAvailable"
 	// ConditionMigrationActive is there while a cache asks for migration, and true if its servers are able to.
@@ -117,4 +119,5 @@ const (
 	ReasonPodLost              = "PodLost"
 	ReasonPurgeFailing         = "PurgeFailing"
 	ReasonHiddenFromClients    = "HiddenFromClients"
+	ReasonMemoryLimitTooLow    = "MemoryLimitTooLow"
 )

@@ -4003,8 +4003,8 @@ spec:
                 type: object
               conditions:
                 description: |-
-                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-                  for each optional feature in use.
+                  Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+                  and one for each optional feature in use.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -660,8 +660,8 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:text
         - description: |-
-            Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-            for each optional feature in use.
+            Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+            and one for each optional feature in use.
           displayName: Conditions
           path: conditions
           x-descriptors:
@@ -1075,8 +1075,8 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:text
         - description: |-
-            Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-            for each optional feature in use.
+            Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+            and one for each optional feature in use.
           displayName: Conditions
           path: conditions
           x-descriptors:

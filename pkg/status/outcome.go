@@ -84,12 +84,13 @@ func Conclude[S Subject](ctx context.Context, c client.Client, recorder events.E
 	return reconcile.Result{RequeueAfter: summary.lookAgain}, nil
 }
 
-// announce records an Event for a new kind of fault, and for becoming Ready.
+// announce records an Event for a new kind of fault or risk, and for becoming Ready.
 func announce(recorder events.EventRecorder, before, after Subject) {
-	was := meta.FindStatusCondition(before.GetConditions(), arcusv1.ConditionDegraded)
-	is := meta.FindStatusCondition(after.GetConditions(), arcusv1.ConditionDegraded)
-	if is.Status == metav1.ConditionTrue && (was == nil || was.Reason != is.Reason) {
-		Record(recorder, after, corev1.EventTypeWarning, &Cause{is.Reason, is.Message})
+	for _, warning := range []string{arcusv1.ConditionDegraded, arcusv1.ConditionAtRisk} {
+		was, is := meta.FindStatusCondition(before.GetConditions(), warning), meta.FindStatusCondition(after.GetConditions(), warning)
+		if is != nil && is.Status == metav1.ConditionTrue && (was == nil || was.Reason != is.Reason) {
+			Record(recorder, after, corev1.EventTypeWarning, &Cause{is.Reason, is.Message})
+		}
 	}
 	if meta.IsStatusConditionTrue(after.GetConditions(), arcusv1.ConditionReady) &&
 		meta.IsStatusConditionFalse(before.GetConditions(), arcusv1.ConditionReady) {

@@ -39,6 +39,8 @@ type Summary struct {
 	Progress *Cause
 	// Fault is what is wrong.
 	Fault *Cause
+	// Risk is what is going to go wrong. It has no bearing on being Ready.
+	Risk *Cause
 	// Upgrade is what the operator offers and the cluster has not taken.
 	Upgrade *Cause
 	Paused  bool
@@ -80,9 +82,10 @@ func (s Summary) Write(into *arcusv1.ClusterStatus, generation int64) {
 	set(arcusv1.ConditionProgressing, s.Progress != nil && s.Fault == nil && !s.Paused, cmp.Or(pause, unready))
 	set(arcusv1.ConditionDegraded, s.Fault != nil, s.Fault)
 	set(arcusv1.ConditionUpgradeAvailable, s.Upgrade != nil, s.Upgrade)
+	conditions.setFeature(&Feature{Type: arcusv1.ConditionAtRisk, Wanted: s.Risk != nil, Remark: s.Risk})
 	for _, feature := range slices.Concat(s.Features, s.kstatusConditions(unready)) {
 		conditions.setFeature(feature)
 	}
 
-	into.Message, into.ObservedGeneration = cmp.Or(s.Fault, pause, s.Progress, &Cause{}).Message, generation
+	into.Message, into.ObservedGeneration = cmp.Or(s.Fault, pause, s.Progress, s.Risk, &Cause{}).Message, generation
 }

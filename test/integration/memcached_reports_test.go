@@ -9,6 +9,9 @@ import (
 	"github.com/go-zookeeper/zk"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -77,4 +80,18 @@ func reportsAReplicatedList(s *scene) {
 	cache.AwaitFault(arcusv1.ReasonHiddenFromClients, "another spec.serviceCode")
 	s.znodes.Remove(s, list)
 	cache.AwaitReady()
+}
+
+func warnsOfATightMemoryLimit(s *scene) {
+	cache := s.create("test", 1, func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Configuration.Memlimit, c.Spec.Resources.Limits = 64, corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("66Mi")}
+	})
+	assert.Contains(s, cache.AwaitReady().Status.Message, "raise the limit")
+	cache.Await(arcusv1.ConditionAtRisk, metav1.ConditionTrue, arcusv1.ReasonMemoryLimitTooLow, "66Mi")
+	s.AwaitEvent(arcusv1.ReasonMemoryLimitTooLow, "66Mi")
+
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Resources.Limits = nil })
+	mended := cache.AwaitReady().Status
+	assert.Empty(s, mended.Message)
+	assert.Nil(s, meta.FindStatusCondition(mended.Conditions, arcusv1.ConditionAtRisk))
 }

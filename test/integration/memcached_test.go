@@ -29,6 +29,7 @@ func TestMemcached(t *testing.T) {
 		"heals whatever else is wrong":              healsWhateverElseIsWrong,
 		"heals on no forbidden ensemble":            healsOnNoForbiddenEnsemble,
 		"is not Ready while a purge is owed":        reportsPurges,
+		"warns of a tight memory limit":             warnsOfATightMemoryLimit,
 		"says why a node was emptied":               reportsEmptiedNodes,
 		"says what hides it from its clients":       reportsAReplicatedList,
 		"leaves nodes alone without ZooKeeper":      leavesNodesAloneWithoutZooKeeper,

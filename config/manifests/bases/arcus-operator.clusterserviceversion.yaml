@@ -614,8 +614,8 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:text
       - description: |-
-          Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-          for each optional feature in use.
+          Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+          and one for each optional feature in use.
         displayName: Conditions
         path: conditions
         x-descriptors:
@@ -1024,8 +1024,8 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:text
       - description: |-
-          Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, Reconciling or Stalled while one is true, and one
-          for each optional feature in use.
+          Conditions are Ready, Available, Progressing, Degraded, UpgradeAvailable, AtRisk, Reconciling or Stalled while one is true,
+          and one for each optional feature in use.
         displayName: Conditions
         path: conditions
         x-descriptors:

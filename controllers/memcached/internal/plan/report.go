@@ -39,7 +39,7 @@ func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *statu
 	summary := status.Summarize(stoppedBy, joinCauses(work(seen, all), purging))
 	summary.Now, summary.Paused = seen.Now, cache.Spec.Paused && cache.DeletionTimestamp == nil
 	summary.Fault = cmp.Or(summary.Fault, fault(seen, all), purgeFault)
-	summary.Upgrade = seen.Fleet.Upgrade()
+	summary.Risk, summary.Upgrade = risk(spec), seen.Fleet.Upgrade()
 	summary.Features = []*status.Feature{
 		{Type: arcusv1.ConditionAutoscalingActive, Wanted: cache.Spec.Autoscaling != nil, Obstacle: scaling.Hold, Remark: scaling.Limit},
 		migrationFeature(seen),
@@ -99,6 +99,14 @@ func hiddenFromClients(seen Observation) *status.Cause {
 	}
 	return status.Because(arcusv1.ReasonHiddenFromClients, "clients find znode %s/arcus_repl/cache_list/%s first, and miss this cache: %s",
 		seen.Spec.Ensemble.Chroot, seen.Spec.Cache.ServiceCode(), cure)
+}
+
+// risk refuses nothing, since a cache that never fills up may have run like this for years.
+func risk(spec Spec) *status.Cause {
+	if warning := spec.MemoryWarning(); warning != "" {
+		return status.Because(arcusv1.ReasonMemoryLimitTooLow, "%s", warning)
+	}
+	return nil
 }
 
 func unavailable(serving, wanted int32) *status.Cause {
