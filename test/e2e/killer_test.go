@@ -33,10 +33,15 @@ func newKiller(t testing.TB, beside *corev1.Pod) killer {
 // aim finds the process with a name in a pod's container, and returns the function that kills it.
 func (k killer) aim(pod *corev1.Pod, name string) (kill func()) {
 	k.Helper()
+	return k.aimSignal(pod, name, "KILL")
+}
+
+func (k killer) aimSignal(pod *corev1.Pod, name, signal string) (send func()) {
+	k.Helper()
 	_, container, _ := strings.Cut(pod.Status.ContainerStatuses[0].ContainerID, "://")
 	require.NotEmpty(k, container)
 	pid := strings.TrimSpace(k.Kubectl("exec", "killer", "--", "sh", "-c",
 		`cd /proc; for p in [0-9]*; do grep -qs "$0" $p/cgroup && grep -qsx "$1" $p/comm && echo $p; done; true`, container, name))
 	require.Regexp(k, `^\d+$`, pid)
-	return func() { k.Kubectl("exec", "killer", "--", "sh", "-c", `kill -KILL "$0"`, pid) }
+	return func() { k.Kubectl("exec", "killer", "--", "sh", "-c", `kill -"$0" "$1"`, signal, pid) }
 }

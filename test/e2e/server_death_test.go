@@ -1,0 +1,55 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+func TestAStallOfTheOnlyZooKeeperMemberCostsNoKey(t *testing.T) {
+	t.Parallel()
+	s := withEnsemble(t, 1)
+	s.createCache(2, func(c *arcusv1.ArcusMemcached) { c.Spec.Configuration.SessionTimeoutSeconds = 10 })
+	member, survivors, session := &s.zk.Pods(t)[0], s.mark(), s.sessionOf(t, s.pod(t, 0))
+
+	newKiller(t, member).aimSignal(member, "java", "STOP")()
+	rig.Await(t, func(c *assert.CollectT) {
+		log, _ := s.TryKubectl("", "logs", member.Name, "-c", "zookeeper")
+		assert.Regexp(c, `(?s)only member had stalled.*"phase":"Joined"`, log)
+	})
+	s.openZnodes(managedServer)
+	assert.Never(t, func() bool { return s.sessionOf(t, s.pod(t, 0)) != session }, 12*time.Second, time.Second)
+	assert.Equal(t, 2, survivors())
+}
+
+func TestAServerThatOutgrowsItsLimitIsSaidToHaveRunOutOfMemory(t *testing.T) {
+	t.Parallel()
+	s := withStandaloneZooKeeper(t)
+	s.createCache(1, func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Configuration.Memlimit, c.Spec.Resources.Limits = 64, corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("66Mi")}
+	})
+	s.use(s.pod(t, 0), func(conn *arcus.Conn) {
+		for i := range 20000 {
+			if conn.Set(t.Context(), fmt.Sprint(i), make([]byte, 5000), 0) != nil {
+				break
+			}
+		}
+	})
+	rig.Await(t, func(c *assert.CollectT) {
+		// On cgroup v2 the kernel kills the agent too.
+		if ended := s.pod(c, 0).Status.ContainerStatuses[0].LastTerminationState.Terminated; ended == nil || ended.Reason != "OOMKilled" {
+			log, _ := s.TryKubectl("", "logs", "test-arcus-mc-0")
+			assert.Contains(c, log, "its container ran out of memory")
+		}
+	})
+}
