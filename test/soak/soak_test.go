@@ -1,19 +1,14 @@
 //go:build e2e
 
-// Package soak does one fault after another to a cache and its ensemble under load. It signals processes and enters
-// network namespaces, so it runs only on the local cluster.
+// Package soak has overlapping faults strike a cache and its ensemble under load, while the cache scales and is updated. It signals
+// processes and enters network namespaces, so it runs only on the local cluster.
 package soak
 
 import (
 	"flag"
-	"fmt"
-	"maps"
 	"math/rand/v2"
 	"os"
-	"slices"
-	"strings"
 	"testing"
-	"text/tabwriter"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -27,88 +22,73 @@ import (
 )
 
 var (
-	faultCount = flag.Int("faults", 200, "how many faults to cause")
+	faultCount = flag.Int("faults", 200, "how many faults to cause, half of them with migration on")
 	timeLimit  = flag.Duration("for", time.Hour, "when to stop, if that is sooner")
-	seed       = flag.Uint64("seed", 1, "chooses the faults and their victims")
+	seed       = flag.Uint64("seed", 1, "chooses the changes, the faults and their victims")
 )
 
-const cacheList = "/arcus/cache_list/test"
+const (
+	cacheList = "/arcus/cache_list/test"
+	// The promise of no old values holds for clients that hear of a new ring in time.
+	clientLateness = time.Second
+	// No hand-over reaches this limit, in KB a second.
+	ampleRate = 1 << 20
+)
 
 type soak struct {
 	*kube.Namespace
-	home   *kube.Namespace
-	cache  *kube.Cache
-	zk     *kube.Ensemble
-	znodes *rig.Znodes
-	random *rand.Rand
+	home      *kube.Namespace
+	migration bool
+	cache     *kube.Cache
+	zk        *kube.Ensemble
+	znodes    *rig.Znodes
+	checker   *traffic.Checker
+	reported  map[string]bool
 }
 
-func start(t *testing.T) *soak {
+func start(t *testing.T, migration bool) *soak {
 	require.NotEmpty(t, os.Getenv("STATE"), "run this with make soak")
 	admin := kube.Connect(t)
 
-	s := &soak{Namespace: kube.NewNamespace(t, admin), home: &kube.Namespace{TB: t, Client: admin, ID: "arcus-system"}, random: rand.New(rand.NewPCG(*seed, 0))}
+	s := &soak{
+		Namespace: kube.NewNamespace(t, admin), home: &kube.Namespace{TB: t, Client: admin, ID: "arcus-system"},
+		migration: migration, reported: map[string]bool{},
+	}
 	s.zk = s.Ensemble("test")
 	s.cache = s.CreateCache("test", func(c *arcusv1.ArcusMemcached) {
-		c.Spec.Migration, c.Spec.Configuration.SessionTimeoutSeconds = &arcusv1.Migration{Enabled: true}, 10
+		c.Spec.Migration, c.Spec.Configuration.SessionTimeoutSeconds = &arcusv1.Migration{Enabled: migration, RateLimitKBPerSecond: ampleRate}, 10
 	})
 	s.cache.AwaitReady()
 	s.znodes = rig.OpenZnodes(t, zookeeper.Address{Servers: []string{s.zk.AwaitReady().Status.ConnectString}}, zookeeper.DialDirect)
+	s.checker = traffic.Follow(t, s.znodes, cacheList, zookeeper.DialDirect).Check(1000)
+	s.checker.NeverLate(clientLateness)
 	return s
 }
 
-// tally is the outcome of all faults of one sort.
-type tally struct {
-	recoveries []time.Duration
-	wrong      int
+func TestSoak(t *testing.T) {
+	var results []result
+	started := time.Now()
+	for half, migration := range []bool{true, false} {
+		// A round that is not recovered from ends only its half.
+		t.Run("migration "+onOrOff(migration), func(t *testing.T) {
+			start(t, migration).run(rand.New(rand.NewPCG(*seed, uint64(half))), (*faultCount+1-half)/2, func(r result) { results = append(results, r) })
+		})
+	}
+	t.Logf("%d rounds in %s\n%s", len(results), time.Since(started).Round(time.Second), table(results))
 }
 
-func TestSoak(t *testing.T) {
-	s := start(t)
-	checker := traffic.Follow(t, s.znodes, cacheList, zookeeper.DialDirect).Check(1000)
-	finishWrites := s.znodes.StartWriter(t, 100*time.Millisecond)
-	tallies, survived, started := map[string]*tally{}, 0, time.Now()
-	// This also runs when a fault is not recovered from, which ends the test.
-	defer func() {
-		t.Logf("%d faults survived in %s\n%s", survived, time.Since(started).Round(time.Second), table(tallies))
-	}()
-
-	for seen := map[string]bool{}; survived < *faultCount && time.Since(started) < *timeLimit; survived++ {
-		fault := s.choose()
-		victim := fault.victim(s)
-		t.Logf("fault %d: %s: %s", survived+1, fault.name, victim.Name)
-		over := fault.cause(s, victim)
-		s.awaitRecovery(fault.needsOperator)
-		if tallies[fault.name] == nil {
-			tallies[fault.name] = &tally{}
-		}
-		tally := tallies[fault.name]
-		tally.recoveries = append(tally.recoveries, time.Since(over))
-
-		checker.AwaitWrites(200)
-		wrong, _ := checker.Audit()
-		for _, value := range wrong {
-			if key, _, _ := strings.Cut(value, " "); !seen[key] {
-				seen[key] = true
-				tally.wrong++
-				t.Error(value)
-			}
-		}
+func (s *soak) run(random *rand.Rand, faultsLeft int, record func(result)) {
+	finishWrites, deadline := s.znodes.StartWriter(s, 100*time.Millisecond), time.Now().Add(*timeLimit/2)
+	for round := 1; faultsLeft > 0 && time.Now().Before(deadline); round++ {
+		p := drawPlan(random, *s.cache.Get(s).Spec.Replicas, faultsLeft)
+		faultsLeft -= len(p.strikes)
+		s.Logf("round %d: %s", round, p)
+		r := s.play(p)
+		s.Logf("  recovered in %.1f s with %d wrong values; kept %.1f%%, floor %.1f%%", r.recovery.Seconds(), r.wrong, 100*r.kept, 100*r.floor)
+		record(r)
 		s.resetBackOff()
 	}
 	acknowledged, lost := finishWrites()
-	t.Logf("%d ZooKeeper writes were acknowledged, and %d of them lost", acknowledged, len(lost))
-	assert.Empty(t, lost)
-}
-
-func table(tallies map[string]*tally) string {
-	var text strings.Builder
-	out := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(out, "fault\tcount\twrong values\tmedian recovery\tlongest")
-	for _, name := range slices.Sorted(maps.Keys(tallies)) {
-		times := slices.Sorted(slices.Values(tallies[name].recoveries))
-		fmt.Fprintf(out, "%s\t%d\t%d\t%.1f s\t%.1f s\n", name, len(times), tallies[name].wrong, times[len(times)/2].Seconds(), times[len(times)-1].Seconds())
-	}
-	_ = out.Flush()
-	return text.String()
+	s.Logf("%d ZooKeeper writes were acknowledged, and %d of them lost", acknowledged, len(lost))
+	assert.Empty(s, lost)
 }

@@ -36,6 +36,8 @@ type Checker struct {
 	serial      int
 	busy, still []*model
 	writes      atomic.Int64
+	// mayWrite is nil for a client that writes however old its view of the ring is.
+	mayWrite func() bool
 }
 
 // Check creates twice so many items, and goes on writing until the test ends.
@@ -59,8 +61,10 @@ func (c *Cluster) Check(items int) *Checker {
 		time.Sleep(time.Millisecond) // It leaves the machine to the servers.
 		checker.mu.Lock()
 		defer checker.mu.Unlock()
-		checker.change(checker.busy[checker.random.IntN(items)])
-		checker.writes.Add(1)
+		if checker.mayWrite == nil || checker.mayWrite() {
+			checker.change(checker.busy[checker.random.IntN(items)])
+			checker.writes.Add(1)
+		}
 	})
 	return checker
 }
@@ -71,40 +75,96 @@ func (c *Checker) AwaitWrites(count int64) {
 	rig.Await(c.client.t, func(t *assert.CollectT) { assert.GreaterOrEqual(t, c.writes.Load(), until) })
 }
 
+// NeverLate holds the writes whenever the ring may have changed unseen for longer than the limit.
+func (c *Checker) NeverLate(limit time.Duration) {
+	confirmedAt := c.client.keepConfirming(limit / 5)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.mayWrite = func() bool { return time.Since(confirmedAt()) < limit }
+}
+
+// Refill gives each untouched item a new content, whether or not it was lost.
+func (c *Checker) Refill() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.client.catchUp()
+	rig.Await(c.client.t, func(t *assert.CollectT) {
+		for _, m := range c.still {
+			c.remove(m)
+			c.create(m)
+			require.NotNil(t, m.content, m.key)
+			c.extend(m)
+			require.True(t, m.content != nil && !m.unknown, m.key)
+		}
+	})
+}
+
+// Findings are the result of an audit.
+type Findings struct {
+	Wrong []string
+	// Kept tells for each untouched key whether it is still there.
+	Kept map[string]bool
+}
+
+// Share returns the share of the untouched keys that meet a condition.
+func (f Findings) Share(counts func(key string) bool) float64 {
+	var count int
+	for key := range f.Kept {
+		if counts(key) {
+			count++
+		}
+	}
+	return float64(count) / float64(len(f.Kept))
+}
+
+// KeptShare returns the share of the untouched keys that is still there.
+func (f Findings) KeptShare() float64 { return f.Share(func(key string) bool { return f.Kept[key] }) }
+
 // Audit holds the writes, and returns the wrong values and the share of the untouched items that is still there.
 func (c *Checker) Audit() (wrong []string, kept float64) {
+	findings, err := c.TryAudit(rig.Patience)
+	require.NoError(c.client.t, err)
+	return findings.Wrong, findings.KeptShare()
+}
+
+// TryAudit is Audit for a ring in which a node may not answer.
+func (c *Checker) TryAudit(dialTimeout time.Duration) (Findings, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.client.catchUp()
 	c.client.hangUp()
-	auditor := c.client.newClient(rig.Patience)
+	auditor, findings := c.client.newClient(dialTimeout), Findings{Kept: map[string]bool{}}
 	defer auditor.hangUp()
-	var found int
 	for i, m := range slices.Concat(c.still, c.busy) {
 		var content []string
-		require.NoError(auditor.t, auditor.with(auditor.owner(m.key), func(conn *Conn) (err error) {
+		err := auditor.with(auditor.owner(m.key), func(conn *Conn) (err error) {
 			content, err = conn.Content(m.kind, m.key)
 			return err
-		}))
-		if content == nil || m.unknown {
-			continue
+		})
+		if err != nil {
+			return findings, err
 		}
-		if m.content == nil || !slices.Equal(content, m.content) {
-			wrong = append(wrong, fmt.Sprintf("%s holds %q, not %q", m.key, content, m.content))
+		found := content != nil && !m.unknown
+		if found && (m.content == nil || !slices.Equal(content, m.content)) {
+			findings.Wrong = append(findings.Wrong, fmt.Sprintf("%s holds %q, not %q", m.key, content, m.content))
 		}
 		if i < len(c.still) {
-			found++
+			findings.Kept[m.key] = found
 		}
 	}
-	return wrong, float64(found) / float64(len(c.still))
+	return findings, nil
+}
+
+func (c *Checker) remove(m *model) {
+	if _, answered := c.ask(m, "delete "+m.key); answered {
+		m.content, m.unknown = nil, false
+	}
 }
 
 func (c *Checker) change(m *model) {
 	switch dice := c.random.IntN(10); {
 	case m.unknown || dice == 0 || len(m.content) > 20:
-		if _, answered := c.ask(m, "delete "+m.key); answered {
-			m.content, m.unknown = nil, false
-		}
+		c.remove(m)
 	case m.content == nil || dice == 1 && m.kind == "set":
 		c.create(m)
 	case dice == 2 && (m.kind == "lop" || m.kind == "bop") && len(m.content) > 0:

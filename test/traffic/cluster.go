@@ -105,6 +105,25 @@ func (c *Cluster) catchUp() {
 	rig.Await(c.t, func(t *assert.CollectT) { assert.Equal(t, viewOf(c.znodes.List(t, c.list)).nodes, c.view.Load().nodes) })
 }
 
+// keepConfirming returns a function that tells when the view was last known to be right. It writes to ZooKeeper before
+// each look, because a member that is cut off goes on answering reads.
+func (c *Cluster) keepConfirming(interval time.Duration) (confirmedAt func() time.Time) {
+	const scratch = "/traffic"
+	c.znodes.Add(c.t, scratch)
+	var last atomic.Pointer[time.Time]
+	last.Store(&time.Time{})
+	background(c.t, func(context.Context) {
+		time.Sleep(interval)
+		asked := time.Now()
+		_, writeErr := c.znodes.Set(c.znodes.Chroot+scratch, nil, zookeeper.AnyVersion)
+		entries, _, err := c.znodes.Children(c.znodes.Chroot + c.list)
+		if writeErr == nil && err == nil && slices.Equal(viewOf(entries).nodes, c.view.Load().nodes) {
+			last.Store(&asked)
+		}
+	})
+	return func() time.Time { return *last.Load() }
+}
+
 // client is one thread of an application, with connections of its own.
 type client struct {
 	*Cluster
