@@ -11,7 +11,11 @@ import (
 	"time"
 )
 
-const minNodes, maxNodes = 2, 4
+const (
+	minNodes, maxNodes = 2, 4
+	// Any number of pods up to six divides this, so the pick below it is always the last pod: the joiner or the leaver.
+	picks = 60
+)
 
 // change is what a round does to the cache's spec.
 type change string
@@ -54,7 +58,10 @@ func drawPlan(random *rand.Rand, nodes int32, faultsLeft int) plan {
 	}
 
 	for len(p.strikes) < min(strikes, faultsLeft) {
-		next := strike{fault: drawFault(random), at: time.Duration(random.Int64N(int64(within))).Round(100 * time.Millisecond), pick: random.IntN(60)}
+		next := strike{fault: drawFault(random), at: time.Duration(random.Int64N(int64(within))).Round(100 * time.Millisecond), pick: random.IntN(picks)}
+		if p.change != noChange && random.IntN(2) == 0 {
+			next.pick = picks - 1
+		}
 		if next.longest > 0 {
 			next.length = time.Duration(2+random.IntN(next.longest-1)) * time.Second
 		}
