@@ -79,7 +79,8 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 		return fmt.Errorf("pod name %q does not end in an ordinal", config.PodName)
 	}
 	hostOf := func(id int) string { return fmt.Sprintf("%s%d.%s", prefix, id-1, config.Service) }
-	m := &member{Config: config, log: log, report: report, disk: disk{config.DataDir, ordinal + 1, hostOf}, address: "127.0.0.1:" + strconv.Itoa(zkadmin.ClientPort)}
+	m := &member{Config: config, log: log, report: report, disk: disk{config.DataDir, ordinal + 1, hostOf}}
+	m.address = "127.0.0.1:" + strconv.Itoa(zkadmin.ClientPort)
 	return agent.Supervise(ctx, m, report)
 }
 
