@@ -18,6 +18,8 @@ import (
 type driver struct {
 	*node
 	id string
+	// role names its watches. An agent has one driver of each role at a time.
+	role string
 	// own is nil for a clean-up, which has no use for the node's server.
 	own *ownServer
 
@@ -39,7 +41,7 @@ type zooKeeperError struct{ error }
 // changeRing joins or leaves, with a hand-over if that is asked for and possible.
 func (r *run) changeRing(ctx context.Context, direction agentapi.Direction, switchRing func(context.Context) error) error {
 	defer r.report.Update(func(s *agentapi.Status) { s.Handover = nil })
-	d := &driver{node: r.node, id: rand.Text(), own: &ownServer{dead: r.server.Done(), flush: r.dropKeys, switchRing: switchRing}}
+	d := &driver{node: r.node, id: rand.Text(), role: "mover", own: &ownServer{dead: r.server.Done(), flush: r.dropKeys, switchRing: switchRing}}
 	status := r.report.Status()
 	state, effect := move.Start(move.Mover{
 		ID: d.id, Direction: direction, Host: r.Host, Node: r.address(), Able: !status.TooOldToMigrate && !status.NoCAS, WasListed: r.session != 0,
@@ -127,7 +129,7 @@ func (d *driver) observe(ctx context.Context, effect move.Observe) (view move.Vi
 			return view, err
 		}
 	}
-	service.Session = service.Session.Watching(d.id, func() { signal(d.news) })
+	service.Session = service.Session.Watching(d.role, func() { signal(d.news) })
 	log, handovers, err := d.logbook.sync(ctx, service, func(log purgelog.Log) purgelog.Log { return log.With(effect.Request) })
 	view.Log, view.Migration, view.Record = log, handovers.Migration, handovers.Record
 	if seconds, short := handovers.GracePeriods[d.address()]; short {

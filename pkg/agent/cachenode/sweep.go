@@ -81,7 +81,7 @@ func (s *sweeper) cleanUp(ctx context.Context) {
 	}
 	s.tasks.Go(func() {
 		defer s.cleaning.Store(false)
-		d := &driver{node: s.node, id: rand.Text()}
+		d := &driver{node: s.node, id: rand.Text(), role: "clean-up"}
 		state, effect := move.CleanUp(d.id, time.Now())
 		if err := d.drive(ctx, state, effect); err != nil {
 			s.log.Warn("Could not end an abandoned hand-over", "error", err)
