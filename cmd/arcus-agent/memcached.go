@@ -42,7 +42,8 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 		return errors.New("--zookeeper, --service-code, --host, --tuning-file and a command are required")
 	}
 
-	report, server := agent.NewReport(log), &exporter.Cache{Address: net.JoinHostPort("127.0.0.1", strconv.Itoa(config.Port))}
+	report := agent.NewReport(log)
+	server := &exporter.Cache{Address: net.JoinHostPort("127.0.0.1", strconv.Itoa(config.Port)), Dialer: &config.Dialer}
 	handler := agent.Handler(report, server.Scrape)
 	handler.HandleFunc("GET "+agentapi.FiguresPath, server.ServeFigures)
 	if err := serve(ctx, *listen, handler, log); err != nil {

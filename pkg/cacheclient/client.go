@@ -92,9 +92,5 @@ func (c *Client) connect(ctx context.Context, key string) (*arcus.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	socket, err := c.dial(ctx, owner)
-	if err != nil {
-		return nil, err
-	}
-	return arcus.NewConn(socket), nil
+	return arcus.Dialer{Connect: c.dial}.Dial(ctx, owner)
 }

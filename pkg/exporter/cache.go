@@ -1,6 +1,7 @@
 package exporter
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -59,7 +60,9 @@ var (
 type Cache struct {
 	// Address is the server's host:port.
 	Address string
-	mu      sync.Mutex
+	// Dialer is the zero one if it is nil.
+	Dialer *arcus.Dialer
+	mu     sync.Mutex
 }
 
 // read calls more, if the server answers, before it hangs up.
@@ -68,7 +71,7 @@ func (c *Cache) read(ctx context.Context, more func(context.Context, *arcus.Conn
 	defer cancel()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	conn, err := arcus.Dial(ctx, c.Address)
+	conn, err := cmp.Or(c.Dialer, &arcus.Dialer{}).Dial(ctx, c.Address)
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package cachenode
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
@@ -94,7 +95,7 @@ func (r *run) dropKeys(ctx context.Context) error {
 		err = r.conn.Flush(ctx)
 	}
 	if err != nil {
-		r.server.Kill()
+		r.server.KillBecause(fmt.Sprint("it could not be emptied before it joined: ", err))
 		return err
 	}
 	r.reportLoss("it was out of the ring, because its ZooKeeper session had expired or its entry was deleted, " +

@@ -47,6 +47,8 @@ type Config struct {
 	Worker []string
 	// ScratchDir takes a few dozen bytes for each key that a hand-over moves.
 	ScratchDir string
+	// Dialer opens each connection to a server.
+	Dialer arcus.Dialer
 	// Output receives what the server prints.
 	Output io.Writer
 	// Patience is how long a server may hang, or stay out of the ring unaware, before it is restarted.
@@ -61,7 +63,6 @@ type node struct {
 	log    *slog.Logger
 	report *agent.Report
 	keeper *zookeeper.Keeper
-	dialer arcus.Dialer
 	ip     string
 
 	logbook *logbook
@@ -105,7 +106,7 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
 	defer stop()
-	n.reserve = newReserve(keepCtx, func(ctx context.Context) (*arcus.Bulk, error) { return n.dialer.DialBulk(ctx, n.loopback()) })
+	n.reserve = newReserve(keepCtx, func(ctx context.Context) (*arcus.Bulk, error) { return n.Dialer.DialBulk(ctx, n.loopback()) })
 	n.keeper = zookeeper.Keep(keepCtx, config.Ensemble, zookeeper.DialDirect, func() {
 		signal(n.ringChanged)
 		signal(n.purgesChanged)
@@ -169,7 +170,7 @@ func (n *node) address() string { return n.addressOf(n.ip) }
 // loopback is the only address that the server lets in when its connection limit is used up.
 func (n *node) loopback() string { return n.addressOf("127.0.0.1") }
 
-func (n *node) servers() handover.Servers { return handover.Servers{Dialer: n.dialer} }
+func (n *node) servers() handover.Servers { return handover.Servers{Dialer: n.Dialer} }
 
 func (n *node) addressOf(host string) string {
 	return net.JoinHostPort(host, strconv.Itoa(n.Port))

@@ -51,7 +51,7 @@ func (n *node) onServer(ctx context.Context, address string, work func(*arcus.Bu
 	}
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	conn, err := n.dialer.DialBulk(ctx, address)
+	conn, err := n.Dialer.DialBulk(ctx, address)
 	if err == nil {
 		err = work(conn)
 	}

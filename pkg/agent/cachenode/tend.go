@@ -83,7 +83,7 @@ func (r *run) tend(ctx context.Context) error {
 			// It answers nothing until it has joined, and exits by itself if it cannot.
 		case time.Since(lastWell) > r.Patience:
 			r.log.Error("Restarting the server", "cause", err)
-			r.reportLoss(fmt.Sprintf("its server was restarted after %s of this: %v", r.Patience, err))
+			r.server.KillBecause(fmt.Sprintf("it failed its checks for %s: %v", r.Patience, err))
 			return nil
 		}
 
@@ -113,7 +113,8 @@ func (r *run) check(ctx context.Context) error {
 		return r.unstage(ctx, paused)
 	}
 	if paused && r.replicated() {
-		r.server.Kill() // How a member of a group rejoins is not documented, and a new start is safe.
+		// How a member of a group rejoins is not documented, and a new start is safe.
+		r.server.KillBecause("it had fallen out of its group")
 		return nil
 	}
 	if paused {
@@ -184,7 +185,7 @@ func (r *run) connect(ctx context.Context) error {
 	if r.conn != nil {
 		return nil
 	}
-	conn, err := r.dialer.Dial(ctx, r.loopback())
+	conn, err := r.Dialer.Dial(ctx, r.loopback())
 	if err != nil {
 		return err
 	}
