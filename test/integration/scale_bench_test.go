@@ -106,26 +106,29 @@ func (c *crowd) playBareClient(cache *arcusv1.ArcusMemcached) (err error) {
 
 // timeUntilReady returns how long it takes from the start of create until so many caches, or pods, are Ready.
 func (c *crowd) timeUntilReady(kind client.ObjectList, count int, create func()) time.Duration {
-	changes, err := admin.Watch(c.Context(), kind, client.InNamespace(c.ID))
-	require.NoError(c, err)
-	defer changes.Stop()
-	settled := make(chan time.Time, 1)
-	go func() {
-		defer close(settled)
-		ready := map[string]bool{}
-		for change := range changes.ResultChan() {
-			if object, ok := change.Object.(client.Object); ok && isReady(object) {
-				if ready[object.GetName()] = true; len(ready) == count {
-					settled <- time.Now()
-					return
+	var ended time.Time
+	var watching errgroup.Group
+	watching.Go(func() error {
+		// The API server ends a watch that falls behind. The next one starts with the present state.
+		for ready := map[string]bool{}; len(ready) < count; {
+			changes, err := admin.Watch(c.Context(), kind, client.InNamespace(c.ID))
+			if err != nil {
+				return err
+			}
+			for change := range changes.ResultChan() {
+				if object, ok := change.Object.(client.Object); ok && isReady(object) {
+					if ready[object.GetName()], ended = true, time.Now(); len(ready) == count {
+						break
+					}
 				}
 			}
+			changes.Stop()
 		}
-	}()
+		return nil
+	})
 	started := time.Now()
 	create()
-	ended, ok := <-settled
-	require.True(c, ok, "the watch ended early")
+	require.NoError(c, watching.Wait())
 	return ended.Sub(started)
 }
 
