@@ -12,13 +12,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 )
 
-// isOnSilentNode needs no right to read Nodes. When a kubelet stops reporting, Kubernetes makes its pods unready and
-// leaves their containers as they were, which a kubelet does only for a readiness gate.
-func isOnSilentNode(pod *fleet.Pod) bool {
-	ready := conditionOf(pod, corev1.PodReady)
-	return pod.Agent == nil && ready.Status == corev1.ConditionFalse && ready.Reason != "ReadinessGatesNotReady" &&
-		conditionOf(pod, corev1.ContainersReady).Status == corev1.ConditionTrue
-}
+func isOnSilentNode(pod *fleet.Pod) bool { return pod.Agent == nil && pod.OnSilentNode() }
 
 // isBarredByVolume reports whether the scheduler has refused nodes for being out of reach of the pod's volume.
 func isBarredByVolume(pod *fleet.Pod) bool {
