@@ -63,7 +63,7 @@ func TestLosingTheLeaderInAScaleUpLosesNothing(t *testing.T) {
 	awaitOperatorReplicas(t, 3)
 	s := withStandaloneZooKeeper(t)
 	s.createCache(2)
-	lives, survivors, first := s.cache.Lives(t), s.mark(), leader(t)
+	lives, values, first := s.cache.Lives(t), s.application().Load(1000, 10), leader(t)
 
 	_, _, registering, err := s.znodes.ChildrenW(mappings)
 	require.NoError(t, err)
@@ -74,7 +74,7 @@ func TestLosingTheLeaderInAScaleUpLosesNothing(t *testing.T) {
 	assert.Equal(t, "6/6", s.cache.AwaitReady().Status.Ready)
 	s.awaitExactZnodes(6)
 	assert.Equal(t, lives, s.cache.Lives(t)[:2])
-	assert.Equal(t, 2, survivors())
+	assert.InDelta(t, 2.0/6, values.Kept(), 0.15, "the first two nodes keep the keys that stay theirs")
 	assert.NotEqual(t, first.Name, leader(t).Name)
 	awaitOperatorReplicas(t, 3)
 }
