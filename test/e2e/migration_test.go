@@ -140,7 +140,7 @@ func TestMigrationKeepsTheKeysOfAQuietCache(t *testing.T) {
 	t.Log("scaling to 0 moves nothing")
 	s.scaleTo(0)
 	assert.Equal(t, last, s.cache.Get(t).Status.Migration)
-	assert.Len(t, s.znodes.List(t, "/arcus_operator/test"), 1, "the last outcome")
+	assert.Len(t, s.znodes.List(t, "/arcus_operator/test"), 2, "the last outcome and the log of purges")
 }
 
 func TestMigrationLeavesNoWrongValueUnderWrites(t *testing.T) {
