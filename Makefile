@@ -80,7 +80,7 @@ test: ## Run the unit and integration tests.
 	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
 	@hack/console-form
 	CGO_ENABLED=1 CC=gcc $(GO_TEST) -tags integration -timeout 20m -parallel 8 -race $(RACE_PACKAGES)
-	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list $(RACE_PACKAGES))")
+	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list -tags integration $(RACE_PACKAGES))")
 
 compat: ## Check that the tree still offers what each commit in RELEASES did.
 	@hack/install go git apidiff etcd kube-apiserver helm
