@@ -14,10 +14,12 @@ import (
 	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/internal/watch"
 	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/plan"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
@@ -77,7 +79,7 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager)
 		Owns(&appsv1.StatefulSet{}).
 		Owns(&corev1.Service{}).
 		Owns(&corev1.Secret{}).
-		Owns(&policyv1.PodDisruptionBudget{}).
+		Owns(&policyv1.PodDisruptionBudget{}, builder.WithPredicates(watch.ExceptStatus())).
 		Owns(&networkingv1.NetworkPolicy{}).
 		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.MemcachedApp)).
 		Watches(&arcusv1.ArcusZookeeper{}, handler.EnqueueRequestsFromMapFunc(r.usersOf)).
