@@ -25,6 +25,8 @@ func RunOperator(ctx context.Context, config *rest.Config, o *options.Options, c
 		return err
 	}
 	managerOptions.Controller.SkipNameValidation = new(true)
+	// A retry would hide a panic from the test.
+	managerOptions.Controller.RecoverPanic = new(false)
 	manager, err := ctrl.NewManager(config, managerOptions)
 	if err != nil {
 		return err
