@@ -5,10 +5,6 @@ package integration
 import (
 	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"path"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,8 +12,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
-	"github.com/arcus-operator/arcus-operator/pkg/fleet"
-	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
@@ -58,27 +52,6 @@ var badMoves = []func(*spec){
 	func(s *spec) { s.Paused = true },
 }
 
-// guardRestart fails the test if the operator takes a ready pod while another is away.
-func (s *scene) guardRestart(next http.RoundTripper, request *http.Request) (*http.Response, error) {
-	if request.Method != http.MethodDelete || !strings.Contains(request.URL.Path, "/pods/") {
-		return next.RoundTrip(request)
-	}
-	pods := s.Cache("test").Pods(s)
-	response, err := next.RoundTrip(request)
-	victim := slices.IndexFunc(pods, func(pod corev1.Pod) bool { return pod.Name == path.Base(request.URL.Path) })
-	if err == nil && response.StatusCode == http.StatusOK && (&fleet.Pod{Object: &pods[victim]}).Ready() {
-		var copies int
-		for i := range pods {
-			assert.True(s, (&fleet.Pod{Object: &pods[i]}).Ready(), "%s was restarted while %s was away", pods[victim].Name, pods[i].Name)
-			if pods[i].Labels[resources.GroupLabel] == pods[victim].Labels[resources.GroupLabel] {
-				copies++
-			}
-		}
-		assert.True(s, pods[victim].Labels[resources.GroupLabel] == "" || copies > 1, "%s was its group's last copy", pods[victim].Name)
-	}
-	return response, err
-}
-
 func TestRandomWalksOverSpecsEndAtTheLastValidOne(t *testing.T) {
 	t.Parallel()
 	server := rig.StartZooKeeper(t)
@@ -86,7 +59,7 @@ func TestRandomWalksOverSpecsEndAtTheLastValidOne(t *testing.T) {
 		t.Run(fmt.Sprint(sort, " ", seed), func(t *testing.T) {
 			t.Parallel()
 			s, random := newSceneFor(t, sort, server), rand.New(rand.NewPCG(kube.WalkSeed(), uint64(seed)))
-			s.intercept = s.guardRestart
+			s.intercept = (&restartGuard{scene: s}).intercept
 			s.restartOperator()
 			cache := s.create("test", 2, sorts[sort])
 			visited := []spec{cache.AwaitReady().Spec}
