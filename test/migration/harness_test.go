@@ -175,9 +175,11 @@ type node struct {
 	ended           chan struct{}
 }
 
-// The worker obeys files that are named after its step.
+// The worker obeys files that are named after its step. It reads its job first, so that once it is held it needs
+// nothing more from its agent, which a test may then freeze.
 const workerScript = `#!/bin/sh
 cd "${0%%/*}"
+cat >"job-$$" && exec <"job-$$"
 hold() { if [ -e "hold-$1" ]; then touch "at-$1"; while [ -e "hold-$1" ]; do sleep 0.05 >/dev/null; done; fi; }
 hold "before-$2"
 [ -e "crash-$2" ] && kill -KILL $$
