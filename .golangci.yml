@@ -25,7 +25,7 @@ linters:
       rules:
         protocols-know-no-kubernetes:
           files:
-          - "**/cmd/arcus-agent/**"
+          - "**/cmd/{arcus-agent,arcus-backup,internal}/**"
           - "**/pkg/{agent,agentapi,arcus,autoscale,backup,cacheclient,exporter,handover,process,quorum,registry,ring,zkadmin,zookeeper}/**"
           deny:
           - pkg: k8s.io

@@ -10,7 +10,7 @@ COPY . .
 ARG TARGETARCH
 ARG VERSION=dev
 RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH \
-    go build -trimpath -gcflags all=-dwarf=false -ldflags "-s -w -X main.version=$VERSION" -o /out/ . ./cmd/arcus-agent
+    go build -trimpath -gcflags all=-dwarf=false -ldflags "-s -w -X main.version=$VERSION" -o /out/ . ./cmd/arcus-agent ./cmd/arcus-backup
 
 FROM $BASE_IMAGE
 ARG VERSION=dev
@@ -25,6 +25,8 @@ LABEL name="arcus-operator" \
       org.opencontainers.image.source="https://github.com/arcus-operator/arcus-operator" \
       org.opencontainers.image.licenses="Apache-2.0"
 COPY --from=build /out/ /usr/local/bin/
+# The public authorities, for backups to a bucket.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY LICENSE /licenses/
 ENV PATH=/usr/local/bin:/usr/bin:/bin
 USER 65532:65532

@@ -77,7 +77,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint, for at most LINT_
 	timeout --verbose --kill-after 10s $(LINT_TIMEOUT) hack/lint
 
 test: ## Run the unit and integration tests.
-	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen
+	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen minio
 	@hack/console-form
 	CGO_ENABLED=1 CC=gcc $(GO_TEST) -tags integration -timeout 20m -parallel 8 -race $(RACE_PACKAGES)
 	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list -tags integration $(RACE_PACKAGES))")
@@ -112,8 +112,8 @@ soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)
 
 bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
-	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl
-	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x ./test/integration
+	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl minio
+	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./test/integration ./test/backups
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 	@hack/e2e-nodes -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 
@@ -125,7 +125,7 @@ fuzz: ## Fuzz each parser for FUZZTIME: a duration, or a count such as the defau
 ##@ Build
 
 .PHONY: build run docker-build docker-push docker-buildx
-build: ## Build the operator, the agent and the kubectl plugin into bin/.
+build: ## Build the operator, the programs of its pods and the kubectl plugin into bin/.
 	@hack/install go
 	go build -ldflags '-w -X main.version=$(VERSION)' -o bin/ . ./cmd/...
 

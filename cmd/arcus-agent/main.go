@@ -16,6 +16,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/cmd/internal/backupjob"
+	"github.com/arcus-operator/arcus-operator/cmd/internal/termination"
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
@@ -29,8 +31,7 @@ const (
        arcus-agent handover STEP < JOB
        arcus-agent backup [flags]
        arcus-agent restore [flags]`
-	terminationLog = "/dev/termination-log"
-	httpTimeout    = 10 * time.Second
+	httpTimeout = 10 * time.Second
 	// Go's default would let 4 MiB of garbage gather, which is more than an agent ever holds.
 	tendingGCPercent = 25
 )
@@ -42,7 +43,7 @@ func main() {
 		return
 	}
 	log.Error("Exiting", "error", err)
-	leaveTerminationMessage(err.Error())
+	termination.Leave(err.Error())
 	if exit, ok := errors.AsType[*agent.ExitError](err); ok && exit.Status != 0 {
 		os.Exit(exit.Status)
 	}
@@ -64,9 +65,9 @@ func run(args []string, log *slog.Logger) error {
 	case len(args) == 2 && args[0] == "handover": // The step is there for whoever lists the processes.
 		return handover.Serve(ctx, os.Stdin, os.Stdout)
 	case len(args) > 0 && args[0] == "backup":
-		return runBackup(ctx, args[1:], log)
+		return (&backupjob.Job{Log: log}).Backup(ctx, args[1:])
 	case len(args) > 0 && args[0] == "restore":
-		return runRestore(ctx, args[1:], log)
+		return (&backupjob.Job{Log: log}).Restore(ctx, args[1:])
 	}
 	fmt.Fprintln(os.Stderr, usage)
 	return errors.New("no such command")
@@ -92,12 +93,4 @@ func serve(ctx context.Context, address string, handler http.Handler, log *slog.
 	server := &http.Server{Handler: handler, ReadTimeout: httpTimeout, WriteTimeout: httpTimeout}
 	go func() { log.Error("The HTTP interface failed", "error", server.Serve(listener)) }()
 	return nil
-}
-
-// leaveTerminationMessage puts the cause into the pod's status. Outside a pod the file does not exist.
-func leaveTerminationMessage(message string) {
-	if file, err := os.OpenFile(terminationLog, os.O_WRONLY|os.O_TRUNC, 0); err == nil {
-		_, _ = file.WriteString(message)
-		_ = file.Close()
-	}
 }

@@ -92,6 +92,8 @@ type Status struct {
 	Handover *Handover `json:"handover,omitempty"`
 	// Member is the state of a ZooKeeper server.
 	Member Member `json:"member,omitzero"`
+	// Disk is what keeps a ZooKeeper server from using its volume, or nil.
+	Disk *DiskFault `json:"disk,omitempty"`
 }
 
 // Dialer opens a connection to an agent.

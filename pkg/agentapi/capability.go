@@ -29,6 +29,9 @@ const GracePeriods Capability = "GracePeriods"
 // RingPurges is purging former owners after every change of the ring, by a log in ZooKeeper.
 const RingPurges Capability = "RingPurges"
 
+// JVMOptions is making a heap size or jute.maxbuffer take effect that zkServer.sh would override or ignore.
+const JVMOptions Capability = "JVMOptions"
+
 // firstCapabilities never changes: agents of 0.1.0 have these, and state none.
 var firstCapabilities = []Capability{
 	LiveTuning, KeyMigration, LoadFigures, ServerMetrics, EnterpriseReplication, EnsembleMembership, EnsembleBackup,
@@ -36,7 +39,7 @@ var firstCapabilities = []Capability{
 
 // Capabilities returns what the agent of this release can do.
 func Capabilities() []Capability {
-	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges)
+	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges, JVMOptions)
 }
 
 // Can reports whether the agent that gave this status has a capability.

@@ -5,89 +5,87 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/durable"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/diskfault"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
-const timeLayout = "20060102T150405Z"
+// No backup takes this long to write.
+const abandonedAfter = 24 * time.Hour
 
-var fileName = regexp.MustCompile(`^(.+)-\d{8}T\d{6}Z\.zkbackup$`)
-
-// Folder holds the backups of one or more ensembles.
+// Folder is a Store that holds the backups of one or more ensembles.
 type Folder string
 
-// Save writes a backup of the named ensemble and returns the file's name. The session has to be the super
-// user's, to read past ACLs.
-func (f Folder) Save(ctx context.Context, super *zookeeper.Session, name string, now time.Time) (string, error) {
-	if err := super.Sync(ctx); err != nil {
-		return "", err
+// Write implements Store.
+func (f Folder) Write(_ context.Context, name string, fill func(io.Writer) error) error {
+	if err := durable.RemoveUnfinished(string(f), time.Now().Add(-abandonedAfter)); err != nil {
+		return explain(err)
 	}
-	file := fmt.Sprintf("%s-%s.zkbackup", name, now.UTC().Format(timeLayout))
-	return file, durable.WriteFile(filepath.Join(string(f), file), func(w io.Writer) error {
-		return encode(w, func(yield func(znode) error) error { return walk(ctx, super, "/", yield) })
-	})
+	return explain(durable.WriteFile(filepath.Join(string(f), name), fill))
 }
 
-// Restore writes the znodes of a backup, once it has read the whole file and found it sound.
-func (f Folder) Restore(ctx context.Context, super *zookeeper.Session, name string) error {
+// Open implements Store.
+func (f Folder) Open(_ context.Context, name string) (io.ReadCloser, error) {
 	file, err := os.OpenInRoot(string(f), name)
 	if err != nil {
-		return err
+		return nil, explain(err)
 	}
-	defer file.Close()
-	if err := decode(file, func(znode) error { return nil }); err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	return decode(file, func(node znode) error { return put(ctx, super, node) })
+	return file, nil
 }
 
-// Prune deletes all but the newest backups of the named ensemble, and no other file.
-func (f Folder) Prune(name string, keep int) error {
-	backups, err := f.list()
-	for _, file := range backups[name][:max(0, len(backups[name])-max(1, keep))] {
-		err = errors.Join(err, os.Remove(filepath.Join(string(f), file)))
+// Sizes implements Store.
+func (f Folder) Sizes(_ context.Context, prefix string) (map[string]int64, error) {
+	entries, err := os.ReadDir(string(f))
+	sizes := map[string]int64{}
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), prefix) { // Another job may have just deleted it.
+			sizes[entry.Name()] = info.Size()
+		}
+	}
+	return sizes, explain(err)
+}
+
+// Remove implements Store.
+func (f Folder) Remove(_ context.Context, name string) error {
+	if err := os.Remove(filepath.Join(string(f), name)); !errors.Is(err, fs.ErrNotExist) {
+		return explain(err)
+	}
+	return nil
+}
+
+// explain leaves out the file's name, which differs from one try to the next.
+func explain(err error) error {
+	if fault := diskfault.Of(err); fault != nil {
+		return fmt.Errorf("the volume for backups %s", fault.Explain("give its claim more room"))
 	}
 	return err
 }
 
-// Newest returns the latest backup, if all in the folder are of one ensemble.
-func (f Folder) Newest() (string, error) {
-	backups, err := f.list()
-	if err != nil {
-		return "", err
-	}
-	var newest []string
-	for files := range maps.Values(backups) {
-		newest = append(newest, files[len(files)-1])
-	}
-	slices.Sort(newest)
-	switch len(newest) {
-	case 0:
-		return "", errors.New("the volume holds no backup")
-	case 1:
-		return newest[0], nil
-	}
-	return "", fmt.Errorf("the volume holds backups of several ensembles: name one file, such as one of %q", newest)
+// Save writes a backup of the named ensemble, checks it and returns the file's name.
+func (f Folder) Save(ctx context.Context, super *zookeeper.Session, name string, now time.Time) (string, error) {
+	return Archive{f}.save(ctx, super, name, now)
 }
 
-// list returns the files of each ensemble, oldest first.
-func (f Folder) list() (map[string][]string, error) {
-	entries, err := os.ReadDir(string(f))
-	backups := map[string][]string{}
-	for _, entry := range entries {
-		if match := fileName.FindStringSubmatch(entry.Name()); match != nil {
-			backups[match[1]] = append(backups[match[1]], entry.Name())
-		}
-	}
-	return backups, err
+// Restore is that of an Archive.
+func (f Folder) Restore(ctx context.Context, super *zookeeper.Session, name string) error {
+	_, err := Archive{f}.Restore(ctx, super, name)
+	return err
 }
+
+// Prune deletes all but the newest backups of the named ensemble, and no other file.
+func (f Folder) Prune(name string, keep int) error {
+	files, err := Archive{f}.List(context.Background(), name)
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	return Archive{f}.remove(context.Background(), surplus(files, files[len(files)-1].Name, keep))
+}
+
+// Newest returns the latest backup, if all in the folder are of one ensemble.
+func (f Folder) Newest() (string, error) { return Archive{f}.Find(context.Background(), "") }

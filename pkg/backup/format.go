@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/go-zookeeper/zk"
@@ -21,6 +22,9 @@ const (
 	formatName    = "arcus-zookeeper-backup"
 	formatVersion = 1
 	maxLineSize   = 8 << 20
+
+	// LargestZnode is the most data that fits into a line, with room for a path and an ACL.
+	LargestZnode = 5 << 20
 )
 
 // ErrDamaged means that a file is not a whole backup.
@@ -56,6 +60,11 @@ func (z znode) acl() []zk.ACL {
 	return acl
 }
 
+// hasHiddenACL reports whether the ACL is as ZooKeeper shows it to a user who may not change it. No password matches that.
+func (z znode) hasHiddenACL() bool {
+	return slices.ContainsFunc(z.ACL, func(p permission) bool { return p.Scheme == "digest" && strings.HasSuffix(p.ID, ":x") })
+}
+
 // encode writes a backup of the znodes that walk yields.
 func encode(w io.Writer, walk func(yield func(znode) error) error) error {
 	buffered, sum := bufio.NewWriter(w), sha256.New()
@@ -75,7 +84,7 @@ func decode(r io.Reader, yield func(znode) error) error {
 	lines.Buffer(nil, maxLineSize)
 	var head header
 	if !lines.Scan() || json.Unmarshal(lines.Bytes(), &head) != nil || head.Format != formatName {
-		return fmt.Errorf("%w: it does not start with the header of one", ErrDamaged)
+		return damaged(lines, "it does not start with the header of one")
 	}
 	if head.Version != formatVersion {
 		return fmt.Errorf("the backup has format version %d and this release reads %d: use the release that wrote it", head.Version, formatVersion)
@@ -84,7 +93,7 @@ func decode(r io.Reader, yield func(znode) error) error {
 		_, _ = sum.Write(lines.Bytes())
 		_, _ = sum.Write([]byte("\n"))
 		if !lines.Scan() {
-			return errors.Join(fmt.Errorf("%w: it ends before its checksum", ErrDamaged), lines.Err())
+			return damaged(lines, "it ends before its checksum")
 		}
 		var line struct {
 			znode
@@ -93,14 +102,22 @@ func decode(r io.Reader, yield func(znode) error) error {
 		switch err := json.Unmarshal(lines.Bytes(), &line); {
 		case err == nil && line.SHA256 != "":
 			if line.SHA256 != hex.EncodeToString(sum.Sum(nil)) || lines.Scan() {
-				return fmt.Errorf("%w: its checksum does not match", ErrDamaged)
+				return damaged(lines, "its checksum does not match")
 			}
 			return lines.Err()
 		case err != nil || !strings.HasPrefix(line.Path, "/") || path.Clean(line.Path) != line.Path || len(line.ACL) == 0:
-			return fmt.Errorf("%w: line %d is not a znode", ErrDamaged, number)
+			return damaged(lines, fmt.Sprintf("line %d is not a znode", number))
 		}
 		if err := yield(line.znode); err != nil {
 			return err
 		}
 	}
+}
+
+// damaged does not blame a file for a read that failed.
+func damaged(lines *bufio.Scanner, how string) error {
+	if err := lines.Err(); err != nil && !errors.Is(err, bufio.ErrTooLong) {
+		return err
+	}
+	return fmt.Errorf("%w: %s", ErrDamaged, how)
 }

@@ -3,6 +3,7 @@ package backup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path"
 
 	"github.com/go-zookeeper/zk"
@@ -38,6 +39,9 @@ func walk(ctx context.Context, session *zookeeper.Session, name string, yield fu
 	for _, entry := range acl {
 		node.ACL = append(node.ACL, permission(entry))
 	}
+	if len(node.Data) > LargestZnode {
+		return fmt.Errorf("znode %s has %d bytes, and a backup holds at most %d MiB in one: make it smaller", name, len(node.Data), LargestZnode>>20)
+	}
 	if err := yield(node); err != nil {
 		return err
 	}
@@ -47,15 +51,4 @@ func walk(ctx context.Context, session *zookeeper.Session, name string, yield fu
 		}
 	}
 	return nil
-}
-
-// put overwrites, so that a restore that was cut off can simply run again.
-func put(ctx context.Context, session *zookeeper.Session, node znode) error {
-	if err := session.CreateWithACL(ctx, node.Path, node.Data, node.acl()); !errors.Is(err, zk.ErrNodeExists) {
-		return err
-	}
-	if _, err := session.Set(ctx, node.Path, node.Data, zookeeper.AnyVersion); err != nil {
-		return err
-	}
-	return session.SetACL(ctx, node.Path, node.acl())
 }

@@ -4,9 +4,13 @@ package durable
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
+
+const unfinishedFiles = ".partial-*"
 
 // WriteFile makes the file, and its folder, appear only once fill has succeeded and the data is on disk.
 // The group has access, because the next pod on a volume may run under another UID.
@@ -17,7 +21,7 @@ func WriteFile(name string, fill func(io.Writer) error) error {
 	if err := os.MkdirAll(dir, 0o770); err != nil {
 		return err
 	}
-	file, err := os.CreateTemp(dir, ".partial-*")
+	file, err := os.CreateTemp(dir, unfinishedFiles)
 	if err != nil {
 		return err
 	}
@@ -33,4 +37,15 @@ func WriteFile(name string, fill func(io.Writer) error) error {
 	}
 	_ = folder.Sync() // Some network file systems cannot.
 	return folder.Close()
+}
+
+// RemoveUnfinished deletes what calls of WriteFile that were cut off before some time have left in a folder.
+func RemoveUnfinished(dir string, before time.Time) (err error) {
+	names, _ := fs.Glob(os.DirFS(dir), unfinishedFiles) // The pattern is a constant.
+	for _, name := range names {
+		if info, statErr := os.Stat(filepath.Join(dir, name)); statErr == nil && info.ModTime().Before(before) {
+			err = errors.Join(err, os.Remove(filepath.Join(dir, name)))
+		}
+	}
+	return err
 }

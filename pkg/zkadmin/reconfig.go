@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,23 @@ func SuperDigest(password string) string {
 
 // DialSuper opens a session that no ACL restricts.
 func DialSuper(ctx context.Context, address zookeeper.Address, dial zookeeper.Dialer, password string) (*zookeeper.Session, error) {
-	return zookeeper.Target{Address: address, Dial: dial, Credentials: zookeeper.Digest(superUser, password)}.Open(ctx)
+	return zookeeper.Target{Address: address, Dial: dial, Credentials: Super(password)}.Open(ctx)
+}
+
+// Super returns the credentials of the super user.
+func Super(password string) zookeeper.Credentials { return zookeeper.Digest(superUser, password) }
+
+// CheckSuper returns an error that wraps zk.ErrNoAuth unless a session is the super user's, since a server accepts any password.
+// It writes nothing: only that user may write the configuration, and ZooKeeper checks the rights before the version.
+func CheckSuper(ctx context.Context, session *zookeeper.Session) error {
+	switch _, err := session.Set(ctx, configZnode, nil, math.MaxInt32); {
+	case errors.Is(err, zk.ErrBadVersion):
+		return nil
+	case errors.Is(err, zk.ErrNoAuth):
+		return fmt.Errorf("ZooKeeper does not know this password as its super user's (%w): if it has just changed, wait for the members to restart", zk.ErrNoAuth)
+	default:
+		return err
+	}
 }
 
 // Add makes a synced server a voting member, if the configuration is still from.

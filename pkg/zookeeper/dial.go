@@ -20,6 +20,10 @@ const (
 	connectTimeout = 3 * time.Second
 	sessionTimeout = 10 * time.Second
 	maxReplySize   = 4 << 20
+	// The names of half a million children fit into this.
+	maxBulkReplySize = 32 << 20
+	// A request has a path and an ACL beside its data.
+	requestOverhead = 1 << 20
 )
 
 var errNotServing = errors.New("not serving ZooKeeper clients")
@@ -39,9 +43,13 @@ func Dial(ctx context.Context, address Address, dial Dialer) (*Session, error) {
 
 // DialWithLeeway is Dial over a slow way, on which each server gets so much longer.
 func DialWithLeeway(ctx context.Context, leeway time.Duration, address Address, dial Dialer) (*Session, error) {
+	return dialAny(ctx, leeway, address, dial, 0)
+}
+
+func dialAny(ctx context.Context, leeway time.Duration, address Address, dial Dialer, largestZnode int) (*Session, error) {
 	failures := make([]string, len(address.Servers))
 	for _, i := range rand.Perm(len(address.Servers)) {
-		link, err := connect(ctx, connectTimeout+leeway, address.Servers[i], dial)
+		link, err := connect(ctx, connectTimeout+leeway, address.Servers[i], dial, largestZnode)
 		if err == nil {
 			return &Session{link: link, chroot: address.Chroot}, nil
 		}
@@ -50,20 +58,26 @@ func DialWithLeeway(ctx context.Context, leeway time.Duration, address Address, 
 	return nil, errors.New(strings.Join(failures, "; "))
 }
 
-func connect(ctx context.Context, timeout time.Duration, server string, dial Dialer) (*link, error) {
+func connect(ctx context.Context, timeout time.Duration, server string, dial Dialer, largestZnode int) (*link, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	socket, err := dial(ctx, server)
 	if err != nil {
 		return nil, err
 	}
-	l := newLink(socket)
+	l, buffers := newLink(socket), zk.WithMaxBufferSize(maxReplySize)
+	if largestZnode > 0 {
+		buffers = func(conn *zk.Conn) {
+			zk.WithMaxConnBufferSize(largestZnode + requestOverhead)(conn)
+			zk.WithMaxBufferSize(maxBulkReplySize)(conn)
+		}
+	}
 	l.conn, _, err = zk.Connect([]string{server}, sessionTimeout,
 		zk.WithHostProvider(&oneServer{name: server}),
 		zk.WithDialer(dialOnce(socket)),
 		zk.WithEventCallback(l.handle),
 		zk.WithLogger(log.New(io.Discard, "", 0)),
-		zk.WithMaxBufferSize(maxReplySize))
+		buffers)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
 	}

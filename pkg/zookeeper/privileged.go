@@ -34,6 +34,17 @@ func (s *Session) CreateWithACL(ctx context.Context, name string, data []byte, a
 	return describe("creating", s.full(name), err)
 }
 
+// CreateTogether makes all of the persistent znodes, in their order, or none.
+func (s *Session) CreateTogether(ctx context.Context, znodes []zk.CreateRequest) error {
+	requests := make([]any, len(znodes))
+	for i, node := range znodes {
+		node.Path = s.full(node.Path)
+		requests[i] = &node
+	}
+	_, err := write(ctx, s, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
+	return describe("creating", s.full(znodes[0].Path), err)
+}
+
 // Reconfigure adds servers (configuration lines) and removes others (ids), if the ensemble's configuration
 // is at the given version.
 func (s *Session) Reconfigure(ctx context.Context, joining, leaving []string, version int64) error {

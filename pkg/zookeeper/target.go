@@ -12,11 +12,13 @@ type Target struct {
 	Scope       string
 	Dial        Dialer
 	Credentials Credentials
+	// LargestZnode, unless it is 0, makes room to write so many bytes at once, and to read long lists. A Pool does not go by it.
+	LargestZnode int
 }
 
 // Open returns a session that has logged in.
 func (t Target) Open(ctx context.Context) (*Session, error) {
-	session, err := Dial(ctx, t.Address, t.Dial)
+	session, err := dialAny(ctx, 0, t.Address, t.Dial, t.LargestZnode)
 	if err != nil || t.Credentials == (Credentials{}) {
 		return session, err
 	}

@@ -5,6 +5,7 @@ package install
 import (
 	"archive/tar"
 	"io"
+	"os"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func buildOperator(t *testing.T, tree, repository, version string) string {
 	const busybox = registry + "/ubi9/ubi:9.4"
 	goEnv := strings.Fields(rig.Run(t, "go", "env", "GOROOT", "GOMODCACHE", "GOCACHE"))
 	golang := strings.TrimSpace(rig.Run(t, "packimage", "--busybox", "--env", "PATH=/bin:/go/bin,GOMODCACHE=/modules,GOCACHE=/cache,GOPROXY=off",
-		registry+"/golang:mounted"))
+		registry+"/golang:mounted", os.Getenv("SSL_CERT_FILE")+"=/etc/ssl/certs/ca-certificates.crt"))
 	buildArgs := []string{
 		"--build-arg BUILD_IMAGE=" + golang, "--build-arg BASE_IMAGE=" + busybox,
 		"--volume " + goEnv[0] + ":/go:ro", "--volume " + goEnv[1] + ":/modules", "--volume " + goEnv[2] + ":/cache",
@@ -53,5 +54,5 @@ func assertCertifiable(t *testing.T, reference, version string) {
 		require.NoError(t, err)
 		names = append(names, header.Name)
 	}
-	assert.Subset(t, names, []string{"licenses/LICENSE", "usr/local/bin/arcus-agent", "bin/busybox"})
+	assert.Subset(t, names, []string{"licenses/LICENSE", "usr/local/bin/arcus-agent", "usr/local/bin/arcus-backup", "etc/ssl/certs/ca-certificates.crt", "bin/busybox"})
 }

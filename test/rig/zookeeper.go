@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -24,9 +25,11 @@ const classPath = "/usr/share/java/zookeeper.jar:/usr/share/java/slf4j-simple.ja
 
 // ZooKeeper is one server.
 type ZooKeeper struct {
-	Server  string
-	dir     string
-	process *exec.Cmd
+	Server string
+	// JVMFlags are for the next start.
+	JVMFlags []string
+	dir      string
+	process  *exec.Cmd
 }
 
 // StartZooKeeper runs a standalone server until the test ends. Parallel subtests can share it through Chroot.
@@ -62,7 +65,7 @@ func (z *ZooKeeper) Start(t testing.TB) {
 	t.Helper()
 	require.FileExists(t, "/usr/share/java/zookeeper.jar", "run hack/install zookeeper")
 	command := ZooKeeperCommand(filepath.Join(z.dir, "zoo.cfg"))
-	z.process = exec.CommandContext(context.Background(), command[0], command[1:]...)
+	z.process = exec.CommandContext(context.Background(), command[0], slices.Concat(z.JVMFlags, command[1:])...)
 	z.process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	require.NoError(t, z.process.Start())
 	Await(t, func(c *assert.CollectT) {
