@@ -51,7 +51,7 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours simulate soak bench fuzz
+.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours e2e-storage simulate soak bench fuzz
 check: ## Run all that .ci/run does, the fuzzers, the long simulation and all end-to-end suites.
 	.ci/run
 	@$(MAKE) --no-print-directory fuzz simulate e2e FUZZTIME=$(or $(FUZZTIME),20000x)
@@ -90,7 +90,7 @@ e2e-story: ## Run one short end-to-end test: a cache and its ensemble come up, s
 	@hack/e2e -test.run '^TestStory$$' $(ARGS)
 
 e2e: ## Run all end-to-end suites, two at a time, each on a local cluster.
-	@$(MAKE) --no-print-directory --jobs 2 e2e-install e2e-clusters e2e-nodes e2e-neighbours
+	@$(MAKE) --no-print-directory --jobs 2 e2e-install e2e-clusters e2e-storage e2e-nodes e2e-neighbours
 
 e2e-clusters: ## Test caches and ensembles.
 	@hack/e2e $(ARGS)
@@ -103,6 +103,9 @@ e2e-nodes: ## Test spreading, drains and lost nodes on a cluster of three.
 
 e2e-neighbours: ## Test with NetworkPolicy enforced, the Prometheus Operator, ZooKeeper 3.9 and Kubernetes 1.30.
 	@hack/e2e-neighbours $(ARGS)
+
+e2e-storage: ## Test backups, restores and failing volumes, on ZooKeeper 3.8 and 3.9.
+	@hack/e2e-storage $(ARGS)
 
 simulate: ## Simulate 100,000 runs of ring changes and faults, or as ARGS has it: -runs N -seed FIRST.
 	@hack/install go

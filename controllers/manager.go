@@ -8,6 +8,7 @@ import (
 
 	operatorsv2 "github.com/operator-framework/api/pkg/operators/v2"
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -64,7 +65,7 @@ func ManagerOptions(o *options.Options, ownNamespace string) (ctrl.Options, erro
 	}, err
 }
 
-// cacheOptions admits the operator's own kinds, and of all others only what the operator made.
+// cacheOptions admits the operator's own kinds and LimitRanges, and of all others only what the operator made.
 func cacheOptions(namespaces []string) cache.Options {
 	options := cache.Options{
 		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{resources.ManagedByLabel: resources.ManagedBy}),
@@ -72,6 +73,7 @@ func cacheOptions(namespaces []string) cache.Options {
 		ByObject: map[client.Object]cache.ByObject{
 			&arcusv1.ArcusMemcached{}: {Label: labels.Everything()},
 			&arcusv1.ArcusZookeeper{}: {Label: labels.Everything()},
+			&corev1.LimitRange{}:      {Label: labels.Everything()},
 		},
 	}
 	if len(namespaces) > 0 {

@@ -21,6 +21,7 @@ import (
 // +kubebuilder:printcolumn:name="Message",type=string,JSONPath=".status.message"
 // +kubebuilder:validation:XValidation:rule="size(self.metadata.name) <= 43",message="metadata.name must be at most 43 characters, to leave room in the names derived from it"
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
+// +kubebuilder:validation:XValidation:rule="!has(oldSelf.status) || !has(oldSelf.status.volumeSize) || !isQuantity(string(self.spec.storage.size)) || [oldSelf.spec.storage.size, oldSelf.status.volumeSize].exists(least, quantity(string(self.spec.storage.size)).compareTo(quantity(string(least))) >= 0)",message="cannot shrink below status.volumeSize, which the volumes already have: for smaller ones, restore a backup into a new ArcusZookeeper",fieldPath=".spec.storage.size"
 // +operator-sdk:csv:customresourcedefinitions:displayName="ZooKeeper ensemble",order=2,resources={{StatefulSet,v1,""},{CronJob,v1,""},{Job,v1,""},{Pod,v1,""},{Service,v1,""},{Secret,v1,""},{PersistentVolumeClaim,v1,""},{PodDisruptionBudget,v1,""},{NetworkPolicy,v1,""}}
 type ArcusZookeeper struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -102,50 +103,6 @@ type ArcusZookeeperSpec struct {
 	Paused bool `json:"paused,omitempty"`
 }
 
-// VolumeFate says what happens to volumes when their ensemble is deleted.
-// +kubebuilder:validation:Enum=Retain;Delete
-type VolumeFate string
-
-// The fates of a volume.
-const (
-	RetainVolumes VolumeFate = "Retain"
-	DeleteVolumes VolumeFate = "Delete"
-)
-
-// Storage describes the volume of a ZooKeeper member.
-//
-// +kubebuilder:validation:XValidation:rule="(has(self.storageClassName) ? self.storageClassName : '-') == (has(oldSelf.storageClassName) ? oldSelf.storageClassName : '-')",message="cannot be changed: restore a backup into a new ArcusZookeeper",fieldPath=".storageClassName"
-// +kubebuilder:validation:XValidation:rule="(has(self.ephemeral) && self.ephemeral) == (has(oldSelf.ephemeral) && oldSelf.ephemeral)",message="cannot be changed: restore a backup into a new ArcusZookeeper",fieldPath=".ephemeral"
-type Storage struct {
-	// Size can grow, where the StorageClass allows it, but not shrink.
-	// +kubebuilder:default="1Gi"
-	// +kubebuilder:validation:XIntOrString
-	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi')) >= 0",message="must be at least 128Mi"
-	// +kubebuilder:validation:XValidation:rule="!isQuantity(string(self)) || quantity(string(self)).compareTo(quantity(string(oldSelf))) >= 0",message="cannot shrink: restore a backup into a new ArcusZookeeper"
-	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=11,displayName="Volume size",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
-	Size *resource.Quantity `json:"size,omitempty"`
-
-	// StorageClassName defaults to the cluster's default class, and cannot be changed.
-	// +kubebuilder:validation:MaxLength=253
-	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=12,displayName="Storage class",xDescriptors={"urn:alm:descriptor:io.kubernetes:storage.k8s.io:v1:StorageClass"}
-	StorageClassName *string `json:"storageClassName,omitempty"`
-
-	// OnDelete says whether the volumes outlive this resource. One of the same name starts from kept volumes.
-	// +kubebuilder:default=Retain
-	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=13,displayName="Volumes on delete",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:select:Retain","urn:alm:descriptor:com.tectonic.ui:select:Delete"}
-	OnDelete VolumeFate `json:"onDelete,omitempty"`
-
-	// Ephemeral keeps the data only as long as the pods, for trials. An ensemble that loses most of its pods
-	// at once carries on with what is left, or empty. It cannot be changed.
-	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=14,displayName="No volumes",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch","urn:alm:descriptor:com.tectonic.ui:advanced"}
-	Ephemeral bool `json:"ephemeral,omitempty"`
-}
-
 // ZookeeperConfiguration holds the settings of a ZooKeeper server.
 type ZookeeperConfiguration struct {
 	// TickTimeMillis is ZooKeeper's unit of time. The shortest session is two ticks.
@@ -213,43 +170,6 @@ type ZookeeperConfiguration struct {
 	Properties map[string]string `json:"properties,omitempty"`
 }
 
-// Backup says when and where an ensemble is saved.
-type Backup struct {
-	// Schedule is a cron expression, such as "0 3 * * *" or "@hourly".
-	// +kubebuilder:validation:MaxLength=128
-	// +kubebuilder:validation:XValidation:rule=`self.matches(r'^\s*(@[a-z]+( \w+)?|[-*?,/\w]+(\s+[-*?,/\w]+){4})\s*$')`,message="must be five cron fields, such as '0 3 * * *', or a name such as '@hourly'"
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=21,displayName="Schedule",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
-	Schedule string `json:"schedule"`
-
-	// ClaimName names the PersistentVolumeClaim that receives the files.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=22,displayName="Claim",xDescriptors={"urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim"}
-	ClaimName string `json:"claimName"`
-
-	// Keep is how many backups are kept. The default is 7.
-	// +kubebuilder:validation:Minimum=1
-	// +kubebuilder:validation:Maximum=10000
-	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=23,displayName="Backups to keep",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
-	Keep int32 `json:"keep,omitempty"`
-}
-
-// Restore names a backup.
-type Restore struct {
-	// ClaimName names the PersistentVolumeClaim that holds it.
-	// +kubebuilder:validation:MinLength=1
-	// +kubebuilder:validation:MaxLength=253
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=31,displayName="Claim",xDescriptors={"urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim"}
-	ClaimName string `json:"claimName"`
-
-	// File is its path within the volume. The default is the newest backup.
-	// +kubebuilder:validation:MaxLength=1024
-	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=32,displayName="File",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
-	File string `json:"file,omitempty"`
-}
-
 // ArcusZookeeperStatus is the observed state of an ensemble.
 type ArcusZookeeperStatus struct {
 	// Ready counts the members that serve in the quorum and the members wanted, such as 3/3.
@@ -290,6 +210,13 @@ type ArcusZookeeperStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=12,displayName="Last backup",xDescriptors={"urn:alm:descriptor:text"}
 	LastBackupTime *metav1.Time `json:"lastBackupTime,omitempty"`
 
+	// VolumeSize is the size that all of the members' volumes have been granted.
+	// +kubebuilder:validation:XIntOrString
+	// +kubebuilder:validation:MaxLength=32
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=14,displayName="Volume size",xDescriptors={"urn:alm:descriptor:text"}
+	VolumeSize *resource.Quantity `json:"volumeSize,omitempty"`
+
 	ClusterStatus `json:",inline"`
 }
 
@@ -303,9 +230,14 @@ type ZookeeperMember struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=22,displayName="ID",xDescriptors={"urn:alm:descriptor:text"}
 	ID int32 `json:"id"`
 
-	// Role is Leader, Follower, NonVoting (joining or leaving), Empty (no data yet), Looking (no quorum) or Down.
+	// Role is Leader, Follower, NonVoting (joining or leaving), Empty (no data yet), Damaged, Looking (no quorum) or Down.
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=23,displayName="Role",xDescriptors={"urn:alm:descriptor:text"}
 	Role string `json:"role"`
+
+	// SetAside is the folder in its pod to which damaged data was last moved.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=24,displayName="Damaged data",xDescriptors={"urn:alm:descriptor:text"}
+	SetAside string `json:"setAside,omitempty"`
 }
 
 // ArcusZookeeperList is a list of ArcusZookeeper.

@@ -38,3 +38,9 @@ func (b Backup) WithDefaults() Backup {
 	b.Keep = cmp.Or(b.Keep, 7)
 	return b
 }
+
+// WithDefaults returns the block with what it leaves out filled in.
+func (c CABundle) WithDefaults() CABundle {
+	c.Key = cmp.Or(c.Key, "ca.crt")
+	return c
+}

@@ -22,6 +22,7 @@ func TestTheDefaultsAreThoseThatTheDescriptionsName(t *testing.T) {
 		"memcacheds migration":             new(Migration{}.WithDefaults()),
 		"memcacheds replication":           new(Replication{}.WithDefaults()),
 		"memcacheds replication configMap": Replication{ConfigMap: &ConfigMapKey{}}.WithDefaults().ConfigMap,
+		"zookeepers backup s3 ca":          new(CABundle{}.WithDefaults()),
 		"zookeepers backup":                new(Backup{}.WithDefaults()),
 	} {
 		names := strings.Fields(path)

@@ -11,6 +11,10 @@ const (
 	// that already have the names it needs, unless another resource owns them.
 	AdoptAnnotation = "jam2in.com/adopt"
 
+	// TakeOverAnnotation set to NAMESPACE/NAME lets an ArcusMemcached take its service code from that former holder, if
+	// none of the holder's nodes is in the ring.
+	TakeOverAnnotation = "jam2in.com/take-over-from"
+
 	// RegisteredAnnotation is where the operator lists the ensembles that may hold znodes of an
 	// ArcusMemcached, separated by spaces.
 	RegisteredAnnotation = "jam2in.com/registered-on"

@@ -12,13 +12,14 @@ type OwnZookeeper struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=51,displayName="Storage"
 	Storage OwnStorage `json:"storage,omitzero"`
 
-	// Resources are the requests and limits of each member. The memory limit is 512Mi unless given.
+	// Resources are the requests and limits of each member. The memory limit is 512Mi unless given. If they are left
+	// out, they fit the namespace's LimitRanges, and limit whatever the cache's own limit.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=56,displayName="Resources",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:resourceRequirements"}
 	Resources corev1.ResourceRequirements `json:"resources,omitzero"`
 
-	// Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints and
-	// priorityClassName that is left out follows the cache's own.
+	// Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints,
+	// priorityClassName, serviceAccountName and securityContext that is left out follows the cache's own.
 	// +kubebuilder:validation:XValidation:rule="!has(self.env) || !self.env.exists(e, e.name in ['ZK_SERVER_HEAP', 'SERVER_JVMFLAGS'] || e.name.startsWith('ZOO_'))",message="the operator sets ZK_SERVER_HEAP and SERVER_JVMFLAGS, and the ZOO_ variables have no effect: use resources or JVMFLAGS",fieldPath=".env"
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=57,displayName="Pods"
@@ -27,10 +28,10 @@ type OwnZookeeper struct {
 
 // OwnStorage is Storage without defaults in the schema.
 type OwnStorage struct {
-	// Size can grow, where the StorageClass allows it, but not shrink. The default is 1Gi.
+	// Size can grow, where the StorageClass allows it, but not shrink below what the volumes have. The default is 1Gi.
 	// +kubebuilder:validation:XIntOrString
 	// +kubebuilder:validation:MaxLength=32
-	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi')) >= 0",message="must be at least 128Mi"
+	// +kubebuilder:validation:XValidation:rule="isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi')) >= 0",message="must be at least 128Mi, with a unit such as Mi or Gi",messageExpression="'must be at least 128Mi, with a unit such as Mi or Gi' + (string(self).matches('^(?i)(12[89]|1[3-9][0-9]|[2-9][0-9]{2}|[1-9][0-9]{3}) ?(mi?b?)?$') ? ': did you mean ' + string(self).find('^[0-9]{1,4}') + 'Mi?' : string(self).matches('^[1-9][0-9]{0,3}([.][0-9])? ?(m|(?i)gi?b?)?$') ? ': did you mean ' + string(self).find('^[0-9.]{1,6}') + 'Gi?' : '')"
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=52,displayName="Volume size",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:text"}
 	Size *resource.Quantity `json:"size,omitempty"`

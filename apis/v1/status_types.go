@@ -67,6 +67,8 @@ const (
 	ConditionMonitoringActive = "MonitoringActive"
 	// ConditionAutoscalingActive is there while a cache asks for autoscaling, and false while its size is held.
 	ConditionAutoscalingActive = "AutoscalingActive"
+	// ConditionBackupHealthy is there while an ensemble asks for backups, and true if the last one succeeded and none is overdue.
+	ConditionBackupHealthy = "BackupHealthy"
 )
 
 // Reasons that report no fault.
@@ -85,6 +87,7 @@ const (
 	ReasonAtMaximum        = "AtMaximum"
 	ReasonUpgradeAvailable = "NewImages"
 	ReasonShortGracePeriod = "ShortGracePeriod"
+	ReasonNoBackupYet      = "NoBackupYet"
 )
 
 // Reasons that report a fault.
@@ -105,6 +108,7 @@ const (
 	ReasonQuorumLost           = "QuorumLost"
 	ReasonVolumeFailed         = "VolumeFailed"
 	ReasonBackupFailed         = "BackupFailed"
+	ReasonBackupOverdue        = "BackupOverdue"
 	ReasonRestoreFailed        = "RestoreFailed"
 	ReasonServerTooOld         = "ServerTooOld"
 	ReasonNoCAS                = "NoCAS"
@@ -120,4 +124,6 @@ const (
 	ReasonPurgeFailing         = "PurgeFailing"
 	ReasonHiddenFromClients    = "HiddenFromClients"
 	ReasonMemoryLimitTooLow    = "MemoryLimitTooLow"
+	ReasonSettingIgnored       = "SettingIgnored"
+	ReasonVolumeDeleted        = "VolumeDeleted"
 )

@@ -270,8 +270,8 @@ properties:
         - description: Storage describes each member's volume.
           displayName: Storage
           path: zookeeper.storage
-        - description: Size can grow, where the StorageClass allows it, but not shrink.
-            The default is 1Gi.
+        - description: Size can grow, where the StorageClass allows it, but not shrink
+            below what the volumes have. The default is 1Gi.
           displayName: Volume size
           path: zookeeper.storage.size
           x-descriptors:
@@ -295,15 +295,16 @@ properties:
           path: zookeeper.storage.ephemeral
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-        - description: Resources are the requests and limits of each member. The memory
-            limit is 512Mi unless given.
+        - description: |-
+            Resources are the requests and limits of each member. The memory limit is 512Mi unless given. If they are left
+            out, they fit the namespace's LimitRanges, and limit whatever the cache's own limit.
           displayName: Resources
           path: zookeeper.resources
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
         - description: |-
-            Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints and
-            priorityClassName that is left out follows the cache's own.
+            Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints,
+            priorityClassName, serviceAccountName and securityContext that is left out follows the cache's own.
           displayName: Pods
           path: zookeeper.pod
         - description: ZookeeperRef names an ArcusZookeeper in the same namespace.
@@ -754,7 +755,8 @@ properties:
         - description: Storage describes each member's volume.
           displayName: Storage
           path: storage
-        - description: Size can grow, where the StorageClass allows it, but not shrink.
+        - description: Size can grow, where the StorageClass allows it. It can be
+            lowered only as far as status.volumeSize.
           displayName: Volume size
           path: storage.size
           x-descriptors:
@@ -788,17 +790,27 @@ properties:
           path: backup.schedule
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:text
-        - description: ClaimName names the PersistentVolumeClaim that receives the
-            files.
+        - description: |-
+            TimeZone is that of the schedule, such as Asia/Seoul. If it is left out, it is that of Kubernetes's controller
+            manager, which is usually UTC.
+          displayName: Time zone
+          path: backup.timeZone
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: ClaimName names a PersistentVolumeClaim that receives the files.
           displayName: Claim
           path: backup.claimName
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
-        - description: Keep is how many backups are kept. The default is 7.
+        - description: Keep is how many backups are kept in each place. The default
+            is 7.
           displayName: Backups to keep
           path: backup.keep
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: S3 is a bucket that receives the files, each as PREFIX/NAMESPACE/NAME-TIME.zkbackup.
+          displayName: S3 bucket
+          path: backup.s3
         - description: Restore fills a new ensemble from a backup before clients are
             let in.
           displayName: Restore from a backup
@@ -810,29 +822,133 @@ properties:
           path: restore.claimName
           x-descriptors:
           - urn:alm:descriptor:io.kubernetes:PersistentVolumeClaim
-        - description: File is its path within the volume. The default is the newest
-            backup.
+        - description: S3 is the bucket that holds it, as spec.backup.s3 named it.
+          displayName: S3 bucket
+          path: restore.s3
+        - description: |-
+            File is the backup's name as "kubectl arcus backup" lists it. Without its time and ending, it means the newest of that
+            ensemble. If it is left out, all backups have to be of one ensemble, and the newest is taken.
           displayName: File
           path: restore.file
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Endpoint is the server, such as https://s3.ap-northeast-2.amazonaws.com.
+            Without a scheme it is reached over HTTPS.
+          displayName: Endpoint
+          path: backup.s3.endpoint
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Endpoint is the server, such as https://s3.ap-northeast-2.amazonaws.com.
+            Without a scheme it is reached over HTTPS.
+          displayName: Endpoint
+          path: restore.s3.endpoint
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Bucket is the name of a bucket that exists.
+          displayName: Bucket
+          path: backup.s3.bucket
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Bucket is the name of a bucket that exists.
+          displayName: Bucket
+          path: restore.s3.bucket
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Prefix is a folder in the bucket. Give each Kubernetes cluster
+            its own.
+          displayName: Prefix
+          path: backup.s3.prefix
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Prefix is a folder in the bucket. Give each Kubernetes cluster
+            its own.
+          displayName: Prefix
+          path: restore.s3.prefix
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Region is the bucket's. If it is left out, the server is asked.
+          displayName: Region
+          path: backup.s3.region
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Region is the bucket's. If it is left out, the server is asked.
+          displayName: Region
+          path: restore.s3.region
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: |-
+            CredentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and perhaps
+            AWS_SESSION_TOKEN.
+          displayName: Credentials
+          path: backup.s3.credentialsSecretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
+        - description: |-
+            CredentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and perhaps
+            AWS_SESSION_TOKEN.
+          displayName: Credentials
+          path: restore.s3.credentialsSecretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
+        - description: CA holds the certificates of a private authority, which is
+            trusted beside the public ones.
+          displayName: Private CA
+          path: backup.s3.ca
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: CA holds the certificates of a private authority, which is
+            trusted beside the public ones.
+          displayName: Private CA
+          path: restore.s3.ca
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: ConfigMapName names a ConfigMap that holds them.
+          displayName: ConfigMap
+          path: backup.s3.ca.configMapName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:ConfigMap
         - description: Configuration holds the settings of each ZooKeeper server.
           displayName: Server settings
           path: configuration
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: ConfigMapName names a ConfigMap that holds them.
+          displayName: ConfigMap
+          path: restore.s3.ca.configMapName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:ConfigMap
+        - description: SecretName names a Secret that holds them.
+          displayName: Secret
+          path: backup.s3.ca.secretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
         - description: TickTimeMillis is ZooKeeper's unit of time. The shortest session
             is two ticks.
           displayName: Tick (milliseconds)
           path: configuration.tickTimeMillis
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: SecretName names a Secret that holds them.
+          displayName: Secret
+          path: restore.s3.ca.secretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
+        - description: Key is where they are in it. The default is ca.crt.
+          displayName: Key
+          path: backup.s3.ca.key
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
         - description: InitLimit is how many ticks a follower may take to catch up
             with the leader.
           displayName: Catch-up limit (ticks)
           path: configuration.initLimit
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
+        - description: Key is where they are in it. The default is ca.crt.
+          displayName: Key
+          path: restore.s3.ca.key
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
         - description: SyncLimit is how many ticks a member may be silent before the
             others give up on it.
           displayName: Silence limit (ticks)
@@ -1045,6 +1161,12 @@ properties:
           path: stage
           x-descriptors:
           - urn:alm:descriptor:text
+        - description: VolumeSize is the size that all of the members' volumes have
+            been granted.
+          displayName: Volume size
+          path: volumeSize
+          x-descriptors:
+          - urn:alm:descriptor:text
         - description: Members describes each pod.
           displayName: Members
           path: members
@@ -1059,9 +1181,15 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:text
         - description: Role is Leader, Follower, NonVoting (joining or leaving), Empty
-            (no data yet), Looking (no quorum) or Down.
+            (no data yet), Damaged, Looking (no quorum) or Down.
           displayName: Role
           path: members[0].role
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: SetAside is the folder in its pod to which damaged data was
+            last moved.
+          displayName: Damaged data
+          path: members[0].setAside
           x-descriptors:
           - urn:alm:descriptor:text
         - description: Image is the image that new pods run.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -64,7 +65,7 @@ func (p *plugin) cleanupCommand() *cobra.Command {
 				case object.GetDeletionTimestamp() != nil:
 					err = c.finish(ctx, object)
 				case len(args) > 0:
-					err = fmt.Errorf("%s has not been deleted: run \"kubectl delete --wait=false\" on it first", args[0])
+					err = fmt.Errorf("%s has not been deleted: only if you want it gone, run \"kubectl delete --wait=false\" on it first", args[0])
 				}
 			}
 			if err != nil {
@@ -82,12 +83,18 @@ func (c *cleaner) finish(ctx context.Context, object client.Object) error {
 	if cache, isCache := object.(*arcusv1.ArcusMemcached); isCache {
 		return c.finishCache(ctx, cache)
 	}
-	users, err := fleet.UsersOf(ctx, c.client, object)
+	caches, err := fleet.ListCaches(ctx, c.client, "")
+	if apierrors.IsForbidden(err) {
+		caches, err = fleet.ListCaches(ctx, c.client, object.GetNamespace())
+	}
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(users, (*arcusv1.ArcusMemcached).NeedsItsEnsemble); i >= 0 {
-		return fmt.Errorf("ArcusZookeeper %s is still used by ArcusMemcached %s: delete and clean up that first", object.GetName(), users[i].Name)
+	for _, cache := range caches {
+		if cache.NeedsItsEnsemble() && fleet.Uses(cache, object) {
+			return fmt.Errorf("ArcusZookeeper %s is still used by ArcusMemcached %s in namespace %s: "+
+				"only if that cache is no longer needed, delete it and clean it up first", object.GetName(), cache.Name, cache.Namespace)
+		}
 	}
 	return c.letGo(ctx, object, arcusv1.InUseFinalizer, nil)
 }

@@ -95,6 +95,31 @@ func (p *plugin) findCache(ctx context.Context, args []string) (*arcusv1.ArcusMe
 	return cache, err
 }
 
+// findEnsemble also takes a bare name for an ensemble's, and a cache for the ensemble that it uses.
+func (p *plugin) findEnsemble(ctx context.Context, args []string) (*arcusv1.ArcusZookeeper, error) {
+	var all arcusv1.ArcusZookeeperList
+	if err := p.client.List(ctx, &all, client.InNamespace(p.namespace)); err != nil {
+		return nil, err
+	}
+	for i := range all.Items {
+		if len(args) == 0 && len(all.Items) == 1 || len(args) > 0 && all.Items[i].Name == args[0] {
+			return &all.Items[i], nil
+		}
+	}
+	if len(args) == 0 {
+		return nil, fmt.Errorf("namespace %s has %d ensembles: name one, or choose another namespace with -n", p.namespace, len(all.Items))
+	}
+	object, err := p.find(ctx, args)
+	if cache, isCache := object.(*arcusv1.ArcusMemcached); isCache && err == nil {
+		if cache.ZookeeperName() == "" {
+			return nil, fmt.Errorf("%s uses spec.zookeeperServers: name an ArcusZookeeper", cache.Name)
+		}
+		object, err = p.find(ctx, []string{"zk/" + cache.ZookeeperName()})
+	}
+	ensemble, _ := object.(*arcusv1.ArcusZookeeper)
+	return ensemble, err
+}
+
 // findAll returns the resource that is named, or else all of the namespace, the caches first.
 func (p *plugin) findAll(ctx context.Context, args []string) (objects []client.Object, err error) {
 	if len(args) > 0 {

@@ -17,7 +17,7 @@ func (w *writer) surround(ctx context.Context, around plan.Surroundings) error {
 	if err := w.applyObjects(ctx, around.Objects); err != nil || around.OwnZookeeper == nil {
 		return err
 	}
-	return w.applyOwnZookeeper(ctx, around.OwnZookeeper)
+	return w.applyOwnZookeeper(ctx, around.OwnZookeeper, around.OwnSource)
 }
 
 func (w *writer) applyObjects(ctx context.Context, objects []plan.Object) error {
@@ -29,10 +29,10 @@ func (w *writer) applyObjects(ctx context.Context, objects []plan.Object) error 
 	return nil
 }
 
-func (w *writer) applyOwnZookeeper(ctx context.Context, own *arcusv1.ArcusZookeeper) error {
+func (w *writer) applyOwnZookeeper(ctx context.Context, own *arcusv1.ArcusZookeeper, source ownensemble.Source) error {
 	err := w.applier().Apply(ctx, own)
 	if err == nil {
-		if adjusted := ownensemble.Adjusted(own, &w.cache.Spec); !equality.Semantic.DeepEqual(own, adjusted) {
+		if adjusted := ownensemble.Adjusted(own, source); !equality.Semantic.DeepEqual(own, adjusted) {
 			err = w.client().Update(ctx, adjusted)
 		}
 	}

@@ -61,7 +61,7 @@ func (w *writer) register(ctx context.Context, registration plan.Registration) e
 	}
 	restored, err := claim.Register(ctx, registration.Nodes)
 	if conflict, ok := errors.AsType[*registry.ConflictError](err); ok {
-		return plan.Conflict(w.spec, conflict)
+		return w.settle(ctx, claim, conflict)
 	}
 	if len(restored) > 0 {
 		w.event(corev1.EventTypeWarning, "ZnodesRestored", "Restored %s", strings.Join(restored, ", "))
@@ -108,7 +108,8 @@ func (w *writer) depart(ctx context.Context, departures []plan.Departure, remain
 				"cannot remove the znodes from %s (%v): giving up after %s", departure.Ensemble, err, departure.Patience)
 		default:
 			w.event(corev1.EventTypeWarning, reasonZnodesLeft,
-				"Gave up removing the znodes of service code %s from %s (%v): remove them by hand", w.cache.ServiceCode(), departure.Ensemble, err)
+				"Gave up removing the znodes of service code %s from %s (%v). They hold no cached data, and another cache can take them over",
+				w.cache.ServiceCode(), departure.Ensemble, err)
 		}
 	}
 	return w.patchCache(ctx, func(cache *arcusv1.ArcusMemcached) { recordEnsembles(cache, remaining) })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/go-zookeeper/zk"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -15,7 +16,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
-// observe fails only if the pods cannot be read. Whatever else goes wrong is part of the observation, so that healing goes on.
+// observe fails only if the cached objects cannot be read. Whatever else goes wrong is part of the observation, so that healing goes on.
 func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached, sessions *sessions) (plan.Observation, error) {
 	f, fleetErr := fleet.Observe(ctx, r.Client, r.Fresh, resources.MemcachedWorkload(cache))
 	if f == nil {
@@ -23,6 +24,12 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	}
 	operator := plan.Operator{Platform: r.Platform, AllowedServers: r.AllowedServers, CleanupTimeout: r.CleanupTimeout}
 	spec := plan.CheckSpec(cache, operator, f, f.ChooseImages(cache.Spec.Image, r.Images), r.readSettings(ctx, cache))
+	var ranges corev1.LimitRangeList
+	if cache.HasOwnZookeeper() {
+		if err := r.Client.List(ctx, &ranges, client.InNamespace(cache.Namespace)); err != nil {
+			return plan.Observation{}, err
+		}
+	}
 	managed, managedErr := r.readZookeeper(ctx, cache)
 	rivals, rivalsErr := r.readRivals(ctx, spec)
 
@@ -37,7 +44,8 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 		f.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return pod.Running() && !plan.WorthAsking(spec, pod) })
 	}
 	return plan.Observation{
-		Now: r.now(), Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals, Err: errors.Join(fleetErr, managedErr, rivalsErr),
+		Now: r.now(), Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals, LimitRanges: ranges.Items,
+		Err: errors.Join(fleetErr, managedErr, rivalsErr),
 	}, nil
 }
 

@@ -43,8 +43,7 @@ type Reconciler struct {
 	monitors *monitors.Keeper
 }
 
-// The rights that both controllers need are listed with the other. No claim is ever deleted here, but OpenShift
-// lets only those who could delete an object change its owners.
+// The rights that both controllers need are listed with the other. A claim is deleted only if it has never had a volume.
 // +kubebuilder:rbac:groups=jam2in.com,resources=zookeepers,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=jam2in.com,resources=zookeepers/status;zookeepers/finalizers,verbs=update
 // +kubebuilder:rbac:groups=batch,resources=cronjobs;jobs,verbs=get;list;watch;create;update;delete
@@ -61,7 +60,8 @@ func (r *Reconciler) SetupWithManager(manager ctrl.Manager) error {
 		Owns(&networkingv1.NetworkPolicy{}).
 		Owns(&batchv1.CronJob{}).
 		Owns(&batchv1.Job{}).
-		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.ZookeeperApp, resources.BackupApp)).
+		Watches(&batchv1.Job{}, fleet.EnqueueInstance(resources.BackupApp)).
+		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.ZookeeperApp, resources.BackupApp, resources.RestoreApp)).
 		Watches(&corev1.PersistentVolumeClaim{}, fleet.EnqueueInstance(resources.ZookeeperApp)).
 		Watches(&arcusv1.ArcusMemcached{}, handler.EnqueueRequestsFromMapFunc(r.heldBy)).
 		WatchesRawSource(&r.waker).
@@ -113,10 +113,10 @@ func (p *pass) steps() status.Steps {
 		p.resize,
 		p.restartNext,
 		p.markUpdated,
+		p.applyVolumes,
 		p.restore,
 		p.admitClients,
 		p.probeClientService,
-		p.applyVolumes,
 		p.applyBackups,
 	}
 }

@@ -4,14 +4,15 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/zookeeper/internal/backups"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
@@ -33,6 +34,8 @@ type pass struct {
 	secret      *corev1.Secret
 	peerService *corev1.Service
 	volumes     map[int32]*volume
+	// backups is nil unless the spec asks for them.
+	backups *backups.Observation
 
 	build resources.Zookeeper
 	// template is nil until the spec has passed its checks.
@@ -44,8 +47,9 @@ type pass struct {
 	reconfigured bool
 	// unreachable is why the client Service does not lead to a server.
 	unreachable error
-	lastBackup  *metav1.Time
-	monitoring  *status.Feature
+	// resizeFault and resizeRisk are why a claim cannot be raised or lowered to the size of the spec.
+	resizeFault, resizeRisk *status.Cause
+	monitoring              *status.Feature
 }
 
 func sessionUser(key client.ObjectKey) string {
@@ -90,7 +94,11 @@ func (r *Reconciler) observe(ctx context.Context, ensemble *arcusv1.ArcusZookeep
 	}
 	// Any member may be the one that knows best. The pods of a deleted namesake speak of another ensemble.
 	observed.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return (pod.Running() || p.isFounding(pod)) && !observed.IsLeftover(pod) })
-	return p, p.observeVolumes(ctx)
+	p.backups = p.observeBackups(ctx)
+	var ranges corev1.LimitRangeList
+	err = r.Client.List(ctx, &ranges, client.InNamespace(ensemble.Namespace))
+	p.build.Jobs = &resources.JobSettings{Image: r.Images.Agent, LimitRanges: ranges.Items}
+	return p, errors.Join(err, p.observeVolumes(ctx))
 }
 
 func (p *pass) checkSpec(context.Context) error {
@@ -131,29 +139,6 @@ func isSilent(pod *fleet.Pod) bool { return pod.Running() && reportOf(pod) == ni
 // serves reports whether a pod votes in the quorum and clients are sent to it.
 func serves(pod *fleet.Pod) bool {
 	return synced(pod) && pod.Agent.Phase == agentapi.Joined && pod.Ready()
-}
-
-// fault returns why a pod is not synced, if that is known.
-func (p *pass) fault(pod *fleet.Pod) *status.Cause {
-	switch volume := p.volumes[pod.Ordinal]; {
-	case synced(pod):
-		return nil
-	case pod.Lost(p.now):
-		// Only a person can know that the old server will not write to the volume again.
-		return status.Because(arcusv1.ReasonPodLost, "pod %s is stuck terminating: if Kubernetes node %s is gone for good, delete that Node",
-			pod.Name, pod.Object.Spec.NodeName)
-	case isOnSilentNode(pod):
-		return status.Because(arcusv1.ReasonPodLost, "pod %s is out of reach: if Kubernetes node %s is gone for good, delete that Node",
-			pod.Name, pod.Object.Spec.NodeName)
-	case volume != nil && volume.fault != nil:
-		return volume.fault
-	case volume != nil && isBarredByVolume(pod):
-		return p.volumeOutOfReach(pod, volume)
-	case pod.Ready() && pod.Agent == nil && pod.UnchangedFor(p.now) > fleet.LostAfter:
-		return status.Because(arcusv1.ReasonNotServing, "the agent of pod %s does not answer: let the operator reach its port %d, or check Kubernetes node %s",
-			pod.Name, agentapi.Port, pod.Object.Spec.NodeName)
-	}
-	return pod.Diagnose(p.now)
 }
 
 func (p *pass) outdated(pod *fleet.Pod) bool {

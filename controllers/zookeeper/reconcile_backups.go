@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/zookeeper/internal/backups"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
-	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
@@ -21,75 +21,65 @@ func (p *pass) restore(ctx context.Context) error {
 	switch {
 	case p.stage() != stageRestoring:
 		return p.applier.Remove(ctx, job)
-	case slices.ContainsFunc(p.fleet.Pods, func(pod *fleet.Pod) bool { return !synced(pod) }):
+	case slices.ContainsFunc(p.fleet.Pods, func(pod *fleet.Pod) bool { return !synced(pod) || p.outdated(pod) }):
 		return nil
 	case source == nil:
 		return p.enterStage(ctx, stageFormed)
 	}
-	if err := p.checkClaim(ctx, arcusv1.ReasonRestoreFailed, "spec.restore.claimName", source.ClaimName); err != nil {
-		return err
+	if err := p.checkPlace(ctx, "spec.restore", source.ClaimName, source.S3); err != nil {
+		return status.Because(arcusv1.ReasonRestoreFailed, "%v", err)
 	}
 	if err := p.applier.Apply(ctx, job); err != nil {
 		return err
 	}
-	if job.Status.Succeeded > 0 {
-		p.event(corev1.EventTypeNormal, "Restored", "Restored a backup from claim %s", source.ClaimName)
+	run, err := fleet.ObserveRun(ctx, p.Client, p.Fresh, job, p.now)
+	switch failure := run.Failure(p.now); {
+	case run.Succeeded():
+		p.event(corev1.EventTypeNormal, "Restored", "%s", cmp.Or(run.LastWords(), "Restored a backup"))
 		return p.enterStage(ctx, stageFormed)
-	}
-	failure, err := p.jobFailure(ctx, resources.RestoreApp)
-	if failure != "" {
-		return status.Because(arcusv1.ReasonRestoreFailed, "cannot restore (%s): correct spec.restore, or delete Job %s to try again", failure, job.Name)
+	case failure != "":
+		return status.Because(arcusv1.ReasonRestoreFailed,
+			"cannot restore: %s. A change of spec.restore tries again, as does deleting Job %s, which costs no data", failure, job.Name)
 	}
 	return cmp.Or[error](err, status.Because(arcusv1.ReasonRestoring, "restoring a backup"))
 }
 
 // applyBackups waits for the ensemble to form: an empty one would push good backups out.
 func (p *pass) applyBackups(ctx context.Context) error {
-	cronJob, backup := p.build.BackupCronJob(), p.ensemble.Spec.Backup
-	wanted := backup != nil && p.stage() == stageFormed
-	if err := p.applier.ApplyIf(ctx, wanted, cronJob); err != nil || !wanted {
+	cronJob := p.build.BackupCronJob()
+	if p.backups == nil || p.stage() != stageFormed {
+		return p.applier.Remove(ctx, cronJob)
+	}
+	if _, err := backups.ParseSchedule(p.ensemble.Spec.Backup); err != nil {
+		return nil // The status says so, and the last valid schedule goes on.
+	}
+	if err := p.applier.Apply(ctx, cronJob); err != nil {
 		return err
 	}
-	p.lastBackup = cronJob.Status.LastSuccessfulTime
-	if err := p.checkClaim(ctx, arcusv1.ReasonBackupFailed, "spec.backup.claimName", backup.ClaimName); err != nil {
-		return err
-	}
-	failure, err := p.jobFailure(ctx, resources.BackupApp)
-	if failure != "" {
-		return status.Because(arcusv1.ReasonBackupFailed, "the last backup failed (%s): see the pods of CronJob %s", failure, cronJob.Name)
-	}
-	return err
-}
-
-func (p *pass) checkClaim(ctx context.Context, reason, field, name string) error {
-	err := p.Fresh.Get(ctx, client.ObjectKey{Namespace: p.ensemble.Namespace, Name: name}, &corev1.PersistentVolumeClaim{})
-	if apierrors.IsNotFound(err) {
-		return status.Because(reason, "PersistentVolumeClaim %s, which %s names, does not exist: create it", name, field)
-	}
-	return err
-}
-
-// jobFailure returns why the newest pod of a job that has come to anything did not succeed, or "".
-func (p *pass) jobFailure(ctx context.Context, app string) (string, error) {
-	var pods corev1.PodList
-	err := p.Client.List(ctx, &pods, client.InNamespace(p.ensemble.Namespace), client.MatchingLabels(p.build.JobLabels(app)))
-	slices.SortFunc(pods.Items, func(a, b corev1.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
-	for i := range pods.Items {
-		switch pod := &pods.Items[i]; pod.Status.Phase {
-		case corev1.PodSucceeded:
-			return "", err
-		case corev1.PodFailed:
-			for _, container := range pod.Status.ContainerStatuses {
-				if ended := container.State.Terminated; ended != nil {
-					return cmp.Or(ended.Message, ended.Reason), err
-				}
-			}
-			return cmp.Or(pod.Status.Message, "pod "+pod.Name+" failed"), err
-		case corev1.PodPending:
-			if cause := (&fleet.Pod{Name: pod.Name, Object: pod}).Diagnose(p.now); cause != nil {
-				return cause.Message, err
-			}
+	retry, stuck := backups.Retry(*p.backups, cronJob)
+	if retry != nil {
+		if err := client.IgnoreAlreadyExists(p.Client.Create(ctx, retry)); err != nil {
+			return err
 		}
 	}
-	return "", err
+	for _, job := range stuck {
+		err := p.Client.Delete(ctx, job, client.PropagationPolicy(metav1.DeletePropagationBackground), client.Preconditions{UID: &job.UID})
+		if client.IgnoreNotFound(err) != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// summarizeBackups comes after every other fault, since the ensemble itself is well.
+func (p *pass) summarizeBackups(summary *status.Summary) {
+	feature := &status.Feature{Type: arcusv1.ConditionBackupHealthy, Wanted: p.backups != nil}
+	if summary.Features = append(summary.Features, feature); !feature.Wanted {
+		return
+	}
+	health := backups.Judge(*p.backups)
+	feature.Obstacle, summary.Fault, p.ensemble.Status.LastBackupTime = health.Doubt, cmp.Or(summary.Fault, health.Fault()), health.LastSuccess
+	if health.LookAgain > 0 {
+		summary.LookAgainIn(health.LookAgain)
+	}
 }

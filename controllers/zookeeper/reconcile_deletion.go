@@ -2,6 +2,9 @@ package zookeeper
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -9,7 +12,10 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
 // guardDeletion holds a deleted ensemble while caches use it, and settles the fate of its volumes first.
@@ -44,14 +50,48 @@ func (p *pass) guardDeletion(ctx context.Context) error {
 	return status.ErrFinalized
 }
 
+// findUsers reads other namespaces from the cache, since the operator may have no right to list them all.
 func (p *pass) findUsers(ctx context.Context) error {
-	caches, err := fleet.UsersOf(ctx, p.Fresh, p.ensemble)
-	for _, cache := range caches {
-		if cache.NeedsItsEnsemble() {
-			p.users = append(p.users, cache.Name)
+	near, nearErr := fleet.ListCaches(ctx, p.Fresh, p.ensemble.Namespace)
+	far, farErr := fleet.ListCaches(ctx, p.Client, "")
+	if err := errors.Join(nearErr, farErr); err != nil {
+		return err
+	}
+	far = slices.DeleteFunc(far, func(cache *arcusv1.ArcusMemcached) bool { return cache.Namespace == p.ensemble.Namespace })
+	var unknown error
+	for _, cache := range slices.DeleteFunc(append(near, far...), func(cache *arcusv1.ArcusMemcached) bool { return !cache.NeedsItsEnsemble() }) {
+		uses := fleet.Uses(cache, p.ensemble)
+		if !uses && cache.ZookeeperName() == "" && p.hasReadyPod() && unknown == nil {
+			uses, unknown = p.listsNodesOf(ctx, cache)
+		}
+		if uses {
+			p.users = append(p.users, strings.TrimPrefix(client.ObjectKeyFromObject(cache).String(), p.ensemble.Namespace+"/"))
 		}
 	}
-	return err
+	switch {
+	case len(p.users) > 0 || unknown == nil:
+		return nil
+	case errors.Is(unknown, zookeeper.ErrConnecting):
+		return status.ErrRetry
+	}
+	return status.Because(arcusv1.ReasonDeleting, "the deletion waits until it is known which caches use this ensemble (%v): "+
+		"only if none does, delete it with --cascade=foreground", unknown)
+}
+
+// listsNodesOf finds a cache that reaches the ensemble by an IP address, or by a name that somebody else has given it.
+func (p *pass) listsNodesOf(ctx context.Context, cache *arcusv1.ArcusMemcached) (bool, error) {
+	nodes := resources.MemcachedWorkload(cache).Host("", p.Platform.ClusterDomain)
+	for _, address := range fleet.AddressesOf(cache) {
+		session, err := p.clientSession(address.Chroot)
+		if err != nil {
+			return false, err
+		}
+		ring, err := registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}.Ring(ctx)
+		if listed := slices.ContainsFunc(ring, func(entry registry.Entry) bool { return strings.HasSuffix(entry.Host(), nodes) }); listed || err != nil {
+			return listed, err
+		}
+	}
+	return false, nil
 }
 
 func (p *pass) setFinalizer(ctx context.Context, change func(client.Object, string) bool) error {

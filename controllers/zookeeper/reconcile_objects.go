@@ -40,8 +40,7 @@ func (p *pass) probeClientService(ctx context.Context) error {
 	if p.stage() != stageFormed {
 		return nil
 	}
-	target := zookeeper.Target{Address: p.build.Address(), Dial: clusternet.DialerIn(p.Network, p.ensemble.Namespace)}
-	session, err := p.Sessions.Session(target, sessionUser(client.ObjectKeyFromObject(p.ensemble)), p.waker.For(p.ensemble))
+	session, err := p.clientSession("")
 	if err == nil && !p.ensemble.Spec.Paused {
 		err = registry.EnsureBaseTree(ctx, session)
 	}
@@ -50,4 +49,10 @@ func (p *pass) probeClientService(ctx context.Context) error {
 		p.unreachable = err
 	}
 	return nil
+}
+
+func (p *pass) clientSession(chroot string) (*zookeeper.Session, error) {
+	target := zookeeper.Target{Address: p.build.Address(), Dial: clusternet.DialerIn(p.Network, p.ensemble.Namespace)}
+	target.Address.Chroot = chroot
+	return p.Sessions.Session(target, sessionUser(client.ObjectKeyFromObject(p.ensemble)), p.waker.For(p.ensemble))
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,13 +22,14 @@ import (
 // summarize fills in the status from what the pass saw, however far it got.
 func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	members, s := p.members(), &p.ensemble.Status
+	before := s.Members
 	s.Leader, s.Members, s.ReadyReplicas = "", nil, 0
 	if leader := members.Leader(); leader != nil {
 		s.Leader = p.podName(leader.ID)
 	}
 	var podFault *status.Cause
 	for _, pod := range p.fleet.Pods {
-		s.Members = append(s.Members, arcusv1.ZookeeperMember{Name: pod.Name, ID: pod.Ordinal + 1, Role: roleOf(pod)})
+		s.Members = append(s.Members, describeMember(pod, before))
 		if podFault = cmp.Or(podFault, p.fault(pod)); serves(pod) {
 			s.ReadyReplicas++
 		}
@@ -35,7 +37,9 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 
 	summary := status.Summarize(stoppedBy, p.progress(members))
 	summary.Paused, summary.Upgrade = p.ensemble.Spec.Paused, p.fleet.Upgrade()
-	summary.Fault = cmp.Or(p.lostQuorum(members, podFault), summary.Fault, podFault)
+	summary.Fault = cmp.Or(p.lostQuorum(members, podFault), summary.Fault, podFault, p.claimFault())
+	summary.Risk, summary.Stored = p.risk(), func() { p.announceSetAside(before) }
+	p.summarizeBackups(&summary)
 	if summary.Fault == nil && !summary.Paused && slices.ContainsFunc(p.fleet.Pods, p.isFounding) {
 		summary.LookAgainIn(foundingInterval)
 	}
@@ -46,13 +50,13 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	}
 	if len(p.users) > 0 {
 		summary.Paused, summary.Progress = false, status.Because(arcusv1.ReasonDeleting,
-			"still used by ArcusMemcached %s: the deletion finishes when they are deleted", strings.Join(p.users, ", "))
+			"the deletion waits until no cache uses this ensemble, which still serves ArcusMemcached %s", strings.Join(p.users, ", "))
 	}
 
 	s.Ready = fmt.Sprintf("%d/%d", s.ReadyReplicas, p.wanted)
 	s.Replicas, s.Selector, s.Stage = p.fleet.Count(), p.build.Selector(), p.stage()
 	s.ConnectString, s.Image, s.AgentImage = p.build.Address().String(), p.build.Image(), p.build.Images.Agent
-	s.LastBackupTime = cmp.Or(p.lastBackup, s.LastBackupTime)
+	s.VolumeSize = p.grantedToAll()
 	monitors.Summarize(&summary, p.monitoring)
 	summary.Write(&s.ClusterStatus, p.ensemble.Generation)
 	telemetry.Report(telemetry.Key{Kind: arcusv1.ZookeeperKind, ObjectKey: client.ObjectKeyFromObject(p.ensemble)}, telemetry.Cluster{
@@ -60,6 +64,29 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 		Wanted: *p.ensemble.Spec.Replicas, Serving: s.ReadyReplicas, Outdated: p.behind(), Pods: s.Replicas, GrantedBytes: p.fleet.GrantedMemory(),
 	})
 	return summary
+}
+
+func describeMember(pod *fleet.Pod, before []arcusv1.ZookeeperMember) arcusv1.ZookeeperMember {
+	member := arcusv1.ZookeeperMember{Name: pod.Name, ID: pod.Ordinal + 1, Role: roleOf(pod), SetAside: setAsideIn(before, pod.Name)}
+	if report := reportOf(pod); report != nil {
+		member.SetAside = report.SetAside
+	}
+	return member
+}
+
+func setAsideIn(members []arcusv1.ZookeeperMember, pod string) string {
+	if i := slices.IndexFunc(members, func(m arcusv1.ZookeeperMember) bool { return m.Name == pod }); i >= 0 {
+		return members[i].SetAside
+	}
+	return ""
+}
+
+func (p *pass) announceSetAside(before []arcusv1.ZookeeperMember) {
+	for _, member := range p.ensemble.Status.Members {
+		if member.SetAside != "" && member.SetAside != setAsideIn(before, member.Name) {
+			p.event(corev1.EventTypeWarning, "DataSetAside", "Pod %s could not load its data, and has moved it to %s: check its disk", member.Name, member.SetAside)
+		}
+	}
 }
 
 // hasReadyPod goes by the kubelet when an agent is silent, so that caches are not held up for that alone.
@@ -82,6 +109,8 @@ func roleOf(pod *fleet.Pod) string {
 		return "Follower"
 	case member.Role != "":
 		return "NonVoting"
+	case isDamaged(pod):
+		return "Damaged"
 	case !member.HasData:
 		return "Empty"
 	}
@@ -100,7 +129,10 @@ func (p *pass) lostQuorum(members quorum.Ensemble, podFault *status.Cause) *stat
 		outcome = "carry on with the data of " + strings.Join(survivors, ", ")
 	}
 	wayOut := fmt.Sprintf("annotate this resource with %s=true to %s", arcusv1.RecoverAnnotation, outcome)
-	switch {
+	switch damaged := slices.IndexFunc(p.fleet.Pods, isDamaged); {
+	case members.Stranded() && damaged >= 0:
+		return status.Because(arcusv1.ReasonQuorumLost,
+			"no quorum, because %v: put sound files back, restore a backup, or %s; the damaged files are then kept aside", p.fault(p.fleet.Pods[damaged]), wayOut)
 	case members.Stranded():
 		return status.Because(arcusv1.ReasonQuorumLost,
 			"no quorum, because too many members have lost their data: put their volumes back, restore a backup, or %s", wayOut)

@@ -19,10 +19,10 @@ func (a Applier) CheckOwnership(object client.Object) error {
 		return status.Because(arcusv1.ReasonStarting, "waiting for Kubernetes to collect %s %s, which belongs to an earlier %s of this name",
 			kindOf(object), object.GetName(), controller.Kind)
 	case controller != nil:
-		return status.Because(arcusv1.ReasonNotOwned, "%s %s belongs to another %s named %s: delete it or use another name",
+		return status.Because(arcusv1.ReasonNotOwned, "%s %s belongs to another %s named %s: give this resource another name",
 			kindOf(object), object.GetName(), controller.Kind, controller.Name)
 	case !Adopts(a.Owner):
-		return status.Because(arcusv1.ReasonNotOwned, "%s %s exists already: delete it, or take it over with the annotation %s=true",
+		return status.Because(arcusv1.ReasonNotOwned, "%s %s exists already: give this resource another name, or take that over with the annotation %s=true",
 			kindOf(object), object.GetName(), arcusv1.AdoptAnnotation)
 	}
 	return nil

@@ -46,7 +46,7 @@ func (a Archive) save(ctx context.Context, super *zookeeper.Session, ensemble st
 		return name, err
 	}
 	if err := a.Store.Write(ctx, name, func(w io.Writer) error {
-		return encode(w, func(yield func(znode) error) error { return walk(ctx, super, "/", yield) })
+		return encode(w, func(yield func(znode) error) error { return walk(ctx, super, "", []string{"/"}, yield) })
 	}); err != nil {
 		return name, err
 	}

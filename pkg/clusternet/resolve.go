@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"net/netip"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -46,6 +47,14 @@ func readings(host, namespace, clusterDomain string) []serviceName {
 		result = append(result, serviceName{labels[0], labels[1], labels[2]})
 	}
 	return result
+}
+
+// NamesService reports whether a pod in one namespace would reach one of another's Services, or a pod behind it, under a host name.
+func NamesService(host, from, namespace string, services ...string) bool {
+	_, clusterDomain, _ := strings.Cut(strings.TrimSuffix(host, "."), ".svc.")
+	return slices.ContainsFunc(readings(host, from, clusterDomain), func(name serviceName) bool {
+		return name.namespace == namespace && slices.Contains(services, name.service)
+	})
 }
 
 // resolve does the work of cluster DNS and kube-proxy.

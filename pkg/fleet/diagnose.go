@@ -121,13 +121,3 @@ func (f *Fleet) observeRejections(ctx context.Context, fresh client.Reader) erro
 	}
 	return nil
 }
-
-// LatestEvent returns the last Event about an object, or an empty one.
-func LatestEvent(ctx context.Context, fresh client.Reader, object client.Object) (corev1.Event, error) {
-	var events corev1.EventList
-	err := fresh.List(ctx, &events, client.InNamespace(object.GetNamespace()), client.MatchingFields{"involvedObject.uid": string(object.GetUID())})
-	// Timestamps have whole seconds; names end in the nanosecond of the first occurrence.
-	return slices.MaxFunc(append(events.Items, corev1.Event{}), func(a, b corev1.Event) int {
-		return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), strings.Compare(a.Name, b.Name))
-	}), err
-}

@@ -1,18 +1,14 @@
 package fleet
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
@@ -25,23 +21,6 @@ func EnqueueInstance(apps ...string) handler.EventHandler {
 		}
 		return []reconcile.Request{{NamespacedName: client.ObjectKey{Namespace: object.GetNamespace(), Name: labels[resources.InstanceLabel]}}}
 	})
-}
-
-// UsersOf lists the caches that use an ArcusZookeeper, by name.
-func UsersOf(ctx context.Context, reader client.Reader, ensemble client.Object) ([]*arcusv1.ArcusMemcached, error) {
-	var caches arcusv1.ArcusMemcachedList
-	err := reader.List(ctx, &caches, client.InNamespace(ensemble.GetNamespace()))
-	if apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
-		return nil, nil // An uninstall has removed the caches' CRD first.
-	}
-	var users []*arcusv1.ArcusMemcached
-	for i := range caches.Items {
-		if caches.Items[i].ZookeeperName() == ensemble.GetName() {
-			users = append(users, &caches.Items[i])
-		}
-	}
-	slices.SortFunc(users, func(a, b *arcusv1.ArcusMemcached) int { return cmp.Compare(a.Name, b.Name) })
-	return users, err
 }
 
 // Waker is a source through which events outside Kubernetes start a pass.

@@ -12,8 +12,8 @@ const (
 	tailLineBytes = 300
 )
 
-// Both servers log at these levels when all is well.
-var routineLine = regexp.MustCompile(`(\b|ZOO_)(INFO|DEBUG)\b`)
+// Both servers log at these levels when all is well. The frames of a Java stack trace would push out its cause.
+var routineLine = regexp.MustCompile(`(\b|ZOO_)(INFO|DEBUG)\b|^at [^ (]+\(|^\.\.\. \d+ `)
 
 type printedLine struct {
 	text string

@@ -100,7 +100,8 @@ func (s Service) CheckJoin(ctx context.Context, address, node string) error {
 			return err
 		}
 		if len(codes) != 1 || !s.isMappedBy(codes[0]) {
-			return fmt.Errorf("znode %s maps this node to %q, not to %q: delete that znode", s.mappingPath(name), codes, s.Code)
+			return fmt.Errorf("znode %s maps this node to %q, not to %q: delete that znode, unless a server outside Kubernetes has this address",
+				s.mappingPath(name), codes, s.Code)
 		}
 		break
 	}

@@ -35,7 +35,7 @@ func operatorAlerts(minutesPerPod int32) []alert {
 			`max(arcus_cluster_outdated_nodes{$cluster} offset 5m) unless max(arcus_cluster_paused{$cluster}) == 1`, minutesPerPod,
 		"An update makes no progress.", "{{ $value }} pods still wait for their restart.",
 	}, {
-		"ArcusDegraded", warning, `max by (reason) (arcus_cluster_condition{$cluster,condition="Degraded",reason!="BackupFailed"}) == 1`, 10,
+		"ArcusDegraded", warning, `max by (reason) (arcus_cluster_condition{$cluster,condition="Degraded",reason!~"BackupFailed|BackupOverdue"}) == 1`, 10,
 		"The operator reports a fault.", "it is Degraded, for the reason {{ $labels.reason }}.",
 	}}
 }
@@ -108,7 +108,10 @@ func zookeeperAlerts() []alert {
 		"ArcusQuorumAtRisk", warning, voting + " < " + voters + " and " + voting + " == floor(" + voters + " / 2) + 1", 10,
 		"A ZooKeeper ensemble cannot lose another member.", "only {{ $value }} members vote.",
 	}, {
-		"ArcusBackupFailed", warning, `max(arcus_cluster_condition{$cluster,condition="Degraded",reason="BackupFailed"}) == 1`, 5,
-		"The last backup of a ZooKeeper ensemble failed.", "status.message says why.",
+		"ArcusBackupFailed", warning, `min(arcus_cluster_condition{$cluster,condition="BackupHealthy",reason="BackupFailed"}) == 0`, 5,
+		"The last backup of a ZooKeeper ensemble failed.", "its BackupHealthy condition says why.",
+	}, {
+		"ArcusBackupOverdue", warning, `min(arcus_cluster_condition{$cluster,condition="BackupHealthy",reason="BackupOverdue"}) == 0`, 5,
+		"A ZooKeeper ensemble's backups have stopped.", "none has succeeded since one was due.",
 	}, restartAlert(`increase(arcus_agent_server_restarts_total{$cluster}[1h])`)}, operatorAlerts(restartMinutes)...)
 }

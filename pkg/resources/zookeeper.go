@@ -36,6 +36,8 @@ type Zookeeper struct {
 	Images   Images
 	// Password is that of the super user.
 	Password string
+	// Jobs may be nil.
+	Jobs *JobSettings
 }
 
 // ZookeeperWorkload names the objects of an ArcusZookeeper.
@@ -134,7 +136,11 @@ func (z Zookeeper) Secret() *corev1.Secret {
 }
 
 func (z Zookeeper) secretVariable(name, key string) corev1.EnvVar {
+	return variableFromSecret(name, z.Name, key)
+}
+
+func variableFromSecret(name, secret, key string) corev1.EnvVar {
 	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{
-		SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: z.Name}, Key: key},
+		SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: key},
 	}}
 }

@@ -105,6 +105,7 @@ func (z Zookeeper) environment() []corev1.EnvVar {
 	variables := []corev1.EnvVar{
 		z.secretVariable(agentapi.SuperDigestVariable, digestKey),
 		{Name: "ZK_SERVER_HEAP", Value: strconv.FormatInt(heap/mebibyte, 10)},
+		{Name: agentapi.MemoryLimitVariable, Value: strconv.FormatInt(z.memoryLimit(), 10)},
 		{Name: "ZOO_LOG_DIR", Value: "/tmp"},
 	}
 	// Otherwise zkServer.sh opens a JMX port to the whole network, without authentication.

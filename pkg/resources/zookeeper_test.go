@@ -56,3 +56,20 @@ func TestOpenShiftChoosesTheVolumesGroup(t *testing.T) {
 		assert.Nil(t, pod.SecurityContext.RunAsUser)
 	}
 }
+
+func TestJVMOptionsThatCannotWorkAreNamed(t *testing.T) {
+	for flags, want := range map[string][3]string{
+		"-Xmx300m -Dzookeeper.forceSync=no": {},
+		"-XX:MaxRAMPercentage=40":           {"the heap size", "", ""},
+		"-XX:MaxRAMPercentage=90":           {"the heap size", "a heap of 461Mi", ""},
+		"-Dzookeeper.preAllocSize=1":        {"", "", "set it in spec.configuration"},
+		"-Dzookeeper.skipACL=yes":           {"", "", "remove that option"},
+	} {
+		z := ensemble(t)
+		z.Ensemble.Spec.Pod.Env = []corev1.EnvVar{{Name: "JVMFLAGS", Value: flags}}
+		for i, got := range []string{z.AgentsJVMOption(), z.MemoryWarning(), z.OverriddenOption()} {
+			assert.Contains(t, got, want[i], flags)
+			assert.Equal(t, want[i] == "", got == "", flags)
+		}
+	}
+}

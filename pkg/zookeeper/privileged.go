@@ -15,11 +15,21 @@ func (s *Session) Authenticate(ctx context.Context, user, password string) error
 
 // ACL reads the permissions of a znode.
 func (s *Session) ACL(ctx context.Context, name string) ([]zk.ACL, error) {
-	acl, err := call(ctx, s.link, func() ([]zk.ACL, error) {
-		acl, _, err := s.link.conn.GetACL(s.full(name))
-		return acl, err
+	acl, _, err := s.Inspect(ctx, name)
+	return acl, err
+}
+
+// Inspect reads all of a znode but its data.
+func (s *Session) Inspect(ctx context.Context, name string) ([]zk.ACL, *zk.Stat, error) {
+	type metadata struct {
+		acl  []zk.ACL
+		stat *zk.Stat
+	}
+	found, err := call(ctx, s.link, func() (m metadata, err error) {
+		m.acl, m.stat, err = s.link.conn.GetACL(s.full(name))
+		return m, err
 	})
-	return acl, describe("reading the ACL of", s.full(name), err)
+	return found.acl, found.stat, describe("reading the ACL of", s.full(name), err)
 }
 
 // SetACL replaces the permissions of a znode.

@@ -122,8 +122,12 @@ var ofEnsembles = map[string]cases{
 		silent: []series{{`arcus_agent_server_restarts_total pod="a"`: "7x100 8x9 9x9"}},
 	},
 	"ArcusBackupFailed": {
-		fires:  []series{{`arcus_cluster_condition condition="Degraded",reason="BackupFailed"`: always}},
-		silent: []series{{`arcus_cluster_condition condition="Degraded",reason="QuorumLost"`: always}},
+		fires:  []series{{`arcus_cluster_condition condition="BackupHealthy",reason="BackupFailed"`: never}},
+		silent: []series{{`arcus_cluster_condition condition="BackupHealthy",reason="NoBackupYet"`: never}},
+	},
+	"ArcusBackupOverdue": {
+		fires:  []series{{`arcus_cluster_condition condition="BackupHealthy",reason="BackupOverdue"`: never}},
+		silent: []series{{`arcus_cluster_condition condition="BackupHealthy",reason="AsExpected"`: always}},
 	},
 }
 

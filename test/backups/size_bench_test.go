@@ -34,7 +34,7 @@ func BenchmarkBackup(b *testing.B) {
 	for name, values := range seconds {
 		figures["s-"+name] = rig.Median(values)
 	}
-	s.fill(20, backup.LargestZnode)
+	s.fill(8, backup.LargestZnode)
 	for _, verb := range []string{"backup", "restore"} {
 		figures[verb+"-many/few"] = figures[fmt.Sprint("s-", verb, "-", many)] / figures[fmt.Sprint("s-", verb, "-", few)]
 		_, figures["MiB-"+verb+"-largest"] = s.measure(verb, "--s3-prefix=largest")

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/test/rig"
@@ -42,10 +44,8 @@ spec:
 func TestABackupStartsANewEnsembleUnderItsCache(t *testing.T) {
 	t.Parallel()
 	s := withEnsemble(t, 1, func(z *arcusv1.ArcusZookeeper) { z.Spec.Storage.OnDelete = arcusv1.DeleteVolumes })
-	// This cache names the Service, so it does not hold up the deletion.
-	s.createCache(1, func(c *arcusv1.ArcusMemcached) {
-		c.Spec.ZookeeperRef, c.Spec.ZookeeperServers = nil, s.ensemble.Servers
-	})
+	s.createCache(1)
+	early, session := s.znodes, s.znodes.SessionID()
 	_, err := s.znodes.Create("/private", []byte("secret"), zk.FlagPersistent, zk.DigestACL(zk.PermAll, "user", "password"))
 	require.NoError(t, err)
 
@@ -55,7 +55,8 @@ func TestABackupStartsANewEnsembleUnderItsCache(t *testing.T) {
 	s.zk.AwaitFault(arcusv1.ReasonBackupFailed, "spec.backup.claimName")
 	s.Apply(backupClaim)
 	rig.Await(t, func(c *assert.CollectT) { assert.NotNil(c, s.zk.Get(c).Status.LastBackupTime) })
-	s.zk.Delete()
+	s.zk.Delete(client.PropagationPolicy(metav1.DeletePropagationForeground))
+	s.zk.AwaitGone()
 	s.AwaitGone("data-zk-arcus-zk-0", &corev1.PersistentVolumeClaim{})
 
 	s.Apply(damagingPod)
@@ -69,6 +70,8 @@ func TestABackupStartsANewEnsembleUnderItsCache(t *testing.T) {
 	lives := s.cache.Lives(t)
 	s.zk.Edit(func(z *arcusv1.ArcusZookeeper) { z.Spec.Restore.File = strings.TrimSpace(s.Kubectl("logs", "damage")) })
 	s.zk.AwaitReady()
+	// This client has seen later transactions than the backup holds, and is let in all the same.
+	rig.Await(t, func(c *assert.CollectT) { assert.NotContains(c, []int64{0, session}, early.SessionID()) })
 	s.openZnodes(managedServer)
 	_, _, err = s.znodes.Get("/private")
 	require.ErrorIs(t, err, zk.ErrNoAuth)

@@ -4,11 +4,14 @@ package integration
 
 import (
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
@@ -44,6 +47,24 @@ func refusesSecondClaim(s *scene) {
 
 	first.Delete()
 	second.AwaitReady()
+}
+
+// The ensemble is not the operator's, so the holder may be in another Kubernetes cluster.
+func takesOverWhenTold(s *scene) {
+	const node = "old-arcus-mc-0.old-arcus-mc.gone.svc.cluster.local:11211"
+	session, err := zookeeper.Dial(s.Context(), s.ensemble, zookeeper.DialDirect)
+	require.NoError(s, err)
+	defer session.Close()
+	former := registry.Claim{Service: registry.Service{Session: session, Code: "test", Replicated: true}, Owner: "ArcusMemcached gone/old"}
+	_, err = former.Register(s.Context(), []registry.Node{{Name: node, Group: "g0"}})
+	require.NoError(s, err)
+
+	cache := s.create("test", 1)
+	cache.AwaitFault(arcusv1.ReasonServiceCodeTaken, arcusv1.TakeOverAnnotation+"=gone/old")
+	s.Kubectl("annotate", "amc/test", arcusv1.TakeOverAnnotation+"=gone/old")
+	cache.AwaitReady()
+	s.AwaitEvent("TookOver", "gone/old")
+	assert.Nil(s, s.znodes.Stat(s, "/arcus_repl/cache_server_mapping/"+node))
 }
 
 func movesToAnotherEnsemble(s *scene) {

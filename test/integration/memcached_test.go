@@ -24,6 +24,7 @@ func TestMemcached(t *testing.T) {
 		"shows why it cannot proceed":               showsWhyItCannotProceed,
 		"restores znodes":                           restoresZnodes,
 		"refuses a second claim":                    refusesSecondClaim,
+		"takes over when told":                      takesOverWhenTold,
 		"evicts only dead nodes":                    evictsOnlyDeadNodes,
 		"replaces only a lost pod":                  replacesOnlyLostPods,
 		"heals whatever else is wrong":              healsWhateverElseIsWrong,

@@ -34,7 +34,10 @@ func adjustsItsOwnEnsemble(s *scene) {
 	})
 
 	require.Contains(s, patch(`{"zookeeper": {"storage": {"size": "1Gi"}}}`), "patched")
-	s.Cache("test").AwaitFault(arcusv1.ReasonInvalidSpec, "cannot shrink")
+	// No volume was ever granted here, so the claims that ask for more give way.
+	rig.Await(s, func(c *assert.CollectT) {
+		assert.NotNil(c, kube.Get(c, s.Namespace, "data-test-arcus-zk-0", &corev1.PersistentVolumeClaim{}).DeletionTimestamp)
+	})
 	require.Contains(s, patch(`{"zookeeper": null}`), "patched")
 	s.Cache("test").AwaitFault(arcusv1.ReasonZooKeeperUnreachable, "which spec.zookeeper adjusts")
 

@@ -23,7 +23,21 @@ func TestBadEnsembleSpecsAreRefusedWithTheField(t *testing.T) {
 		"spec.storage.onDelete": {`storage: {onDelete: Keep}`},
 		"spec.backup.schedule":  {`backup: {schedule: daily, claimName: c}`, `backup: {schedule: "* * * * * *", claimName: c}`},
 		"spec.backup.claimName": {`backup: {schedule: "@daily"}`},
-		"spec.pod.env":          {`pod: {env: [{name: ZK_SERVER_HEAP}]}`, `pod: {env: [{name: ZOO_SERVERS}]}`},
+		"spec.backup.timeZone": {
+			`backup: {schedule: "@daily", claimName: c, timeZone: Seoul}`, `backup: {schedule: "@daily", claimName: c, timeZone: "+09:00"}`,
+			`backup: {schedule: "@daily", claimName: c, timeZone: Local}`,
+		},
+		"goes into timeZone":     {`backup: {schedule: "TZ=Asia/Seoul 0 3 * * *", claimName: c}`},
+		"spec.restore.claimName": {`restore: {}`, `restore: {claimName: c, s3: {endpoint: h, bucket: abc, credentialsSecretName: s}}`},
+		"spec.restore.s3.endpoint": {
+			`restore: {s3: {endpoint: "https://h/abc", bucket: abc, credentialsSecretName: s}}`,
+			`restore: {s3: {endpoint: "key:secret@h", bucket: abc, credentialsSecretName: s}}`,
+		},
+		"spec.restore.s3.bucket": {`restore: {s3: {endpoint: h, bucket: "s3://abc", credentialsSecretName: s}}`},
+		"spec.restore.s3.ca":     {`restore: {s3: {endpoint: h, bucket: abc, credentialsSecretName: s, ca: {}}}`},
+		"did you mean 1Gi?":      {`storage: {size: 1}`, `storage: {size: 1m}`, `storage: {size: 1GB}`, `storage: {size: "1 gi"}`},
+		"did you mean 512Mi?":    {`storage: {size: 512}`, `storage: {size: 512m}`, `storage: {size: 512MB}`},
+		"spec.pod.env":           {`pod: {env: [{name: ZK_SERVER_HEAP}]}`, `pod: {env: [{name: ZOO_SERVERS}]}`},
 		"spec.configuration.properties": {
 			`configuration: {properties: {skipACL: "yes"}}`, `configuration: {properties: {server.9: x}}`,
 			`configuration: {properties: {admin.enableServer: "true"}}`, `configuration: {properties: {tickTime: "1"}}`,
@@ -34,6 +48,8 @@ func TestBadEnsembleSpecsAreRefusedWithTheField(t *testing.T) {
 			assert.ErrorContains(t, tryCreate(t, "ArcusZookeeper", "zk", spec), field, spec)
 		}
 	}
+	assert.NoError(t, tryCreate(t, "ArcusZookeeper", "zk",
+		`backup: {schedule: "0 3 * * *", timeZone: Asia/Seoul, s3: {endpoint: " HTTP://h:9000/", bucket: abc, credentialsSecretName: s}}`))
 	assert.ErrorContains(t, tryCreate(t, "ArcusMemcached", "test", `zookeeperRef: {name: zk}, zookeeperServers: [zk]`), "spec.zookeeperRef")
 }
 
@@ -43,7 +59,9 @@ func TestWhatCannotChangeIsRefused(t *testing.T) {
 	namespace.Ensemble("zk").Create(func(*arcusv1.ArcusZookeeper) {})
 	namespace.CreateCache("own", func(*arcusv1.ArcusMemcached) {})
 	namespace.CreateCache("ref", func(c *arcusv1.ArcusMemcached) { c.Spec.ZookeeperRef = &arcusv1.ZookeeperReference{Name: "zk"} })
+	namespace.Kubectl("patch", "zk/zk", "--subresource=status", "--type=merge", "-p", `{"status":{"volumeSize":"2Gi"}}`)
 	for _, test := range [][3]string{
+		{"zk/zk", `{"storage":{"size":"1Ti"}}`, "patched"},
 		{"zk/zk", `{"storage":{"size":"2Gi"}}`, "patched"},
 		{"zk/zk", `{"storage":{"size":"2047Mi"}}`, "cannot shrink"},
 		{"zk/zk", `{"storage":null}`, "cannot shrink"},

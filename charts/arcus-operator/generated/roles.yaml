@@ -15,6 +15,13 @@ arcus-operator:
   - apiGroups:
     - ""
     resources:
+    - limitranges
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
     - persistentvolumeclaims
     - pods
     verbs:

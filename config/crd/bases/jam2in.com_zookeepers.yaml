@@ -71,18 +71,84 @@ spec:
                   a schedule.
                 properties:
                   claimName:
-                    description: ClaimName names the PersistentVolumeClaim that receives
+                    description: ClaimName names a PersistentVolumeClaim that receives
                       the files.
                     maxLength: 253
                     minLength: 1
                     type: string
                   keep:
-                    description: Keep is how many backups are kept. The default is
-                      7.
+                    description: Keep is how many backups are kept in each place.
+                      The default is 7.
                     format: int32
                     maximum: 10000
                     minimum: 1
                     type: integer
+                  s3:
+                    description: S3 is a bucket that receives the files, each as PREFIX/NAMESPACE/NAME-TIME.zkbackup.
+                    properties:
+                      bucket:
+                        description: Bucket is the name of a bucket that exists.
+                        maxLength: 63
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the bucket''s name alone, of 3 characters
+                            or more: leave out s3://, and put a folder into prefix'
+                          rule: self.matches(r'^[0-9A-Za-z][-.\w]+[0-9A-Za-z]$')
+                      ca:
+                        description: CA holds the certificates of a private authority,
+                          which is trusted beside the public ones.
+                        properties:
+                          configMapName:
+                            description: ConfigMapName names a ConfigMap that holds
+                              them.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          key:
+                            description: Key is where they are in it. The default
+                              is ca.crt.
+                            maxLength: 253
+                            type: string
+                          secretName:
+                            description: SecretName names a Secret that holds them.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set either configMapName or secretName
+                          rule: has(self.configMapName) != has(self.secretName)
+                      credentialsSecretName:
+                        description: |-
+                          CredentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and perhaps
+                          AWS_SESSION_TOKEN.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      endpoint:
+                        description: Endpoint is the server, such as https://s3.ap-northeast-2.amazonaws.com.
+                          Without a scheme it is reached over HTTPS.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be [https://]HOST[:PORT] and no more: the
+                            bucket, prefix and credentials have fields of their own'
+                          rule: self.matches(r'^(?i)\s*(https?://)?([-.\w]+|\[[:0-9a-f]+\])(:[0-9]{1,5})?/?\s*$')
+                      prefix:
+                        description: Prefix is a folder in the bucket. Give each Kubernetes
+                          cluster its own.
+                        maxLength: 512
+                        type: string
+                      region:
+                        description: Region is the bucket's. If it is left out, the
+                          server is asked.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - bucket
+                    - credentialsSecretName
+                    - endpoint
+                    type: object
                   schedule:
                     description: Schedule is a cron expression, such as "0 3 * * *"
                       or "@hourly".
@@ -90,12 +156,26 @@ spec:
                     type: string
                     x-kubernetes-validations:
                     - message: must be five cron fields, such as '0 3 * * *', or a
-                        name such as '@hourly'
+                        name such as '@hourly'; a time zone goes into timeZone
                       rule: self.matches(r'^\s*(@[a-z]+( \w+)?|[-*?,/\w]+(\s+[-*?,/\w]+){4})\s*$')
+                  timeZone:
+                    description: |-
+                      TimeZone is that of the schedule, such as Asia/Seoul. If it is left out, it is that of Kubernetes's controller
+                      manager, which is usually UTC.
+                    maxLength: 64
+                    type: string
+                    x-kubernetes-validations:
+                    - message: must be a name from the tz database, such as Asia/Seoul
+                        or UTC
+                      rule: self.matches('^[A-Z][-+/_0-9A-Za-z]*$') && self != 'Local'
+                        && timestamp(0).getHours(self) >= 0
                 required:
-                - claimName
                 - schedule
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .claimName
+                  message: 'backups need a place: set claimName, s3 or both'
+                  rule: has(self.claimName) || has(self.s3)
               configuration:
                 default: {}
                 description: Configuration holds the settings of each ZooKeeper server.
@@ -2076,13 +2156,84 @@ spec:
                     minLength: 1
                     type: string
                   file:
-                    description: File is its path within the volume. The default is
-                      the newest backup.
+                    description: |-
+                      File is the backup's name as "kubectl arcus backup" lists it. Without its time and ending, it means the newest of that
+                      ensemble. If it is left out, all backups have to be of one ensemble, and the newest is taken.
                     maxLength: 1024
                     type: string
-                required:
-                - claimName
+                  s3:
+                    description: S3 is the bucket that holds it, as spec.backup.s3
+                      named it.
+                    properties:
+                      bucket:
+                        description: Bucket is the name of a bucket that exists.
+                        maxLength: 63
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be the bucket''s name alone, of 3 characters
+                            or more: leave out s3://, and put a folder into prefix'
+                          rule: self.matches(r'^[0-9A-Za-z][-.\w]+[0-9A-Za-z]$')
+                      ca:
+                        description: CA holds the certificates of a private authority,
+                          which is trusted beside the public ones.
+                        properties:
+                          configMapName:
+                            description: ConfigMapName names a ConfigMap that holds
+                              them.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                          key:
+                            description: Key is where they are in it. The default
+                              is ca.crt.
+                            maxLength: 253
+                            type: string
+                          secretName:
+                            description: SecretName names a Secret that holds them.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        type: object
+                        x-kubernetes-validations:
+                        - message: set either configMapName or secretName
+                          rule: has(self.configMapName) != has(self.secretName)
+                      credentialsSecretName:
+                        description: |-
+                          CredentialsSecretName names a Secret with the keys AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, and perhaps
+                          AWS_SESSION_TOKEN.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                      endpoint:
+                        description: Endpoint is the server, such as https://s3.ap-northeast-2.amazonaws.com.
+                          Without a scheme it is reached over HTTPS.
+                        maxLength: 512
+                        type: string
+                        x-kubernetes-validations:
+                        - message: 'must be [https://]HOST[:PORT] and no more: the
+                            bucket, prefix and credentials have fields of their own'
+                          rule: self.matches(r'^(?i)\s*(https?://)?([-.\w]+|\[[:0-9a-f]+\])(:[0-9]{1,5})?/?\s*$')
+                      prefix:
+                        description: Prefix is a folder in the bucket. Give each Kubernetes
+                          cluster its own.
+                        maxLength: 512
+                        type: string
+                      region:
+                        description: Region is the bucket's. If it is left out, the
+                          server is asked.
+                        maxLength: 64
+                        type: string
+                    required:
+                    - bucket
+                    - credentialsSecretName
+                    - endpoint
+                    type: object
                 type: object
+                x-kubernetes-validations:
+                - fieldPath: .claimName
+                  message: 'a restore reads from one place: set either claimName or
+                    s3'
+                  rule: has(self.claimName) != has(self.s3)
               storage:
                 default: {}
                 description: Storage describes each member's volume.
@@ -2105,18 +2256,21 @@ spec:
                     - type: integer
                     - type: string
                     default: 1Gi
-                    description: Size can grow, where the StorageClass allows it,
-                      but not shrink.
+                    description: Size can grow, where the StorageClass allows it.
+                      It can be lowered only as far as status.volumeSize.
                     maxLength: 32
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                     x-kubernetes-int-or-string: true
                     x-kubernetes-validations:
-                    - message: must be at least 128Mi
+                    - message: must be at least 128Mi, with a unit such as Mi or Gi
+                      messageExpression: '''must be at least 128Mi, with a unit such
+                        as Mi or Gi'' + (string(self).matches(''^(?i)(12[89]|1[3-9][0-9]|[2-9][0-9]{2}|[1-9][0-9]{3})
+                        ?(mi?b?)?$'') ? '': did you mean '' + string(self).find(''^[0-9]{1,4}'')
+                        + ''Mi?'' : string(self).matches(''^[1-9][0-9]{0,3}([.][0-9])?
+                        ?(m|(?i)gi?b?)?$'') ? '': did you mean '' + string(self).find(''^[0-9.]{1,6}'')
+                        + ''Gi?'' : '''')'
                       rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi'))
                         >= 0
-                    - message: 'cannot shrink: restore a backup into a new ArcusZookeeper'
-                      rule: '!isQuantity(string(self)) || quantity(string(self)).compareTo(quantity(string(oldSelf)))
-                        >= 0'
                   storageClassName:
                     description: StorageClassName defaults to the cluster's default
                       class, and cannot be changed.
@@ -2237,7 +2391,12 @@ spec:
                       type: string
                     role:
                       description: Role is Leader, Follower, NonVoting (joining or
-                        leaving), Empty (no data yet), Looking (no quorum) or Down.
+                        leaving), Empty (no data yet), Damaged, Looking (no quorum)
+                        or Down.
+                      type: string
+                    setAside:
+                      description: SetAside is the folder in its pod to which damaged
+                        data was last moved.
                       type: string
                   required:
                   - id
@@ -2278,6 +2437,15 @@ spec:
                   Stage is empty until the ensemble has first formed, then Restoring while spec.restore fills it, and then Formed.
                   From then on, members without data are a fault and not a first start.
                 type: string
+              volumeSize:
+                anyOf:
+                - type: integer
+                - type: string
+                description: VolumeSize is the size that all of the members' volumes
+                  have been granted.
+                maxLength: 32
+                pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                x-kubernetes-int-or-string: true
             type: object
         type: object
         x-kubernetes-validations:
@@ -2287,6 +2455,13 @@ spec:
         - message: metadata.name must start with a letter and have no dots, because
             a Service is named after it
           rule: self.metadata.name.matches('^[a-z][-a-z0-9]*$')
+        - fieldPath: .spec.storage.size
+          message: 'cannot shrink below status.volumeSize, which the volumes already
+            have: for smaller ones, restore a backup into a new ArcusZookeeper'
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.volumeSize) || !isQuantity(string(self.spec.storage.size))
+            || [oldSelf.spec.storage.size, oldSelf.status.volumeSize].exists(least,
+            quantity(string(self.spec.storage.size)).compareTo(quantity(string(least)))
+            >= 0)'
     served: true
     storage: true
     subresources:

@@ -41,11 +41,15 @@ func (d disk) isFounder() bool {
 	return epoch == foundersEpoch
 }
 
-// hasSnapshot leaves out those that were cut short, as ZooKeeper does.
+func (d disk) hasData() bool { return d.isFounder() || d.hasSnapshot() }
+
 func (d disk) hasSnapshot() bool {
-	return slices.ContainsFunc(d.glob(snapshotFiles), func(name string) bool {
-		return compressedSnapshot.MatchString(name) || !lacksSeal(d.path(name))
-	})
+	return slices.ContainsFunc(d.glob(snapshotFiles), d.isWholeSnapshot)
+}
+
+// isWholeSnapshot is false for one that was cut short, which ZooKeeper passes over.
+func (d disk) isWholeSnapshot(name string) bool {
+	return compressedSnapshot.MatchString(name) || !lacksSeal(d.path(name))
 }
 
 // lacksSeal is false in doubt.

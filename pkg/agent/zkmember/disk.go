@@ -18,6 +18,7 @@ import (
 // The layout of a member's volume, which is a stored format. ZooKeeper itself rewrites conf: it adds the
 // version to the name of each committed configuration.
 const (
+	configDir    = "conf"
 	staticFile   = "conf/zoo.cfg"
 	dynamicFile  = "conf/zoo.cfg.dynamic"
 	proposedFile = dynamicFile + ".next"
@@ -51,7 +52,7 @@ func (d disk) readFile(name string) (string, error) {
 
 func (d disk) read() (agentapi.Member, error) {
 	epoch, err := d.readEpoch(acceptedEpochFile)
-	member := agentapi.Member{ID: d.id, Epoch: epoch, HasData: d.isFounder() || d.hasSnapshot()}
+	member := agentapi.Member{ID: d.id, Epoch: epoch, HasData: d.hasData(), SetAside: d.lastSetAside()}
 	if err != nil {
 		return member, err
 	}
@@ -64,6 +65,9 @@ func (d disk) read() (agentapi.Member, error) {
 		if member.Config, err = d.readConfig(versionedFile(newest)); err != nil {
 			return member, err
 		}
+		if len(member.Config.IDs) == 0 {
+			return member, damageError(versionedFile(newest) + " names no server")
+		}
 		member.Config.Version = newest
 	}
 	member.Proposed, err = d.readConfig(proposedFile)
@@ -75,7 +79,11 @@ func (d disk) readConfig(name string) (zkadmin.Config, error) {
 	if err != nil {
 		return zkadmin.Config{}, err
 	}
-	return zkadmin.ParseConfig(text)
+	config, err := zkadmin.ParseConfig(text)
+	if err != nil {
+		return config, damageError(fmt.Sprintf("%s: %v", name, err))
+	}
+	return config, nil
 }
 
 func versionOf(name string) int64 {

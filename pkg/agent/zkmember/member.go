@@ -16,6 +16,7 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/zkserver"
 	"github.com/arcus-operator/arcus-operator/pkg/process"
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 )
@@ -24,18 +25,6 @@ const (
 	busyInterval   = 250 * time.Millisecond
 	steadyInterval = time.Second
 )
-
-// fixedProperties come last in zoo.cfg, so that nothing overrides them.
-var fixedProperties = []string{
-	"reconfigEnabled=true",
-	"standaloneEnabled=false",
-	// A member that has lost its disk would otherwise vote, and could help elect a leader that lacks data.
-	"db.autocreate=false",
-	"skipACL=no",
-	// It would show the super user's digest to anybody.
-	"admin.enableServer=false",
-	"4lw.commands.whitelist=conf,mntr,ruok,srvr",
-}
 
 // Config describes one member.
 type Config struct {
@@ -66,6 +55,7 @@ type member struct {
 	// address is where the server takes clients.
 	address string
 	silence silence
+	trouble trouble
 	// started is the plan of the running server, and output its log.
 	started plan
 	output  *serverLog
@@ -88,7 +78,11 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 func (m *member) Start(ctx context.Context) (*process.Process, error) {
 	for {
 		ready, err := m.prepare(ctx)
-		if m.report.Obstruct(err); ready && err == nil {
+		obstacle := err
+		if m.suffer(faultOf(err)) {
+			obstacle = nil
+		}
+		if m.report.Obstruct(obstacle); ready && err == nil {
 			break
 		}
 		if err := agent.Pause(ctx, busyInterval); err != nil {
@@ -96,18 +90,29 @@ func (m *member) Start(ctx context.Context) (*process.Process, error) {
 		}
 	}
 	m.log.Info("Starting the server", "config", m.started.committed, "joining", m.started.joining)
-	flags := "SERVER_JVMFLAGS=-XX:+ExitOnOutOfMemoryError -XX:-HeapDumpOnOutOfMemoryError -Djava.security.properties=" + m.disk.path(securityFile)
 	m.output = &serverLog{to: m.Output}
-	return process.Start(append(slices.Clone(m.Command), m.disk.path(staticFile)), []string{flags}, m.output)
+	return process.Start(append(slices.Clone(m.Command), m.disk.path(staticFile)), m.environment(os.Getenv), m.output)
+}
+
+// environment returns what the server gets beside the pod's variables.
+func (m *member) environment(getenv func(string) string) []string {
+	flags := "SERVER_JVMFLAGS=-XX:+ExitOnOutOfMemoryError -XX:-HeapDumpOnOutOfMemoryError -Djava.security.properties=" + m.disk.path(securityFile)
+	for _, line := range m.Properties {
+		if key, value, _ := strings.Cut(line, "="); zkserver.IsJVMProperty(key) {
+			flags += fmt.Sprintf(" -D%s=%s", key, strings.Join(strings.Fields(value), "")) // The script splits at blanks.
+		}
+	}
+	limit, _ := strconv.ParseInt(getenv(agentapi.MemoryLimitVariable), 10, 64) // Without one, a share of it comes to nothing.
+	if heap := zkserver.ReadOptions(getenv).HeapMebibytes(limit); heap > 0 {
+		return []string{flags, fmt.Sprint("ZK_SERVER_HEAP=", heap)}
+	}
+	return []string{flags}
 }
 
 func (m *member) prepare(ctx context.Context) (ready bool, err error) {
-	self, err := m.disk.read()
+	self, err := m.readDisk()
 	if charter, due := m.dueCharter(self); due && err == nil {
-		m.log.Warn("Forming an ensemble on the operator's order", "charter", charter, "hasData", self.HasData)
-		if err = m.disk.obey(charter, self.HasData); err == nil {
-			self, err = m.disk.read()
-		}
+		self, err = m.obey(charter, self)
 	}
 	if err != nil {
 		return false, err
@@ -117,15 +122,36 @@ func (m *member) prepare(ctx context.Context) (ready bool, err error) {
 	if err := agent.CheckOwnName(ctx, m.disk.hostOf(m.disk.id), m.IPs); err != nil {
 		return false, err
 	}
-	if m.started, ready = choosePlan(self, m.askPeers(ctx)); !ready {
+	peers := m.askPeers(ctx)
+	if m.trouble.isDamaged() && quorumServesWithout(self.ID, peers) {
+		return false, m.setAside(replacedData)
+	}
+	if m.started, ready = choosePlan(self, peers); !ready || !m.trouble.mayTry(time.Now()) {
 		return false, nil
 	}
-	return true, m.disk.prepare(m.started, self.Proposed, m.properties())
+	if err := m.disk.prepare(m.started, self.Proposed, m.properties()); err != nil {
+		return false, err
+	}
+	return true, m.disk.checkLogs()
+}
+
+func (m *member) obey(charter agentapi.Charter, self agentapi.Member) (agentapi.Member, error) {
+	m.log.Warn("Forming an ensemble on the operator's order", "charter", charter, "hasData", self.HasData)
+	if m.trouble.isDamaged() {
+		if err := m.setAside(abandonedData); err != nil {
+			return self, err
+		}
+		self.HasData = m.disk.hasData()
+	}
+	if err := m.disk.obey(charter, self.HasData); err != nil {
+		return self, err
+	}
+	return m.readDisk()
 }
 
 // properties escapes whatever would let a value reach into the next line.
 func (m *member) properties() []string {
-	lines := slices.Concat(m.Properties, fixedProperties, []string{"DigestAuthenticationProvider.superDigest=" + m.SuperDigest})
+	lines := slices.Concat(m.Properties, zkserver.FixedProperties, []string{"DigestAuthenticationProvider.superDigest=" + m.SuperDigest})
 	for i := range lines {
 		lines[i] = strings.NewReplacer(`\`, `\\`, "\n", `\n`, "\r", `\r`).Replace(lines[i])
 	}
@@ -140,8 +166,8 @@ func (m *member) dueCharter(self agentapi.Member) (charter agentapi.Charter, due
 
 // publish makes the member ready only while it serves and votes.
 func (m *member) publish(self agentapi.Member) {
-	self.Ensemble = m.Service
-	m.report.Update(func(s *agentapi.Status) { s.Member = self })
+	self.Ensemble, self.HasData = m.Service, self.HasData && !m.trouble.isDamaged()
+	m.report.Update(func(s *agentapi.Status) { s.Member, s.Disk = self, m.trouble.fault })
 	switch {
 	case self.Role != "" && self.Config.Has(self.ID):
 		m.report.Enter(agentapi.Joined)

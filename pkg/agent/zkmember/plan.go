@@ -1,6 +1,8 @@
 package zkmember
 
 import (
+	"slices"
+
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/zkadmin"
 )
@@ -40,4 +42,13 @@ func (p plan) config(id int) zkadmin.Config {
 // supersedes reports whether a server that started on old and does not serve would fare better on p.
 func (p plan) supersedes(old plan, self agentapi.Member) bool {
 	return p.committed.Version > self.Config.Version || p.joining && p.committed.Version > old.committed.Version
+}
+
+// quorumServesWithout reports whether the other members hold all that was ever committed. It counts the followers, since a leader
+// takes some seconds to notice that they are gone.
+func quorumServesWithout(id int, peers []agentapi.Member) bool {
+	serves := func(voter int) bool {
+		return voter != id && slices.ContainsFunc(peers, func(peer agentapi.Member) bool { return peer.ID == voter && peer.Role != "" })
+	}
+	return slices.ContainsFunc(peers, func(peer agentapi.Member) bool { return peer.Role == zkadmin.Leader && peer.Config.HasQuorum(serves) })
 }

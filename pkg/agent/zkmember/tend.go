@@ -35,10 +35,26 @@ func (m *member) Tend(ctx context.Context, server *process.Process) (agent.Endin
 	}
 	server.Stop(stopTimeout)
 	m.report.Update(func(s *agentapi.Status) { s.Member.Role = "" })
-	if ending == agent.FalseStart && m.finishSync() {
+	// A crash loop would only hide a fault of the volume, so the agent waits that out.
+	if ending == agent.FalseStart && m.finishSync() || ctx.Err() == nil && m.suffer(m.faultAfter(ending)) {
 		return agent.Reconfigured, nil
 	}
 	return ending, nil
+}
+
+// faultAfter returns what the volume has to do with the server's end, or nil.
+func (m *member) faultAfter(ending agent.Ending) *agentapi.DiskFault {
+	if fault := m.output.diskError.Load(); fault != nil {
+		return fault
+	}
+	if fault := m.output.damage(); fault != nil && ending == agent.FalseStart {
+		return fault
+	}
+	if ending != agent.Reconfigured {
+		m.trouble = trouble{} // It would hide the true cause.
+		m.publish(m.report.Status().Member)
+	}
+	return nil
 }
 
 // finishSync reports whether an interrupted sync kept the server from starting, and no longer does.
@@ -69,7 +85,10 @@ func (m *member) tend(ctx context.Context, server *process.Process) agent.Ending
 			return agent.Died
 		case chartered:
 			return agent.Reconfigured
+		case self.Role == "" && m.output.diskError.Load() != nil: // A server that cannot save its epoch tries for ever.
+			return agent.Reconfigured
 		case self.Role != "":
+			m.output.diskError.Store(nil)
 			lastPlan = time.Now()
 			if self.Config.Has(self.ID) {
 				interval = steadyInterval
@@ -103,6 +122,7 @@ func (m *member) inspect(ctx context.Context) agentapi.Member {
 		return self
 	}
 	m.silence.answered(time.Now(), self)
+	m.trouble.answered(time.Now(), self.Role != "")
 	m.report.Update(func(s *agentapi.Status) { s.Crash = "" })
 	return self
 }

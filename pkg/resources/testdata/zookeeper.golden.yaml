@@ -22,7 +22,7 @@ spec:
         jam2in.com/default-image: zookeeper:1
         jam2in.com/password-hash: ff2bea10041cceb0
         jam2in.com/restart-hash: bc6566f2f19f3829
-        jam2in.com/template-hash: aeed66c90f08222c
+        jam2in.com/template-hash: 68dc1b64045aeee4
       labels:
         app.kubernetes.io/instance: zk
         app.kubernetes.io/managed-by: arcus-operator
@@ -73,6 +73,8 @@ spec:
               name: zk-arcus-zk
         - name: ZK_SERVER_HEAP
           value: "256"
+        - name: ARCUS_AGENT_MEMORY_LIMIT
+          value: "536870912"
         - name: ZOO_LOG_DIR
           value: /tmp
         - name: JMXDISABLE
@@ -316,6 +318,8 @@ spec:
       backoffLimit: 3
       template:
         metadata:
+          annotations:
+            jam2in.com/template-hash: 5f4350ef4a4a2ad4
           labels:
             app.kubernetes.io/instance: zk
             app.kubernetes.io/managed-by: arcus-operator
@@ -352,10 +356,13 @@ spec:
                 drop:
                 - ALL
               readOnlyRootFilesystem: true
+            terminationMessagePolicy: FallbackToLogsOnError
             volumeMounts:
             - mountPath: /backups
               name: backups
           enableServiceLinks: false
+          readinessGates:
+          - conditionType: jam2in.com/serves-clients
           restartPolicy: Never
           securityContext:
             fsGroup: 1000
@@ -370,6 +377,7 @@ spec:
               claimName: backups
   schedule: '@daily'
   successfulJobsHistoryLimit: 1
+  timeZone: Asia/Seoul
 status: {}
 ---
 metadata:
@@ -384,6 +392,9 @@ spec:
   backoffLimit: 3
   template:
     metadata:
+      annotations:
+        jam2in.com/restart-hash: bc6566f2f19f3829
+        jam2in.com/template-hash: ebd34eb1b13a5969
       labels:
         app.kubernetes.io/instance: zk
         app.kubernetes.io/managed-by: arcus-operator
@@ -395,15 +406,36 @@ spec:
         - restore
         - --zookeeper=zk-arcus-zk.shop.svc.cluster.local:2181
         - --file=
-        - --dir=/backups
+        - --namespace=shop
+        - --s3-endpoint=s3.example
+        - --s3-bucket=backups
+        - --s3-prefix=$$(HOME)
+        - --s3-region=
+        - --s3-ca-file=/s3-ca/ca.crt
         command:
-        - arcus-agent
+        - arcus-backup
         env:
         - name: ARCUS_AGENT_SUPER_PASSWORD
           valueFrom:
             secretKeyRef:
               key: password
               name: zk-arcus-zk
+        - name: AWS_SESSION_TOKEN
+          valueFrom:
+            secretKeyRef:
+              key: AWS_SESSION_TOKEN
+              name: keys
+              optional: true
+        - name: AWS_ACCESS_KEY_ID
+          valueFrom:
+            secretKeyRef:
+              key: AWS_ACCESS_KEY_ID
+              name: keys
+        - name: AWS_SECRET_ACCESS_KEY
+          valueFrom:
+            secretKeyRef:
+              key: AWS_SECRET_ACCESS_KEY
+              name: keys
         image: operator:1
         imagePullPolicy: IfNotPresent
         name: restore
@@ -419,11 +451,14 @@ spec:
             drop:
             - ALL
           readOnlyRootFilesystem: true
+        terminationMessagePolicy: FallbackToLogsOnError
         volumeMounts:
-        - mountPath: /backups
-          name: backups
+        - mountPath: /s3-ca
+          name: s3-ca
           readOnly: true
       enableServiceLinks: false
+      readinessGates:
+      - conditionType: jam2in.com/serves-clients
       restartPolicy: Never
       securityContext:
         fsGroup: 1000
@@ -433,7 +468,10 @@ spec:
         seccompProfile:
           type: RuntimeDefault
       volumes:
-      - name: backups
-        persistentVolumeClaim:
-          claimName: backups
+      - configMap:
+          items:
+          - key: ca.crt
+            path: ca.crt
+          name: ca
+        name: s3-ca
 status: {}

@@ -10,6 +10,7 @@ spec:
     purgeIntervalHours: 1
     snapshotsToKeep: 3
     properties: {quorumListenOnAllIPs: "true", cnxTimeout: $(HOME)}
-  backup: {schedule: "@daily", claimName: backups, keep: 7}
-  restore: {claimName: backups}
+  backup: {schedule: "@daily", timeZone: Asia/Seoul, claimName: backups, keep: 7}
+  restore:
+    s3: {endpoint: s3.example, bucket: backups, prefix: $(HOME), credentialsSecretName: keys, ca: {configMapName: ca}}
   networkPolicy: {}

@@ -2204,8 +2204,8 @@ spec:
                 properties:
                   pod:
                     description: |-
-                      Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints and
-                      priorityClassName that is left out follows the cache's own.
+                      Pod adjusts the members' pods. Each of nodeSelector, affinity, tolerations, topologySpreadConstraints,
+                      priorityClassName, serviceAccountName and securityContext that is left out follows the cache's own.
                     properties:
                       affinity:
                         description: Affinity holds further scheduling rules.
@@ -3792,8 +3792,9 @@ spec:
                       rule: '!has(self.env) || !self.env.exists(e, e.name in [''ZK_SERVER_HEAP'',
                         ''SERVER_JVMFLAGS''] || e.name.startsWith(''ZOO_''))'
                   resources:
-                    description: Resources are the requests and limits of each member.
-                      The memory limit is 512Mi unless given.
+                    description: |-
+                      Resources are the requests and limits of each member. The memory limit is 512Mi unless given. If they are left
+                      out, they fit the namespace's LimitRanges, and limit whatever the cache's own limit.
                     properties:
                       claims:
                         description: |-
@@ -3870,12 +3871,20 @@ spec:
                         - type: integer
                         - type: string
                         description: Size can grow, where the StorageClass allows
-                          it, but not shrink. The default is 1Gi.
+                          it, but not shrink below what the volumes have. The default
+                          is 1Gi.
                         maxLength: 32
                         pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                         x-kubernetes-int-or-string: true
                         x-kubernetes-validations:
-                        - message: must be at least 128Mi
+                        - message: must be at least 128Mi, with a unit such as Mi
+                            or Gi
+                          messageExpression: '''must be at least 128Mi, with a unit
+                            such as Mi or Gi'' + (string(self).matches(''^(?i)(12[89]|1[3-9][0-9]|[2-9][0-9]{2}|[1-9][0-9]{3})
+                            ?(mi?b?)?$'') ? '': did you mean '' + string(self).find(''^[0-9]{1,4}'')
+                            + ''Mi?'' : string(self).matches(''^[1-9][0-9]{0,3}([.][0-9])?
+                            ?(m|(?i)gi?b?)?$'') ? '': did you mean '' + string(self).find(''^[0-9.]{1,6}'')
+                            + ''Gi?'' : '''')'
                           rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi'))
                             >= 0
                       storageClassName:

@@ -24,22 +24,29 @@ const (
 	restartAnnotation = "kubectl.kubernetes.io/restartedAt"
 )
 
+// Source is what an ensemble follows.
+type Source struct {
+	Cache *arcusv1.ArcusMemcachedSpec
+	// Resources are those with which the namespace admits the members, if it admits the cache's pods.
+	Resources corev1.ResourceRequirements
+}
+
 // New returns an ensemble that is yet to be created, adjusted and marked to follow the cache.
-func New(blank *arcusv1.ArcusZookeeper, cache *arcusv1.ArcusMemcachedSpec) *arcusv1.ArcusZookeeper {
-	return adjust(blank, cache, &merge{record: map[string]string{}, isNew: true})
+func New(blank *arcusv1.ArcusZookeeper, from Source) *arcusv1.ArcusZookeeper {
+	return adjust(blank, from, &merge{record: map[string]string{}, isNew: true})
 }
 
 // Adjusted returns an existing ensemble as it should be.
-func Adjusted(live *arcusv1.ArcusZookeeper, cache *arcusv1.ArcusMemcachedSpec) *arcusv1.ArcusZookeeper {
+func Adjusted(live *arcusv1.ArcusZookeeper, from Source) *arcusv1.ArcusZookeeper {
 	m := &merge{}
 	if json.Unmarshal([]byte(live.Annotations[recordAnnotation]), &m.record) != nil || m.record == nil {
 		m.record = map[string]string{}
 	}
-	return adjust(live, cache, m)
+	return adjust(live, from, m)
 }
 
-func adjust(ensemble *arcusv1.ArcusZookeeper, cache *arcusv1.ArcusMemcachedSpec, m *merge) *arcusv1.ArcusZookeeper {
-	ensemble, cache = ensemble.DeepCopy(), cache.DeepCopy()
+func adjust(ensemble *arcusv1.ArcusZookeeper, from Source, m *merge) *arcusv1.ArcusZookeeper {
+	ensemble, cache := ensemble.DeepCopy(), from.Cache.DeepCopy()
 	spec, given := &ensemble.Spec, cmp.Or(cache.Zookeeper, &arcusv1.OwnZookeeper{})
 
 	// These cannot be taken back.
@@ -48,8 +55,8 @@ func adjust(ensemble *arcusv1.ArcusZookeeper, cache *arcusv1.ArcusMemcachedSpec,
 	spec.Storage.Ephemeral = spec.Storage.Ephemeral || given.Storage.Ephemeral
 
 	m.field("storage.onDelete", &spec.Storage.OnDelete, given.Storage.OnDelete, arcusv1.DeleteVolumes)
-	m.field("resources", &spec.Resources, given.Resources, corev1.ResourceRequirements{})
-	m.pod(&spec.Pod, given.Pod, scheduling(cache.Pod))
+	m.field("resources", &spec.Resources, given.Resources, *from.Resources.DeepCopy())
+	m.pod(&spec.Pod, given.Pod, inherited(cache.Pod))
 
 	if len(m.record) > 0 {
 		record, _ := json.Marshal(m.record) // Strings always encode.
@@ -58,10 +65,12 @@ func adjust(ensemble *arcusv1.ArcusZookeeper, cache *arcusv1.ArcusMemcachedSpec,
 	return ensemble
 }
 
-// scheduling returns where a cache's pods may run, less the rules that name other pods: those were written for the cache's.
-func scheduling(cache arcusv1.PodSettings) arcusv1.PodSettings {
+// inherited returns where and as whom a cache's pods may run, less the rules that name other pods: those were written for the cache's.
+// So were the Services and network policies that select its labels, which would cut the members off from each other.
+func inherited(cache arcusv1.PodSettings) arcusv1.PodSettings {
 	settings := arcusv1.PodSettings{
 		NodeSelector: cache.NodeSelector, Tolerations: cache.Tolerations, PriorityClassName: cache.PriorityClassName,
+		ServiceAccountName: cache.ServiceAccountName, SecurityContext: cache.SecurityContext,
 		TopologySpreadConstraints: slices.DeleteFunc(cache.TopologySpreadConstraints,
 			func(c corev1.TopologySpreadConstraint) bool { return c.LabelSelector != nil }),
 	}
@@ -76,7 +85,7 @@ type merge struct {
 	isNew  bool
 }
 
-func (m *merge) pod(live *arcusv1.PodSettings, given, inherited arcusv1.PodSettings) {
+func (m *merge) pod(live *arcusv1.PodSettings, given, fallback arcusv1.PodSettings) {
 	restartedAt := cmp.Or(given.Annotations[restartAnnotation], live.Annotations[restartAnnotation])
 	delete(live.Annotations, restartAnnotation)
 	delete(given.Annotations, restartAnnotation)
@@ -85,7 +94,7 @@ func (m *merge) pod(live *arcusv1.PodSettings, given, inherited arcusv1.PodSetti
 		of := func(settings arcusv1.PodSettings) any {
 			return reflect.ValueOf(settings).FieldByIndex(field.Index).Interface()
 		}
-		m.field("pod."+name, value.Addr().Interface(), of(given), of(inherited))
+		m.field("pod."+name, value.Addr().Interface(), of(given), of(fallback))
 	}
 	if restartedAt != "" {
 		annotated := metav1.ObjectMeta{Annotations: live.Annotations}

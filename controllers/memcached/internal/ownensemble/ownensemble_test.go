@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
 func parse[T any](t *testing.T, text string) *T {
@@ -37,9 +38,10 @@ func TestWhatTheEnsembleTakesFromItsCache(t *testing.T) {
 		released string
 		steps    []step
 	}{
-		"scheduling follows, and nothing else": {steps: []step{
-			{cache: `{pod: {nodeSelector: {a: b}, priorityClassName: p, labels: {c: d}}, resources: {limits: {cpu: 1}}}`,
-				want: `pod: {nodeSelector: {a: b}, priorityClassName: p}`},
+		"scheduling and admission follow, and nothing else": {steps: []step{
+			{cache: `pod: {nodeSelector: {a: b}, priorityClassName: p, labels: {c: d}, serviceAccountName: s, securityContext: {runAsUser: 7}}`,
+				want: `pod: {nodeSelector: {a: b}, priorityClassName: p, serviceAccountName: s, securityContext: {runAsUser: 7}}`},
+			{cache: `resources: {limits: {cpu: 8}}`, want: `resources: {requests: {cpu: 50m}, limits: {cpu: 500m}}`},
 			{cache: `pod: {tolerations: [{key: k}]}`, want: `pod: {tolerations: [{key: k}]}`},
 			{cache: `{}`, want: `{}`},
 		}},
@@ -81,7 +83,8 @@ func TestWhatTheEnsembleTakesFromItsCache(t *testing.T) {
 			}
 			ensemble := &arcusv1.ArcusZookeeper{Spec: spec(test.released)}
 			for i, step := range test.steps {
-				cache := parse[arcusv1.ArcusMemcachedSpec](t, step.cache)
+				build := resources.Memcached{Cache: &arcusv1.ArcusMemcached{Spec: *parse[arcusv1.ArcusMemcachedSpec](t, step.cache)}}
+				cache := Source{&build.Cache.Spec, build.OwnZookeeperResources(nil)}
 				if step.edit != "" {
 					ensemble.Spec = spec(step.edit)
 				}

@@ -9,7 +9,6 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
-	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
@@ -44,9 +43,8 @@ func yieldToHolder(seen Observation) error {
 	spec := seen.Spec
 	for i := range seen.Rivals {
 		rival := &seen.Rivals[i]
-		if rival.UID != spec.Cache.UID && slices.Contains(rival.RegisteredOn(), spec.EnsembleValue()) &&
-			Scope(spec.Ensemble, rival.Namespace) == Scope(spec.Ensemble, spec.Namespace) {
-			return Conflict(spec, &registry.ConflictError{Owner: arcusv1.ZnodeOwner(types.NamespacedName{Namespace: rival.Namespace, Name: rival.Name})})
+		if rival.UID != spec.Cache.UID && sharesEnsemble(spec, rival) {
+			return taken(spec, arcusv1.ZnodeOwner(types.NamespacedName{Namespace: rival.Namespace, Name: rival.Name}))
 		}
 	}
 	return nil
@@ -58,14 +56,4 @@ func Scope(address zookeeper.Address, namespace string) string {
 		return namespace
 	}
 	return ""
-}
-
-// Conflict explains a znode that is somebody else's.
-func Conflict(spec Spec, conflict *registry.ConflictError) error {
-	if conflict.Owner == "" {
-		return status.Because(arcusv1.ReasonNotOwned, "%v: delete it, or take it over with the annotation %s=true", conflict, arcusv1.AdoptAnnotation)
-	}
-	return status.Because(arcusv1.ReasonServiceCodeTaken,
-		"service code %s is taken on this ensemble by %s: delete that resource, or create this one with another spec.serviceCode",
-		spec.Cache.ServiceCode(), conflict.Owner)
 }

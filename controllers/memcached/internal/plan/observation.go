@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
@@ -20,6 +22,8 @@ type Observation struct {
 	Ensembles []Ensemble
 	// Rivals are the resources with the same service code. They matter only until the cache is registered.
 	Rivals []arcusv1.ArcusMemcached
+	// LimitRanges are those of the namespace. They matter only to an ensemble of its own.
+	LimitRanges []corev1.LimitRange
 	// Err is why something other than the pods could not be read from Kubernetes.
 	Err error
 }

@@ -14,6 +14,7 @@ type Surroundings struct {
 	Objects   []Object
 	// OwnZookeeper is nil unless the cache has an ensemble of its own to look after.
 	OwnZookeeper *arcusv1.ArcusZookeeper
+	OwnSource    ownensemble.Source
 }
 
 // Object is applied if it is wanted, and removed otherwise.
@@ -34,7 +35,8 @@ func surroundings(seen Observation) *Surroundings {
 	// One that was deleted by itself keeps serving until this cache is gone.
 	deleted := seen.Zookeeper != nil && seen.Zookeeper.DeletionTimestamp != nil && metav1.IsControlledBy(seen.Zookeeper, cache)
 	if cache.HasOwnZookeeper() && !deleted {
-		around.OwnZookeeper = ownensemble.New(spec.OwnZookeeper(), &cache.Spec)
+		around.OwnSource = ownensemble.Source{Cache: &cache.Spec, Resources: spec.OwnZookeeperResources(seen.LimitRanges)}
+		around.OwnZookeeper = ownensemble.New(spec.OwnZookeeper(), around.OwnSource)
 	}
 	return around
 }
