@@ -46,6 +46,12 @@ func newScene(t testing.TB, version string) *scene {
 
 func (s *scene) elsewhere() *scene { return newScene(s.TB, s.version) }
 
+// Apply keeps kubectl from taking YAML in braces for JSON.
+func (s *scene) Apply(manifest string) {
+	s.Helper()
+	s.Namespace.Apply("---\n" + manifest)
+}
+
 func (s *scene) image() string { return "docker.io/library/zookeeper:" + s.version }
 
 func (s *scene) create(spec string, args ...any) {
