@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -25,6 +26,7 @@ func (p *pass) observeBackups(ctx context.Context) *backups.Observation {
 		return nil
 	}
 	seen := &backups.Observation{Now: p.now, Recorded: p.ensemble.Status.LastBackupTime}
+	seen.Reported = meta.FindStatusCondition(p.ensemble.Status.Conditions, arcusv1.ConditionBackupHealthy).DeepCopy()
 	if seen.Schedule, seen.Unfit = backups.ParseSchedule(spec); seen.Unfit == nil && p.stage() == stageFormed {
 		seen.Unfit = cmp.Or(p.observeRuns(ctx, seen), p.checkPlace(ctx, "spec.backup", spec.ClaimName, spec.S3))
 	}

@@ -33,7 +33,8 @@ func (p *pass) volumeFault(pod *fleet.Pod) *status.Cause {
 	case volume.Status.Phase == corev1.ClaimLost:
 		return volumeFailed("claim %s has lost PersistentVolume %s: bring that back; %s", volume.Name, volume.Spec.VolumeName, p.lastResort(pod))
 	case volume.mountFailure != "":
-		return volumeFailed("pod %s cannot mount its volume: mend PersistentVolume %s; %s (%s)", pod.Name, volume.Spec.VolumeName, p.lastResort(pod), volume.mountFailure)
+		return volumeFailed("pod %s cannot mount its volume: mend PersistentVolume %s; %s (%s)",
+			pod.Name, volume.Spec.VolumeName, p.lastResort(pod), volume.mountFailure)
 	case isBarredByVolume(pod):
 		return volumeFailed("pod %s can only run where its volume is: bring that Kubernetes node back, uncordon it or make room on it; %s (%s)",
 			pod.Name, p.lastResort(pod), scheduling(pod).Message)

@@ -116,7 +116,7 @@ func (f *Fleet) observeRejections(ctx context.Context, fresh client.Reader) erro
 			latest[set] = event
 		}
 		if event := latest[set]; event.Reason == "FailedCreate" {
-			pod.rejection = status.Because(arcusv1.ReasonPodRejected, "%s", event.Message)
+			pod.rejection = status.Because(arcusv1.ReasonPodRejected, "%s: correct the spec, or the quota or policy that refuses it", event.Message)
 		}
 	}
 	return nil

@@ -100,10 +100,11 @@ func (r Run) LastWords() string {
 
 func podFailure(object *corev1.Pod, now time.Time) string {
 	pod := &Pod{Name: "of its Job", Object: object}
-	switch object.Status.Phase {
-	case corev1.PodFailed:
-		return cmp.Or(object.Status.Message, endOf(object).Message, endOf(object).Reason, "its pod failed")
-	case corev1.PodPending:
+	// The phase follows the container only after a moment.
+	switch ended := endOf(object); {
+	case object.Status.Phase == corev1.PodFailed || ended.ExitCode != 0:
+		return cmp.Or(object.Status.Message, ended.Message, ended.Reason, "its pod failed")
+	case object.Status.Phase == corev1.PodPending:
 		if cause := pod.Diagnose(now); cause != nil && cause.Reason != arcusv1.ReasonNotServing {
 			return "the " + cause.Message
 		} else if cause != nil {

@@ -15,7 +15,8 @@ func TestAJobFitsWhereverTheMembersDoAndAsksForLittle(t *testing.T) {
 		{`{limits: {cpu: 2}}`, `{}`, `{requests: {cpu: 50m, memory: 128Mi}, limits: {cpu: 250m, memory: 128Mi}}`},
 		{`{requests: {cpu: 10m}, limits: {cpu: 100m}}`, `{}`, `{requests: {cpu: 10m, memory: 128Mi}, limits: {cpu: 100m, memory: 128Mi}}`},
 		{`{requests: {cpu: 1}}`, `{min: {cpu: 300m, memory: 256Mi}}`, `{requests: {cpu: 300m, memory: 256Mi}, limits: {memory: 256Mi}}`},
-		{`{requests: {cpu: 200m}}`, `{max: {cpu: 200m}, maxLimitRequestRatio: {cpu: 2}}`, `{requests: {cpu: 200m, memory: 128Mi}, limits: {cpu: 200m, memory: 128Mi}}`},
+		{`{requests: {cpu: 200m}}`, `{max: {cpu: 200m}, maxLimitRequestRatio: {cpu: 2}}`,
+			`{requests: {cpu: 200m, memory: 128Mi}, limits: {cpu: 200m, memory: 128Mi}}`},
 		{`{limits: {ephemeral-storage: 1Gi}}`, `{}`,
 			`{requests: {cpu: 50m, memory: 128Mi, ephemeral-storage: 16Mi}, limits: {memory: 128Mi, ephemeral-storage: 64Mi}}`},
 	} {

@@ -143,7 +143,8 @@ func (z Zookeeper) addBucket(pod *corev1.PodSpec, bucket *arcusv1.S3Bucket, user
 	items := []corev1.KeyToPath{{Key: ca.Key, Path: caFile}}
 	source := corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: ca.SecretName, Items: items}}
 	if ca.ConfigMapName != "" {
-		source = corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: ca.ConfigMapName}, Items: items}}
+		source = corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{Items: items}}
+		source.ConfigMap.Name = ca.ConfigMapName
 	}
 	mountInJob(pod, corev1.VolumeMount{Name: "s3-ca", MountPath: caDir, ReadOnly: true}, source, "--s3-ca-file="+caDir+"/"+caFile)
 }

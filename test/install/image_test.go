@@ -54,5 +54,7 @@ func assertCertifiable(t *testing.T, reference, version string) {
 		require.NoError(t, err)
 		names = append(names, header.Name)
 	}
-	assert.Subset(t, names, []string{"licenses/LICENSE", "usr/local/bin/arcus-agent", "usr/local/bin/arcus-backup", "etc/ssl/certs/ca-certificates.crt", "bin/busybox"})
+	assert.Subset(t, names, []string{
+		"licenses/LICENSE", "usr/local/bin/arcus-agent", "usr/local/bin/arcus-backup", "etc/ssl/certs/ca-certificates.crt", "bin/busybox",
+	})
 }

@@ -84,7 +84,7 @@ func TestABackupComesOnTimeInItsZoneAndEachFailureSaysWhy(t *testing.T) {
 		output, err := s.plugin("backup")
 		require.Error(s, err)
 		assert.Contains(s, output, "the volume for backups is full")
-		s.awaitFailedBackups("the volume for backups is full (no space left on device): give its claim more room")
+		s.awaitFailedBackups("the last backup failed: the volume for backups is full (no space left on device): give its claim more room")
 		s.host(s, "backups", "rm ballast")
 		s.backUp()
 		s.awaitHealthyBackups()
@@ -107,7 +107,7 @@ func TestABackupComesOnTimeInItsZoneAndEachFailureSaysWhy(t *testing.T) {
 }
 
 func (s *scene) largeSession() *zookeeper.Session {
-	session, err := zookeeper.Target{Address: s.memberAddress(s, firstPod), Dial: zookeeper.DialDirect, LargestZnode: backup.LargestZnode}.Open(s.Context())
+	session, err := zookeeper.Target{Address: s.memberAddress(s), Dial: zookeeper.DialDirect, LargestZnode: backup.LargestZnode}.Open(s.Context())
 	require.NoError(s, err)
 	s.Cleanup(session.Close)
 	return session

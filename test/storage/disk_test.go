@@ -25,15 +25,15 @@ const (
 )
 
 // overwriteLog changes 8 bytes of the newest log, keeps a sound copy, and has the server read it.
-func (s *scene) overwriteLog(pod, offset string) {
+func (s *scene) overwriteLog(offset string) {
 	s.Helper()
-	s.host(s, "data-"+pod, `log=$(ls -t db/version-2/log.* | head -n 1); cp -p "$log" "sound-${log##*/}"
+	s.host(s, firstClaim, `log=$(ls -t db/version-2/log.* | head -n 1); cp -p "$log" "sound-${log##*/}"
 		printf XXXXXXXX | dd of="$log" bs=1 conv=notrunc seek=`+offset)
-	s.killServer(pod)
+	s.killServer()
 }
 
-func (s *scene) addZnodes(pod, prefix string) (last string) {
-	znodes := s.znodes(pod)
+func (s *scene) addZnodes(prefix string) (last string) {
+	znodes := s.znodes()
 	for i := range 10 {
 		last = fmt.Sprint(prefix, i)
 		znodes.Add(s, last)
@@ -47,8 +47,8 @@ func TestADamagedMemberOfAQuorumHealsByItself(t *testing.T) {
 		s.start(`replicas: 3`)
 		lives, setAside := s.zk.Lives(s), ""
 		for i, offset := range []string{inFirstRecord, overFirstMark} {
-			last := s.addZnodes(firstPod, fmt.Sprintf("/round%d-", i))
-			s.overwriteLog(firstPod, offset)
+			last := s.addZnodes(fmt.Sprintf("/round%d-", i))
+			s.overwriteLog(offset)
 			rig.Await(s, func(c *assert.CollectT) {
 				member := s.zk.Get(c).Status.Members[0]
 				require.NotEqual(c, setAside, member.SetAside)
@@ -57,7 +57,7 @@ func TestADamagedMemberOfAQuorumHealsByItself(t *testing.T) {
 			})
 			s.zk.AwaitReady()
 			s.AwaitEvent("DataSetAside", setAside)
-			assert.NotNil(s, s.znodes(firstPod).Stat(s, last))
+			assert.NotNil(s, s.znodes().Stat(s, last))
 			s.Kubectl("exec", firstPod, "-c", "zookeeper", "--", "grep", "-rq", "XXXXXXXX", setAside)
 		}
 		assert.Equal(s, lives, s.zk.Lives(s))
@@ -67,20 +67,20 @@ func TestADamagedMemberOfAQuorumHealsByItself(t *testing.T) {
 func TestALoneDamagedMemberGivesCauseAndCure(t *testing.T) {
 	onEachZooKeeper(t, func(s *scene) {
 		s.start(`replicas: 1`)
-		last := s.addZnodes(firstPod, "/kept")
-		s.overwriteLog(firstPod, inFirstRecord)
+		last := s.addZnodes("/kept")
+		s.overwriteLog(inFirstRecord)
 		message := s.awaitSteadyFault(arcusv1.ReasonQuorumLost, "holds damaged data (IOException: CRC check failed)")
 		assert.Contains(s, message, "put sound files back, restore a backup, or annotate")
 		s.host(s, firstClaim, `for copy in sound-*; do mv "$copy" "db/version-2/${copy#sound-}"; done`)
 		s.zk.AwaitReady()
-		assert.NotNil(s, s.znodes(firstPod).Stat(s, last))
+		assert.NotNil(s, s.znodes().Stat(s, last))
 
-		s.addZnodes(firstPod, "/later")
-		s.overwriteLog(firstPod, overFirstMark)
+		s.addZnodes("/later")
+		s.overwriteLog(overFirstMark)
 		s.zk.AwaitFault(arcusv1.ReasonQuorumLost, "breaks off at byte 16")
 		s.Kubectl("annotate", "zk/shared", arcusv1.RecoverAnnotation+"=true")
 		setAside := s.zk.AwaitReady().Status.Members[0].SetAside
-		assert.Nil(s, s.znodes(firstPod).Stat(s, last))
+		assert.Nil(s, s.znodes().Stat(s, last))
 		s.Kubectl("exec", firstPod, "-c", "zookeeper", "--", "grep", "-rq", last, setAside)
 	})
 }
@@ -101,7 +101,7 @@ func TestAMemberWaitsOutAFullOrClosedVolume(t *testing.T) {
 	onEachZooKeeper(t, func(s *scene) {
 		s.onSmallDisk(firstClaim, "{app.kubernetes.io/name: arcus-zookeeper, app.kubernetes.io/instance: shared, app.kubernetes.io/managed-by: arcus-operator}")
 		s.start(`replicas: 1`)
-		last, writer := s.addZnodes(firstPod, "/kept"), s.znodes(firstPod)
+		last, writer := s.addZnodes("/kept"), s.znodes()
 
 		s.host(s, firstClaim, fill)
 		_, err := writer.Set(last, make([]byte, 100_000), -1)
@@ -112,14 +112,14 @@ func TestAMemberWaitsOutAFullOrClosedVolume(t *testing.T) {
 		s.zk.AwaitReady()
 
 		s.host(s, firstClaim, `chmod a-w db/version-2`)
-		s.killServer(firstPod)
+		s.killServer()
 		s.zk.AwaitFault(arcusv1.ReasonVolumeFailed, "is closed to the pod's user")
 		// That works only while no server has a file open for writing.
 		rig.Await(s, func(c *assert.CollectT) { s.host(c, firstClaim, `chmod ug+w db/version-2; mount -o remount,ro "$0"`) })
 		s.awaitSteadyFault(arcusv1.ReasonVolumeFailed, "is read-only (read-only file system)")
 		s.host(s, firstClaim, `mount -o remount,rw "$0"`)
 		status := s.zk.AwaitReady().Status
-		assert.NotNil(s, s.znodes(firstPod).Stat(s, last))
+		assert.NotNil(s, s.znodes().Stat(s, last))
 		assert.Empty(s, status.Members[0].SetAside)
 	})
 }

@@ -57,7 +57,7 @@ func TestTheManualsDrillBringsTheCachesBackInAnotherNamespace(t *testing.T) {
 
 		run(1)
 		run(2)
-		before.znodes(firstPod).Add(before, "/application/setting")
+		before.znodes().Add(before, "/application/setting")
 		before.assertCacheServes()
 		assert.Regexp(before, `s3 +`+before.ID+`/shared-\d+T\d+Z.zkbackup`, run(3))
 		assert.Len(before, s3.Keys(before, "drill/"+before.ID+"/"), 1)
@@ -65,7 +65,7 @@ func TestTheManualsDrillBringsTheCachesBackInAnotherNamespace(t *testing.T) {
 		run(5)
 
 		assert.Equal(after, after.image(), after.zk.AwaitReady().Status.Image)
-		znodes := after.znodes(firstPod)
+		znodes := after.znodes()
 		assert.NotNil(after, znodes.Stat(after, "/application/setting"))
 		assert.NotContains(after, fmt.Sprint(znodes.Leaves(after, "/arcus")), before.ID, "nothing is left of the old cache")
 		after.AwaitEvent("TookOver", before.ID+"/sessions")
@@ -75,6 +75,6 @@ func TestTheManualsDrillBringsTheCachesBackInAnotherNamespace(t *testing.T) {
 
 func (s *scene) assertCacheServes() {
 	s.Helper()
-	application := traffic.Follow(s, s.znodes(firstPod), "/arcus/cache_list/sessions", zookeeper.DialDirect)
+	application := traffic.Follow(s, s.znodes(), "/arcus/cache_list/sessions", zookeeper.DialDirect)
 	assert.InDelta(s, 1, application.Load(200, 10).Kept(), 0)
 }

@@ -68,7 +68,7 @@ func (s *scene) start(spec string, args ...any) {
 	s.create(spec, args...)
 	s.zk.AwaitReady()
 	rig.Await(s, func(c *assert.CollectT) {
-		figures, err := zkadmin.Monitor(s.Context(), s.memberAddress(c, firstPod).String())
+		figures, err := zkadmin.Monitor(s.Context(), s.memberAddress(c).String())
 		require.NoError(c, err)
 		assert.True(c, strings.HasPrefix(figures["zk_version"], s.version), figures["zk_version"])
 	})
@@ -84,13 +84,13 @@ func (s *scene) patch(spec string, args ...any) {
 	require.NoError(s, err, output)
 }
 
-func (s *scene) memberAddress(t require.TestingT, pod string) zookeeper.Address {
-	return zookeeper.Address{Servers: []string{kube.Get(t, s.Namespace, pod, &corev1.Pod{}).Status.PodIP + ":2181"}}
+func (s *scene) memberAddress(t require.TestingT) zookeeper.Address {
+	return zookeeper.Address{Servers: []string{kube.Get(t, s.Namespace, firstPod, &corev1.Pod{}).Status.PodIP + ":2181"}}
 }
 
-// znodes opens a new session with one member.
-func (s *scene) znodes(pod string) *rig.Znodes {
-	return rig.OpenZnodes(s, s.memberAddress(s, pod), zookeeper.DialDirect)
+// znodes opens a new session with the first member.
+func (s *scene) znodes() *rig.Znodes {
+	return rig.OpenZnodes(s, s.memberAddress(s), zookeeper.DialDirect)
 }
 
 func (s *scene) plugin(args ...string) (string, error) {
@@ -109,9 +109,10 @@ func (s *scene) host(t require.TestingT, claim, command string) string {
 }
 
 // killServer leaves the agent running.
-func (s *scene) killServer(pod string) {
+func (s *scene) killServer() {
 	s.Helper()
-	s.Kubectl("exec", pod, "-c", "zookeeper", "--", "sh", "-c", `cd /proc; for p in [0-9]*; do if grep -qsx java $p/comm; then kill -KILL $p; break; fi; done`)
+	s.Kubectl("exec", firstPod, "-c", "zookeeper", "--", "sh", "-c",
+		`cd /proc; for p in [0-9]*; do if grep -qsx java $p/comm; then kill -KILL $p; break; fi; done`)
 }
 
 // awaitSteadyFault waits for a fault, and then sees the resource unchanged through two of the agent's tries.

@@ -31,7 +31,7 @@ func TestASizeThatWasNeverGrantedCanBeTakenBack(t *testing.T) {
 		s.zk.AwaitFault(arcusv1.ReasonPodRejected, "exceeded quota")
 		s.patch(`{storage: {size: 1Gi}}`)
 		s.zk.AwaitReady()
-		last, lives := s.addZnodes(firstPod, "/kept"), s.zk.Lives(s)
+		last, lives := s.addZnodes("/kept"), s.zk.Lives(s)
 
 		s.patch(`{storage: {size: 1Ti}}`)
 		message := s.zk.AwaitFault(arcusv1.ReasonVolumeFailed, "set spec.storage.size back to 1Gi, or raise the namespace's quota").Status.Message
@@ -44,7 +44,7 @@ func TestASizeThatWasNeverGrantedCanBeTakenBack(t *testing.T) {
 		s.patch(`{storage: {size: 1Gi}}`)
 		s.zk.AwaitReady()
 		assert.Equal(s, lives, s.zk.Lives(s))
-		assert.NotNil(s, s.znodes(firstPod).Stat(s, last))
+		assert.NotNil(s, s.znodes().Stat(s, last))
 	})
 }
 
@@ -52,7 +52,8 @@ func TestASizeThatWasNeverGrantedCanBeTakenBack(t *testing.T) {
 func TestASizeThatTheStorageDoesNotGiveCanBeTakenBack(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, "3.9.4")
-	s.Apply(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: ` + s.ID + `}, provisioner: kubernetes.io/no-provisioner, allowVolumeExpansion: true}`)
+	s.Apply(`{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: ` + s.ID + `},
+  provisioner: kubernetes.io/no-provisioner, allowVolumeExpansion: true}`)
 	s.Apply(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: ` + s.ID + `}, spec: {storageClassName: ` + s.ID + `, accessModes: [ReadWriteOnce],
   capacity: {storage: 1Gi}, hostPath: {path: /var/tmp/` + s.ID + `}}}`)
 	rig.Run(s, root+"hack/cluster", "host", "mkdir", "-m", "777", "/var/tmp/"+s.ID)

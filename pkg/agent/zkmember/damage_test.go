@@ -21,7 +21,7 @@ func TestAFaultIsTakenFromTheRootCauseOfAStackTrace(t *testing.T) {
 		frames = "\tat a.B.c(B.java:1)\n\t... 3 more\n"
 	)
 	for printed, want := range map[string]*agentapi.DiskFault{
-		loading + "Caused by: java.io.IOException: CRC check failed\n" + frames:                  {Kind: agentapi.DiskDamaged, Cause: "IOException: CRC check failed"},
+		loading + "Caused by: java.io.IOException: CRC check\n" + frames:                         {Kind: agentapi.DiskDamaged, Cause: "IOException: CRC check"},
 		loading + "Caused by: java.io.FileNotFoundException: /data/log.1 (Permission denied)\n":  {Kind: agentapi.DiskDenied, Cause: "permission denied"},
 		loading + "Caused by: java.nio.file.AccessDeniedException: /data\n":                      {Kind: agentapi.DiskDenied, Cause: "AccessDeniedException: /data"},
 		loading + "Caused by: java.io.IOException: Input/output error\n":                         {Kind: agentapi.DiskFailing, Cause: "input/output error"},

@@ -96,17 +96,18 @@ func (m *member) Start(ctx context.Context) (*process.Process, error) {
 
 // environment returns what the server gets beside the pod's variables.
 func (m *member) environment(getenv func(string) string) []string {
-	flags := "SERVER_JVMFLAGS=-XX:+ExitOnOutOfMemoryError -XX:-HeapDumpOnOutOfMemoryError -Djava.security.properties=" + m.disk.path(securityFile)
+	flags := []string{"-XX:+ExitOnOutOfMemoryError", "-XX:-HeapDumpOnOutOfMemoryError", "-Djava.security.properties=" + m.disk.path(securityFile)}
 	for _, line := range m.Properties {
-		if key, value, _ := strings.Cut(line, "="); zkserver.IsJVMProperty(key) {
-			flags += fmt.Sprintf(" -D%s=%s", key, strings.Join(strings.Fields(value), "")) // The script splits at blanks.
+		if key, _, _ := strings.Cut(line, "="); zkserver.IsJVMProperty(key) {
+			flags = append(flags, "-D"+strings.Join(strings.Fields(line), "")) // The script splits at blanks.
 		}
 	}
+	variables := []string{"SERVER_JVMFLAGS=" + strings.Join(flags, " ")}
 	limit, _ := strconv.ParseInt(getenv(agentapi.MemoryLimitVariable), 10, 64) // Without one, a share of it comes to nothing.
 	if heap := zkserver.ReadOptions(getenv).HeapMebibytes(limit); heap > 0 {
-		return []string{flags, fmt.Sprint("ZK_SERVER_HEAP=", heap)}
+		variables = append(variables, fmt.Sprint("ZK_SERVER_HEAP=", heap))
 	}
-	return []string{flags}
+	return variables
 }
 
 func (m *member) prepare(ctx context.Context) (ready bool, err error) {

@@ -29,8 +29,9 @@ type Observation struct {
 	Rejection string
 	// Runs holds the newest first.
 	Runs []fleet.Run
-	// Recorded is the last success that the status knows of.
+	// Recorded is the last success that the status knows of, and Reported its condition or nil.
 	Recorded *metav1.Time
+	Reported *metav1.Condition
 }
 
 // Health is the verdict.
@@ -70,7 +71,11 @@ func Judge(seen Observation) Health {
 	case seen.Rejection != "":
 		health.Doubt = status.Because(arcusv1.ReasonBackupFailed, "the last backup's Job was refused, so raise the quota or change the policy (%s)", seen.Rejection)
 	case failed != nil:
-		health.Doubt = status.Because(arcusv1.ReasonBackupFailed, `the last backup failed: %s. To try again now, run "kubectl arcus backup"`, failed.Failure(seen.Now))
+		health.Doubt = status.Because(arcusv1.ReasonBackupFailed,
+			`the last backup failed: %s. To try again now, run "kubectl arcus backup"`, failed.Failure(seen.Now))
+	case busy && seen.Reported != nil && seen.Reported.Status == metav1.ConditionFalse && health.LastSuccess.Equal(seen.Recorded):
+		// That a Job has got further than before proves nothing yet.
+		health.Doubt = &status.Cause{Reason: seen.Reported.Reason, Message: seen.Reported.Message}
 	case !busy && seen.Now.After(seen.Schedule.deadline(since)):
 		health.Doubt = status.Because(arcusv1.ReasonBackupOverdue,
 			`no backup has succeeded since %s: see whether CronJob %s is suspended, and its Events. To take one now, run "kubectl arcus backup"`,

@@ -56,6 +56,8 @@ func TestBackupsAreHealthyOnlyWhileTheLastSucceededAndNoneIsOverdue(t *testing.T
 	const seoul = "Asia/Seoul"
 	forgotten := observed(t, seoul, 43, timedOut(18))
 	forgotten.Recorded = at(42)
+	admitted := observed(t, seoul, 42.1, running(42), succeeded(18))
+	admitted.Recorded, admitted.Reported = at(18.01), &metav1.Condition{Status: metav1.ConditionFalse, Reason: arcusv1.ReasonBackupFailed, Message: "quota"}
 	for name, test := range map[string]struct {
 		seen          Observation
 		reason, words string
@@ -68,6 +70,7 @@ func TestBackupsAreHealthyOnlyWhileTheLastSucceededAndNoneIsOverdue(t *testing.T
 		"the zone may be any":          {observed(t, "", 41, succeeded(18)), "", ""},
 		"two were left out in any":     {observed(t, "", 52.5, succeeded(18)), arcusv1.ReasonBackupOverdue, ""},
 		"no pod was admitted":          {observed(t, seoul, 42.1, refused(42), succeeded(18)), arcusv1.ReasonBackupFailed, "exceeded quota"},
+		"it is admitted at last":       {admitted, arcusv1.ReasonBackupFailed, "quota"},
 		"the next has yet to show":     {observed(t, seoul, 42.1, running(42), timedOut(18)), arcusv1.ReasonBackupFailed, "too late"},
 		"a later one succeeded":        {observed(t, seoul, 21, succeeded(20), timedOut(18)), "", ""},
 		"and its Job has been deleted": {forgotten, "", ""},
