@@ -41,8 +41,8 @@ type pass struct {
 	// template is nil until the spec has passed its checks.
 	template *corev1.PodTemplateSpec
 
-	// users are the caches that hold up the ensemble's deletion.
-	users []string
+	// held is why the ensemble's deletion waits.
+	held *status.Cause
 	// reconfigured is true once this pass has changed the membership, which makes all that it saw stale.
 	reconfigured bool
 	// unreachable is why the client Service does not lead to a server.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-zookeeper/zk"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
@@ -40,7 +41,7 @@ func (p *pass) guardDeletion(ctx context.Context) error {
 	intact := p.fleet.Set != nil && p.fleet.Set.DeletionTimestamp == nil &&
 		!controllerutil.ContainsFinalizer(p.ensemble, metav1.FinalizerDeleteDependents)
 	if intact && !orphaned {
-		if err := p.findUsers(ctx); err != nil || len(p.users) > 0 {
+		if err := p.findUsers(ctx); err != nil || p.held != nil {
 			return err
 		}
 	}
@@ -58,24 +59,28 @@ func (p *pass) findUsers(ctx context.Context) error {
 		return err
 	}
 	far = slices.DeleteFunc(far, func(cache *arcusv1.ArcusMemcached) bool { return cache.Namespace == p.ensemble.Namespace })
+	var users []string
 	var unknown error
 	for _, cache := range slices.DeleteFunc(append(near, far...), func(cache *arcusv1.ArcusMemcached) bool { return !cache.NeedsItsEnsemble() }) {
 		uses := fleet.Uses(cache, p.ensemble)
-		if !uses && cache.ZookeeperName() == "" && p.hasReadyPod() && unknown == nil {
+		if !uses && cache.ZookeeperName() == "" && p.stage() == stageFormed && p.hasReadyPod() && unknown == nil {
 			uses, unknown = p.listsNodesOf(ctx, cache)
 		}
 		if uses {
-			p.users = append(p.users, strings.TrimPrefix(client.ObjectKeyFromObject(cache).String(), p.ensemble.Namespace+"/"))
+			users = append(users, strings.TrimPrefix(client.ObjectKeyFromObject(cache).String(), p.ensemble.Namespace+"/"))
 		}
 	}
 	switch {
-	case len(p.users) > 0 || unknown == nil:
-		return nil
+	case len(users) > 0:
+		p.held = status.Because(arcusv1.ReasonDeleting,
+			"the deletion waits until no cache uses this ensemble, which still serves ArcusMemcached %s", strings.Join(users, ", "))
 	case errors.Is(unknown, zookeeper.ErrConnecting):
 		return status.ErrRetry
+	case unknown != nil:
+		p.held = status.Because(arcusv1.ReasonDeleting, "the deletion waits until it is known which caches use this ensemble (%v): "+
+			"only if none does, delete it with --cascade=foreground", unknown)
 	}
-	return status.Because(arcusv1.ReasonDeleting, "the deletion waits until it is known which caches use this ensemble (%v): "+
-		"only if none does, delete it with --cascade=foreground", unknown)
+	return nil
 }
 
 // listsNodesOf finds a cache that reaches the ensemble by an IP address, or by a name that somebody else has given it.
@@ -87,6 +92,9 @@ func (p *pass) listsNodesOf(ctx context.Context, cache *arcusv1.ArcusMemcached) 
 			return false, err
 		}
 		ring, err := registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}.Ring(ctx)
+		if errors.Is(err, zk.ErrNoAuth) {
+			continue // Nodes present no credentials either.
+		}
 		if listed := slices.ContainsFunc(ring, func(entry registry.Entry) bool { return strings.HasSuffix(entry.Host(), nodes) }); listed || err != nil {
 			return listed, err
 		}

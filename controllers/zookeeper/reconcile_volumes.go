@@ -18,6 +18,9 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
+// raisedAnnotation holds the size that the operator last asked for on a claim. It takes no other back: an administrator may grow one by hand.
+const raisedAnnotation = "jam2in.com/raised-to"
+
 // applyVolumeFate makes the resource, not the StatefulSet, own the claims that are to go with it: the
 // StatefulSet may be deleted and made again.
 func (p *pass) applyVolumeFate(ctx context.Context) error {
@@ -42,7 +45,7 @@ func (p *pass) applyVolumes(ctx context.Context) error {
 	size := *p.ensemble.Spec.Storage.Size
 	for _, ordinal := range slices.Sorted(maps.Keys(p.volumes)) {
 		volume := p.volumes[ordinal]
-		if volume.waitsForMoreThan(size) {
+		if volume.waitsForMoreThan(size) && !volume.CreationTimestamp.Before(&p.ensemble.CreationTimestamp) {
 			// The StatefulSet, which has the new size by now, makes it anew.
 			err := p.Client.Delete(ctx, volume.PersistentVolumeClaim, client.Preconditions{UID: &volume.UID, ResourceVersion: &volume.ResourceVersion})
 			if client.IgnoreNotFound(err) != nil {
@@ -52,7 +55,10 @@ func (p *pass) applyVolumes(ctx context.Context) error {
 		}
 		request := volume.requestFor(size)
 		err := p.patchVolume(ctx, volume, func(claim *corev1.PersistentVolumeClaim) error {
-			claim.Spec.Resources.Requests[corev1.ResourceStorage] = request
+			if !request.Equal(*claim.Spec.Resources.Requests.Storage()) {
+				claim.Spec.Resources.Requests[corev1.ResourceStorage] = request
+				metav1.SetMetaDataAnnotation(&claim.ObjectMeta, raisedAnnotation, request.String())
+			}
 			return nil
 		})
 		switch {
@@ -82,9 +88,13 @@ func (v *volume) requestFor(size resource.Quantity) resource.Quantity {
 	request, least := *v.Spec.Resources.Requests.Storage(), v.Status.Capacity.Storage().DeepCopy()
 	least.Add(resource.MustParse("1Mi"))
 	switch {
-	case v.Status.Phase != corev1.ClaimBound || request.Cmp(size) >= 0 && request.Cmp(least) <= 0:
+	case v.Status.Phase != corev1.ClaimBound:
 		return request
-	case request.Cmp(size) > 0 && size.Cmp(least) < 0:
+	case request.Cmp(size) < 0:
+		return size
+	case request.Cmp(least) <= 0 || v.Annotations[raisedAnnotation] != request.String():
+		return request
+	case size.Cmp(least) < 0:
 		return least
 	}
 	return size

@@ -48,9 +48,8 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 	if p.stage() != stageFormed || !p.hasReadyPod() || unproven {
 		summary.Unavailable = status.Because(arcusv1.ReasonNotServing, "no member serves clients")
 	}
-	if len(p.users) > 0 {
-		summary.Paused, summary.Progress = false, status.Because(arcusv1.ReasonDeleting,
-			"the deletion waits until no cache uses this ensemble, which still serves ArcusMemcached %s", strings.Join(p.users, ", "))
+	if p.held != nil {
+		summary.Paused, summary.Progress = false, p.held
 	}
 
 	s.Ready = fmt.Sprintf("%d/%d", s.ReadyReplicas, p.wanted)

@@ -93,8 +93,11 @@ func TestAResizeThatTheStorageRefusesCanBeTakenBack(t *testing.T) {
 		{"1Gi", "1Gi", "2Gi", "2Gi"}, {"1Gi", "10Gi", "1Gi", "1Gi"}, {"2Gi", "2Gi", "1Gi", "2Gi"}, {"2Gi", "1Gi", "2Gi", "2Gi"},
 		{"1Ti", "1Gi", "2Gi", "2Gi"}, {"1Ti", "1Gi", "1Gi", "1025Mi"}, {"1025Mi", "1Gi", "1Gi", "1025Mi"}, {"1Ti", "", "1Gi", "1Ti"},
 	} {
-		assert.Equal(t, test[3], new(volumeOf(test[0], test[1]).requestFor(resource.MustParse(test[2]))).String(), test)
+		raised := volumeOf(test[0], test[1])
+		raised.Annotations = map[string]string{raisedAnnotation: test[0]}
+		assert.Equal(t, test[3], new(raised.requestFor(resource.MustParse(test[2]))).String(), test)
 	}
+	assert.Equal(t, "5Gi", new(volumeOf("5Gi", "1Gi").requestFor(resource.MustParse("1Gi"))).String(), "it is being grown by hand")
 }
 
 func TestOnlyAClaimThatCanHoldNothingIsDeleted(t *testing.T) {

@@ -90,7 +90,7 @@ func givesUpOnGoneEnsemble(s *scene) {
 	s.options.CleanupTimeout = time.Millisecond
 	s.restartOperator()
 	cache.AwaitGone()
-	s.AwaitEvent("ZnodesLeft", "by hand")
+	s.AwaitEvent("ZnodesLeft", "another cache can take them over")
 }
 
 // Both controllers remove pods only through these calls.

@@ -78,7 +78,7 @@ func Judge(seen Observation) Health {
 		health.Doubt = &status.Cause{Reason: seen.Reported.Reason, Message: seen.Reported.Message}
 	case !busy && seen.Now.After(seen.Schedule.deadline(since)):
 		health.Doubt = status.Because(arcusv1.ReasonBackupOverdue,
-			`no backup has succeeded since %s: see whether CronJob %s is suspended, and its Events. To take one now, run "kubectl arcus backup"`,
+			`no backup has succeeded since %s: see the Events of CronJob %s. To take one now, run "kubectl arcus backup"`,
 			since.UTC().Format(time.RFC3339), seen.CronJob.Name)
 	case health.LastSuccess == nil:
 		health.Doubt = status.Because(arcusv1.ReasonNoBackupYet, `the first backup is yet to come: to take one now, run "kubectl arcus backup"`)
