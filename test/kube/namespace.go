@@ -55,7 +55,8 @@ func (n *Namespace) TryKubectl(stdin string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), rig.Patience)
 	defer cancel()
 	command := exec.CommandContext(ctx, "kubectl", append([]string{"--namespace", n.ID}, args...)...)
-	command.Stdin = strings.NewReader(stdin)
+	// Over a WebSocket, exec may get output before it has opened its streams, and then complains of it or drops it.
+	command.Stdin, command.Env = strings.NewReader(stdin), append(command.Environ(), "KUBECTL_REMOTE_COMMAND_WEBSOCKETS=false")
 	output, err := command.CombinedOutput()
 	return string(output), err
 }
