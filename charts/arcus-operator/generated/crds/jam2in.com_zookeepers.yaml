@@ -2264,11 +2264,13 @@ spec:
                     x-kubernetes-validations:
                     - message: must be at least 128Mi, with a unit such as Mi or Gi
                       messageExpression: '''must be at least 128Mi, with a unit such
-                        as Mi or Gi'' + (string(self).matches(''^(?i)(12[89]|1[3-9][0-9]|[2-9][0-9]{2}|[1-9][0-9]{3})
-                        ?(mi?b?)?$'') ? '': did you mean '' + string(self).find(''^[0-9]{1,4}'')
-                        + ''Mi?'' : string(self).matches(''^[1-9][0-9]{0,3}([.][0-9])?
-                        ?(m|(?i)gi?b?)?$'') ? '': did you mean '' + string(self).find(''^[0-9.]{1,6}'')
-                        + ''Gi?'' : '''')'
+                        as Mi or Gi%s''.format([type(self) == int ? (self < 1 || self
+                        > 9999 ? '''' : '': did you mean %d%s?''.format([self, self
+                        < 128 ? ''Gi'' : ''Mi''])) : self.matches(''^([0-9.]{1,4}
+                        ?(?i:gi?b?)|[1-9][0-9]?m?)$'') ? '': did you mean %sGi?''.format([self.find(''^[0-9.]+'')])
+                        : self.matches(''^(?i)[0-9]{3,4} ?(mi?b?)?$'') && !self.endsWith(''Mi'')
+                        ? '': did you mean %sMi?''.format([self.find(''^[0-9]+'')])
+                        : ''''])'
                       rule: isQuantity(string(self)) && quantity(string(self)).compareTo(quantity('128Mi'))
                         >= 0
                   storageClassName:
