@@ -41,7 +41,7 @@ func TestANodeLosesPower(t *testing.T) {
 	s.awaitOutOfRing(cachePod)
 	t.Logf("its cache pod is out of the ring after %s", time.Since(cut).Round(time.Second))
 	for _, ensemble := range []*kube.Ensemble{s.zk, roaming} {
-		status := ensemble.AwaitFault(arcusv1.ReasonPodLost, fmt.Sprintf("if Kubernetes node %s is gone for good, delete that Node", node)).Status
+		status := ensemble.AwaitFault(arcusv1.ReasonPodLost, fmt.Sprintf("only if Kubernetes node %s is off for good, delete that Node", node)).Status
 		assert.Equal(t, "2/3", status.Ready)
 	}
 	t.Logf("the ensembles name the node after %s", time.Since(cut).Round(time.Second))
