@@ -49,7 +49,9 @@ func (p *pass) summarize(stoppedBy *status.Cause) status.Summary {
 		summary.Unavailable = status.Because(arcusv1.ReasonNotServing, "no member serves clients")
 	}
 	if p.held != nil {
-		summary.Paused, summary.Progress = false, p.held
+		if summary.Paused, summary.Progress = false, p.held; summary.Fault != nil {
+			summary.Fault = status.Because(summary.Fault.Reason, "%v; %v", p.held, summary.Fault)
+		}
 	}
 
 	s.Ready = fmt.Sprintf("%d/%d", s.ReadyReplicas, p.wanted)

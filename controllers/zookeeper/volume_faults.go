@@ -51,6 +51,8 @@ func (p *pass) diskFault(pod *fleet.Pod, fault agentapi.DiskFault) *status.Cause
 	switch {
 	case fault.Kind == agentapi.DiskFailing && !p.ensemble.Spec.Storage.Ephemeral:
 		explanation += "; " + p.lastResort(pod)
+	case fault.Kind == agentapi.DiskDamaged && p.servesWithout(idOf(pod)):
+		explanation += fmt.Sprintf(": it copies the data from the others as soon as it reaches their port %d", agentapi.Port)
 	case fault.Kind == agentapi.DiskDamaged && strings.Contains(fault.Cause, "Unreasonable length"):
 		explanation += ", unless jute.maxbuffer was lowered and only has to be raised again"
 	}

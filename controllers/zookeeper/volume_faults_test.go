@@ -72,6 +72,14 @@ func TestAClaimThatServesIsReplacedOnlyWhileAllOthersDo(t *testing.T) {
 	assert.Regexp(t, "^delete", passOver(zkadmin.Leader, zkadmin.Follower, zkadmin.Follower).wayToNewVolume(0))
 }
 
+func TestADamagedMemberIsPromisedACopyOnlyWhileThereIsOne(t *testing.T) {
+	for p, want := range map[*pass]string{
+		passOver("", zkadmin.Leader, zkadmin.Follower): "copies the data from the others", passOver(""): "unless jute.maxbuffer was lowered",
+	} {
+		assert.Contains(t, p.diskFault(p.fleet.Pods[0], agentapi.DiskFault{Kind: agentapi.DiskDamaged, Cause: "Unreasonable length = 9"}).Message, want)
+	}
+}
+
 func TestADeletedClaimIsARiskOnlyIfTheQuorumNeedsIt(t *testing.T) {
 	lone, redundant := passOver(zkadmin.Leader), passOver(zkadmin.Leader, zkadmin.Follower, zkadmin.Follower)
 	assert.Nil(t, lone.doomedVolume())

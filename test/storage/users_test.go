@@ -32,6 +32,9 @@ func TestAnEnsembleWaitsForTheCachesOfOtherNamespaces(t *testing.T) {
 
 		s.zk.Delete()
 		s.zk.Await(arcusv1.ConditionReady, metav1.ConditionFalse, arcusv1.ReasonDeleting, "ArcusMemcached "+other.ID+"/named, "+other.ID+"/numbered")
+		s.patch(`{backup: {schedule: %s, claimName: missing}}`, yearly)
+		s.zk.AwaitFault(arcusv1.ReasonBackupFailed, other.ID+"/named")
+		s.patch(`{backup: null}`)
 		named.Delete()
 		s.zk.Await(arcusv1.ConditionReady, metav1.ConditionFalse, arcusv1.ReasonDeleting, "ArcusMemcached "+other.ID+"/numbered")
 		numbered.Delete()
