@@ -1,6 +1,7 @@
 package zookeeper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -14,7 +15,6 @@ import (
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
-	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
@@ -64,7 +64,7 @@ func (p *pass) findUsers(ctx context.Context) error {
 	for _, cache := range slices.DeleteFunc(append(near, far...), func(cache *arcusv1.ArcusMemcached) bool { return !cache.NeedsItsEnsemble() }) {
 		uses := fleet.Uses(cache, p.ensemble)
 		if !uses && cache.ZookeeperName() == "" && p.stage() == stageFormed && p.hasReadyPod() && unknown == nil {
-			uses, unknown = p.listsNodesOf(ctx, cache)
+			uses, unknown = p.knows(ctx, cache)
 		}
 		if uses {
 			users = append(users, strings.TrimPrefix(client.ObjectKeyFromObject(cache).String(), p.ensemble.Namespace+"/"))
@@ -83,20 +83,21 @@ func (p *pass) findUsers(ctx context.Context) error {
 	return nil
 }
 
-// listsNodesOf finds a cache that reaches the ensemble by an IP address, or by a name that somebody else has given it.
-func (p *pass) listsNodesOf(ctx context.Context, cache *arcusv1.ArcusMemcached) (bool, error) {
-	nodes := resources.MemcachedWorkload(cache).Host("", p.Platform.ClusterDomain)
+// knows finds a cache that reaches the ensemble by an IP address, or by a name that somebody else has given it.
+func (p *pass) knows(ctx context.Context, cache *arcusv1.ArcusMemcached) (bool, error) {
 	for _, address := range fleet.AddressesOf(cache) {
 		session, err := p.clientSession(address.Chroot)
 		if err != nil {
 			return false, err
 		}
-		ring, err := registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}.Ring(ctx)
-		if errors.Is(err, zk.ErrNoAuth) {
-			continue // Nodes present no credentials either.
-		}
-		if listed := slices.ContainsFunc(ring, func(entry registry.Entry) bool { return strings.HasSuffix(entry.Host(), nodes) }); listed || err != nil {
-			return listed, err
+		service := registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}
+		ring, ringErr := service.Ring(ctx)
+		holder, holderErr := service.Holder(ctx)
+		switch err := cmp.Or(ringErr, holderErr); {
+		case fleet.ShowsUse(cache, ring, holder.Owner, p.Platform.ClusterDomain):
+			return true, nil
+		case err != nil && !errors.Is(err, zk.ErrNoAuth): // Nodes present no credentials either.
+			return false, err
 		}
 	}
 	return false, nil

@@ -9,10 +9,12 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
@@ -53,6 +55,18 @@ func Uses(cache *arcusv1.ArcusMemcached, ensemble client.Object) bool {
 		}
 	}
 	return false
+}
+
+// ShowsUse reports whether an ensemble's ring of a cache's service code, and the owner of the claim to it, show that the cache uses it.
+func ShowsUse(cache *arcusv1.ArcusMemcached, ring []registry.Entry, owner, clusterDomain string) bool {
+	nodes := resources.MemcachedWorkload(cache).Host("", clusterDomain)
+	if slices.ContainsFunc(ring, func(entry registry.Entry) bool { return strings.HasSuffix(entry.Host(), nodes) }) {
+		return true
+	}
+	// A restored copy has the claims too, so a claim counts only if the nodes are in no other ring. The status lags behind the spec.
+	stopping := cache.DeletionTimestamp != nil || ptr.Deref(cache.Spec.Replicas, 1) == 0
+	servesElsewhere := !stopping && meta.IsStatusConditionTrue(cache.Status.Conditions, arcusv1.ConditionAvailable)
+	return owner == arcusv1.ZnodeOwner(client.ObjectKeyFromObject(cache)) && !servesElsewhere
 }
 
 // AddressesOf returns the ensemble in a cache's spec.zookeeperServers, and those that may hold its znodes.

@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
 
 func TestACacheUsesAnEnsembleUnderAnyOfItsNames(t *testing.T) {
@@ -34,4 +35,28 @@ func TestACacheUsesAnEnsembleUnderAnyOfItsNames(t *testing.T) {
 	assert.False(t, Uses(moving, ensemble), "its own ensemble only has the same name")
 	moving.Annotations = map[string]string{arcusv1.RegisteredAnnotation: "new:2181 zk-arcus-zk-client.infra:2181"}
 	assert.True(t, Uses(moving, ensemble))
+}
+
+func TestAClaimShowsUseUnlessTheCacheServesElsewhere(t *testing.T) {
+	const own = "ArcusMemcached shop/cache"
+	serving := func(*arcusv1.ArcusMemcached) {}
+	down := func(c *arcusv1.ArcusMemcached) { c.Status.Conditions[0].Status = metav1.ConditionFalse }
+	for name, test := range map[string]struct {
+		state       func(*arcusv1.ArcusMemcached)
+		host, owner string
+		uses        bool
+	}{
+		"a node in the ring":    {serving, "cache-arcus-mc-0.cache-arcus-mc.shop.svc.arcus.test", "", true},
+		"a copied claim":        {serving, "cache-arcus-mc-0.cache-arcus-mc.other.svc.arcus.test", own, false},
+		"every node down":       {down, "other", own, true},
+		"a namesake's claim":    {down, "other", "ArcusMemcached other/cache", false},
+		"just scaled to zero":   {func(c *arcusv1.ArcusMemcached) { c.Spec.Replicas = new(int32(0)) }, "other", own, true},
+		"just asked to go away": {func(c *arcusv1.ArcusMemcached) { c.DeletionTimestamp = new(metav1.Now()) }, "other", own, true},
+	} {
+		cache := &arcusv1.ArcusMemcached{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "cache"}}
+		cache.Status.Conditions = []metav1.Condition{{Type: arcusv1.ConditionAvailable, Status: metav1.ConditionTrue}}
+		test.state(cache)
+		ring := []registry.Entry{registry.Entry("10.0.0.1:11211-" + test.host)}
+		assert.Equal(t, test.uses, ShowsUse(cache, ring, test.owner, "arcus.test"), name)
+	}
 }
