@@ -16,7 +16,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
-const foundingInterval = 200 * time.Millisecond
+const (
+	foundingInterval = 200 * time.Millisecond
+	askAgain         = "annotate this resource with " + arcusv1.RecoverAnnotation + "=true again"
+)
 
 // isFounding reports whether a new ensemble's charter may be waiting for this pod's agent, which is then asked early and often.
 func (p *pass) isFounding(pod *fleet.Pod) bool { return p.stage() == stageNew && pod.Launching() }
@@ -40,13 +43,27 @@ func (p *pass) charter(ctx context.Context) error {
 			}
 			err = p.enterStage(ctx, stageFormed)
 		}
-	case asked, charter == nil && p.hasNothingToLose() && members.Stranded() && (p.stage() != stageNew || len(members) >= p.wanted):
+	case asked:
+		return p.recoverQuorum(ctx, members)
+	case charter == nil && p.hasNothingToLose() && members.Stranded() && (p.stage() != stageNew || len(members) >= p.wanted):
 		charter, err = p.newCharter(ctx, members)
 	}
 	if err != nil {
 		return err
 	}
-	return p.distribute(ctx, charter)
+	return p.distribute(ctx, charter, (*fleet.Pod).Annotate)
+}
+
+// recoverQuorum gets one try, since the request is gone. So it does not yield to the kubelet, which updates a failing pod at any moment.
+func (p *pass) recoverQuorum(ctx context.Context, members quorum.Ensemble) error {
+	charter, err := p.newCharter(ctx, members)
+	if err == nil {
+		err = p.distribute(ctx, charter, (*fleet.Pod).AnnotateEvenIfChanged)
+	}
+	if err != nil {
+		p.event(corev1.EventTypeWarning, "RecoveryFailed", "Could not pass on the order to recover (%v): if the quorum stays lost, %s", err, askAgain)
+	}
+	return err
 }
 
 // hasNothingToLose reports whether the operator may decide alone that the data on missing disks is gone.
@@ -74,7 +91,7 @@ func (p *pass) newCharter(ctx context.Context, members quorum.Ensemble) (*agenta
 	charter, survivors := members.NewCharter(p.now), members.Survivors()
 	switch {
 	case charter == nil:
-		p.event(corev1.EventTypeWarning, arcusv1.ReasonQuorumLost, "Cannot recover while no pod runs")
+		p.event(corev1.EventTypeWarning, arcusv1.ReasonQuorumLost, "Cannot recover while no member answers: once one does, %s", askAgain)
 	case len(survivors) > 0:
 		p.event(corev1.EventTypeWarning, "Recovering", "Carrying on with members %v; writes that they missed are lost", survivors)
 	case p.stage() == stageFormed:
@@ -85,15 +102,17 @@ func (p *pass) newCharter(ctx context.Context, members quorum.Ensemble) (*agenta
 	return charter, nil
 }
 
+type annotator func(*fleet.Pod, context.Context, client.Writer, map[string]string) error
+
 // distribute gives an open charter to all the pods that it names, and takes any other away.
-func (p *pass) distribute(ctx context.Context, charter *agentapi.Charter) error {
+func (p *pass) distribute(ctx context.Context, charter *agentapi.Charter, annotate annotator) error {
 	for _, pod := range p.fleet.Pods {
 		var value []byte
 		if charter != nil && slices.Contains(charter.IDs, idOf(pod)) {
 			value, _ = json.Marshal(charter) // Numbers always encode.
 		}
 		if pod.Exists() && pod.Annotation(resources.CharterAnnotation) != string(value) {
-			if err := pod.Annotate(ctx, p.Client, map[string]string{resources.CharterAnnotation: string(value)}); err != nil {
+			if err := annotate(pod, ctx, p.Client, map[string]string{resources.CharterAnnotation: string(value)}); err != nil {
 				return err
 			}
 		}

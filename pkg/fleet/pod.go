@@ -109,7 +109,16 @@ func (p *Pod) condition(conditionType corev1.PodConditionType) corev1.PodConditi
 
 // Annotate sets annotations on the pod as it was observed. An empty value removes one.
 func (p *Pod) Annotate(ctx context.Context, c client.Writer, annotations map[string]string) error {
-	patch := client.MergeFromWithOptions(p.Object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	return p.annotate(ctx, c, annotations, client.MergeFromWithOptimisticLock{})
+}
+
+// AnnotateEvenIfChanged is Annotate for a decision that the next pass could not make again.
+func (p *Pod) AnnotateEvenIfChanged(ctx context.Context, c client.Writer, annotations map[string]string) error {
+	return p.annotate(ctx, c, annotations)
+}
+
+func (p *Pod) annotate(ctx context.Context, c client.Writer, annotations map[string]string, options ...client.MergeFromOption) error {
+	patch := client.MergeFromWithOptions(p.Object.DeepCopy(), options...)
 	for key, value := range annotations {
 		if metav1.SetMetaDataAnnotation(&p.Object.ObjectMeta, key, value); value == "" {
 			delete(p.Object.Annotations, key)
