@@ -104,6 +104,8 @@ func podFailure(object *corev1.Pod, now time.Time) string {
 	switch ended := endOf(object); {
 	case object.Status.Phase == corev1.PodFailed || ended.ExitCode != 0:
 		return cmp.Or(object.Status.Message, ended.Message, ended.Reason, "its pod failed")
+	case pod.condition(corev1.PodScheduled).Reason == corev1.PodReasonUnschedulable && pod.UnchangedFor(now) <= startupPatience:
+		// Another pod may be about to end, or an autoscaler to add a node.
 	case object.Status.Phase == corev1.PodPending:
 		if cause := pod.Diagnose(now); cause != nil && cause.Reason != arcusv1.ReasonNotServing {
 			return "the " + cause.Message

@@ -53,8 +53,8 @@ func TestBackupsRunUnderAQuotaAndSayWhenItIsUsedUp(t *testing.T) {
 	})
 }
 
+// It runs alone, since its pods have to request most of two processors.
 func TestEveryPodIsAdmittedWhereTheCachesAre(t *testing.T) {
-	t.Parallel()
 	s := newScene(t, "3.9.4")
 	s.Apply(backupClaim)
 	s.Apply(`{apiVersion: v1, kind: LimitRange, metadata: {name: range}, spec: {limits: [
