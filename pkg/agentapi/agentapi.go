@@ -46,7 +46,7 @@ const (
 	Starting Phase = "Starting"
 	// Staging is a cache node that is being filled, or waits for its turn, before it joins.
 	Staging Phase = "Staging"
-	// Syncing is a slave that is listed, but has not had the time to copy its master.
+	// Syncing is a new member of a group that has yet to copy its master.
 	Syncing   Phase = "Syncing"
 	Joined    Phase = "Joined"
 	FallenOut Phase = "FallenOut"
@@ -86,7 +86,10 @@ type Status struct {
 	NoCAS bool `json:"noCAS,omitempty"`
 	// Role is the last that a running cache server has had in its replication group.
 	Role Role `json:"role,omitempty"`
-	// OpenSourceVersion is that of a server that is not started, because it is asked to replicate and cannot.
+	// ReplicatedBy is "" without replication, and from an agent that lacks OpenSourceReplication.
+	ReplicatedBy Replicator `json:"replicatedBy,omitempty"`
+	// OpenSourceVersion is that of a server that is not started, because it is asked to replicate and cannot: it is older than
+	// OldestMirroredVersion, or the agent lacks OpenSourceReplication.
 	OpenSourceVersion string `json:"openSourceVersion,omitempty"`
 	// Handover is the one that a cache node is at, without its peers.
 	Handover *Handover `json:"handover,omitempty"`

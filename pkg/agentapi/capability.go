@@ -32,6 +32,9 @@ const RingPurges Capability = "RingPurges"
 // JVMOptions is making a heap size or jute.maxbuffer take effect that zkServer.sh would override or ignore.
 const JVMOptions Capability = "JVMOptions"
 
+// OpenSourceReplication is replicating a server that cannot do so itself.
+const OpenSourceReplication Capability = "OpenSourceReplication"
+
 // firstCapabilities never changes: agents of 0.1.0 have these, and state none.
 var firstCapabilities = []Capability{
 	LiveTuning, KeyMigration, LoadFigures, ServerMetrics, EnterpriseReplication, EnsembleMembership, EnsembleBackup,
@@ -39,7 +42,7 @@ var firstCapabilities = []Capability{
 
 // Capabilities returns what the agent of this release can do.
 func Capabilities() []Capability {
-	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges, JVMOptions)
+	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges, JVMOptions, OpenSourceReplication)
 }
 
 // Can reports whether the agent that gave this status has a capability.
