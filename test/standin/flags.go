@@ -12,6 +12,7 @@ import (
 type settings struct {
 	listenIP       net.IP
 	port           int
+	socketPath     string
 	memlimit       int
 	maxConnections int
 	threads        int
@@ -77,6 +78,8 @@ func (s *settings) set(letter byte, value string) {
 		s.listenIP = net.ParseIP(value)
 	case 'p':
 		s.port = number
+	case 's':
+		s.socketPath = value
 	case 'm':
 		s.memlimit = number << 20
 	case 'g':

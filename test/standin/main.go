@@ -53,9 +53,9 @@ func main() {
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 
 	// The port opens before the join, but nothing is answered until after it.
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: s.listenIP, Port: s.port})
+	listener, err := s.listen()
 	if err != nil {
-		exit(exitOSError, "failed to listen on TCP port %d: %v", s.port, err)
+		exit(exitOSError, "failed to listen: %v", err)
 	}
 	if s.ensemble != "" && enterprise {
 		s.replica = joinGroup(s)
@@ -80,9 +80,20 @@ func main() {
 	}
 }
 
-func (s *server) accept(listener *net.TCPListener) {
+// listen opens the Unix socket if there is one, in place of any that a killed server left, and else the port.
+func (s settings) listen() (net.Listener, error) {
+	if s.socketPath == "" {
+		return net.ListenTCP("tcp", &net.TCPAddr{IP: s.listenIP, Port: s.port})
+	}
+	if file, err := os.Lstat(s.socketPath); err == nil && file.Mode().Type() == os.ModeSocket {
+		_ = os.Remove(s.socketPath)
+	}
+	return net.ListenUnix("unix", &net.UnixAddr{Name: s.socketPath})
+}
+
+func (s *server) accept(listener net.Listener) {
 	for {
-		conn, err := listener.AcceptTCP()
+		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}

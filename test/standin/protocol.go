@@ -20,7 +20,9 @@ func (s *server) serve(conn net.Conn) {
 	if !s.admit(conn) {
 		return
 	}
-	in, out := bufio.NewReader(conn), bufio.NewWriter(conn)
+	out := bufio.NewWriter(conn)
+	defer out.Flush()
+	in := bufio.NewReader(flushingReader{conn, out})
 	for {
 		line, err := in.ReadString('\n')
 		words := strings.Fields(line)
@@ -36,10 +38,20 @@ func (s *server) serve(conn net.Conn) {
 			written, _ := out.WriteString(reply + "\r\n")
 			s.bytesWritten.Add(int64(written))
 		}
-		if in.Buffered() == 0 && out.Flush() != nil {
-			return
-		}
 	}
+}
+
+// flushingReader sends the replies so far before it waits for more requests.
+type flushingReader struct {
+	in  io.Reader
+	out *bufio.Writer
+}
+
+func (r flushingReader) Read(p []byte) (int, error) {
+	if err := r.out.Flush(); err != nil {
+		return 0, err
+	}
+	return r.in.Read(p)
 }
 
 func (s *server) execute(words []string, in io.Reader) string {
