@@ -36,6 +36,8 @@ type Handovers struct {
 	Locked       bool
 	// Record is that of the hand-over under way. Without the lock, it has been abandoned.
 	Record *agentapi.Handover
+	// Retiring names the replication groups that are being removed, in byte order.
+	Retiring []string
 
 	hasPurgeLog       bool
 	outcomes, notices []string
@@ -63,6 +65,7 @@ func (s Service) Handovers(ctx context.Context) (h Handovers, err error) {
 		}
 	}
 	h.outcomes, h.notices = withPrefix(names, outcomePrefix), withPrefix(names, noticePrefix)
+	h.Retiring = retiringAmong(names)
 	return h, ignoreMissing(err)
 }
 
