@@ -57,7 +57,7 @@ func (c *Cluster) Check(items int) *Checker {
 	}
 	c.t.Cleanup(checker.client.hangUp)
 	checker.client.dialTimeout = c.DialTimeout
-	background(c.t, func(context.Context) {
+	Repeat(c.t, func(context.Context) {
 		time.Sleep(time.Millisecond) // It leaves the machine to the servers.
 		checker.mu.Lock()
 		defer checker.mu.Unlock()

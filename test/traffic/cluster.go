@@ -47,7 +47,7 @@ type view struct {
 func Follow(t testing.TB, znodes *rig.Znodes, list string, dial zookeeper.Dialer) *Cluster {
 	c := &Cluster{DialTimeout: time.Second, t: t, znodes: znodes, list: list, dial: dial}
 	c.view.Store(viewOf(znodes.List(t, list)))
-	background(t, func(ctx context.Context) {
+	Repeat(t, func(ctx context.Context) {
 		entries, _, changed, err := znodes.ChildrenW(znodes.Chroot + list)
 		if err != nil {
 			time.Sleep(50 * time.Millisecond)
@@ -83,8 +83,8 @@ func (v *view) Owner(key string) string {
 	return cmp.Or(v.masters[shard], shard)
 }
 
-// background repeats step until the test ends or stop is called.
-func background(t testing.TB, step func(context.Context)) (stop func()) {
+// Repeat runs step again and again, until the test ends or stop is called.
+func Repeat(t testing.TB, step func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -112,7 +112,7 @@ func (c *Cluster) keepConfirming(interval time.Duration) (confirmedAt func() tim
 	c.znodes.Add(c.t, scratch)
 	var last atomic.Pointer[time.Time]
 	last.Store(&time.Time{})
-	background(c.t, func(context.Context) {
+	Repeat(c.t, func(context.Context) {
 		time.Sleep(interval)
 		asked := time.Now()
 		_, writeErr := c.znodes.Set(c.znodes.Chroot+scratch, nil, zookeeper.AnyVersion)
@@ -163,7 +163,7 @@ func (c *client) with(node string, use func(*Conn) error) error {
 		if err != nil {
 			return err
 		}
-		c.conns[node] = &Conn{c.t, socket, bufio.NewReader(socket)}
+		c.conns[node] = &Conn{c.t, socket, bufio.NewReader(socket), rig.Patience}
 	}
 	err := use(c.conns[node])
 	if err != nil {

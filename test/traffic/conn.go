@@ -22,19 +22,33 @@ type Conn struct {
 	t      testing.TB
 	socket net.Conn
 	reader *bufio.Reader
+	// patience is how long a request and its reply may take.
+	patience time.Duration
+}
+
+// Dial opens a connection, on "tcp" or "unix", that waits only so long for each reply. The caller closes it.
+func Dial(t testing.TB, network, address string, patience time.Duration) (*Conn, error) {
+	socket, err := (&net.Dialer{Timeout: patience}).DialContext(context.Background(), network, address)
+	if err != nil {
+		return nil, err
+	}
+	return &Conn{t, socket, bufio.NewReader(socket), patience}, nil
 }
 
 // Connect opens a connection that lasts until the test ends.
 func Connect(t testing.TB, address string) *Conn {
-	socket, err := new(net.Dialer).DialContext(context.Background(), "tcp", address)
+	conn, err := Dial(t, "tcp", address, rig.Patience)
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = socket.Close() })
-	return &Conn{t, socket, bufio.NewReader(socket)}
+	t.Cleanup(conn.Close)
+	return conn
 }
+
+// Close hangs up.
+func (c *Conn) Close() { _ = c.socket.Close() }
 
 // Send writes requests as they are.
 func (c *Conn) Send(text string) error {
-	_ = c.socket.SetDeadline(time.Now().Add(rig.Patience))
+	_ = c.socket.SetDeadline(time.Now().Add(c.patience))
 	_, err := io.WriteString(c.socket, text)
 	return err
 }
@@ -80,9 +94,12 @@ var reads = map[string]string{
 	"set": "get %s", "lop": "lop get %s 0..-1", "sop": "sop get %s 0", "mop": "mop get %s 0 0", "bop": "bop gbp %s asc 0..49999",
 }
 
+// ReadAll returns the request for all of an item. Its kind is set, lop, sop, mop or bop.
+func ReadAll(kind, key string) string { return fmt.Sprintf(reads[kind], key) }
+
 // Content returns an item's value or its elements, sorted where they have no order. It is nil for a miss.
 func (c *Conn) Content(kind, key string) ([]string, error) {
-	reply, err := c.Ask(fmt.Sprintf(reads[kind], key))
+	reply, err := c.Ask(ReadAll(kind, key))
 	switch {
 	case err != nil || len(reply) == 0 || reply[0] == "NOT_FOUND":
 		return nil, err

@@ -2,6 +2,7 @@ package traffic
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	_ "embed"
 	"fmt"
@@ -27,20 +28,38 @@ type Java func(words ...string) string
 
 // StartJava runs the client with a cache's binding Secret, on this machine, which must be in the cluster's network.
 func StartJava(t testing.TB, binding map[string][]byte) Java {
-	classPath, source := os.Getenv(JavaClassPath), filepath.Join(t.TempDir(), "Driver.java")
-	require.NotEmpty(t, classPath, "%s must hold arcus-java-client and its libraries", JavaClassPath)
+	source := filepath.Join(t.TempDir(), "Driver.java")
 	require.NoError(t, os.WriteFile(source, driver, 0o600))
-	java := exec.CommandContext(t.Context(), "java", "-cp", classPath, source)
-	java.Env = os.Environ()
+	return Drive(t, binding, JavaCommand(t, source)...)
+}
+
+// JavaCommand returns the command line that runs a source file with the real Java client.
+func JavaCommand(t testing.TB, source string) []string {
+	classPath := os.Getenv(JavaClassPath)
+	require.NotEmpty(t, classPath, "%s must hold arcus-java-client and its libraries", JavaClassPath)
+	return []string{"java", "-cp", classPath, source}
+}
+
+// Drive runs an application with a binding in its environment, until the test ends. The application takes one command a line,
+// and answers each with a line that begins with "= ". A failed test shows the end of its log.
+func Drive(t testing.TB, binding map[string][]byte, command ...string) func(words ...string) string {
+	application := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	application.Env = os.Environ()
 	for name, value := range binding {
-		java.Env = append(java.Env, name+"="+string(value))
+		application.Env = append(application.Env, name+"="+string(value))
 	}
-	in, err := java.StdinPipe()
+	in, err := application.StdinPipe()
 	require.NoError(t, err)
-	out, err := java.StdoutPipe()
+	out, err := application.StdoutPipe()
 	require.NoError(t, err)
-	require.NoError(t, java.Start())
-	t.Cleanup(func() { _ = java.Wait() })
+	var log bytes.Buffer
+	application.Stderr = &log
+	require.NoError(t, application.Start())
+	t.Cleanup(func() {
+		if _ = application.Wait(); t.Failed() {
+			t.Logf("%s:\n%s", filepath.Base(command[0]), log.Bytes()[max(0, log.Len()-9000):])
+		}
+	})
 
 	lines := bufio.NewScanner(out)
 	return func(words ...string) string {
@@ -50,7 +69,7 @@ func StartJava(t testing.TB, binding map[string][]byte) Java {
 				return answer
 			}
 		}
-		return "the Java client has exited"
+		return "the application has exited"
 	}
 }
 
@@ -74,7 +93,7 @@ func (j Java) Check(t testing.TB, items int) *JavaChecker {
 		c.write(fmt.Sprint("java-busy:", i))
 	}
 	require.Zero(t, c.failures)
-	background(t, func(context.Context) {
+	Repeat(t, func(context.Context) {
 		time.Sleep(5 * time.Millisecond) // It leaves the machine to the servers.
 		c.mu.Lock()
 		defer c.mu.Unlock()

@@ -33,7 +33,7 @@ func (c *Cluster) Read(keys, size, perSecond int) *Readers {
 	r, worker, random := &Readers{}, c.newClient(c.DialTimeout), rand.New(rand.NewPCG(3, 4))
 	pace := time.NewTicker(time.Second * zipfBatch / time.Duration(perSecond))
 	c.t.Cleanup(worker.hangUp)
-	r.Stop = background(c.t, func(context.Context) {
+	r.Stop = Repeat(c.t, func(context.Context) {
 		<-pace.C
 		batch := make([]string, zipfBatch)
 		for i := range batch {

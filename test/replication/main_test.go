@@ -1,0 +1,63 @@
+//go:build integration
+
+// Package replication runs groups of real agents in front of servers, with ZooKeeper, on loopback. A test can kill or freeze
+// any process there, and cut any link.
+package replication
+
+import (
+	"os"
+	"slices"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+// lab is what all tests share.
+type lab struct {
+	agent     string
+	server    []string
+	zookeeper *rig.ZooKeeper
+}
+
+var shared struct {
+	once     sync.Once
+	lab      *lab
+	cleanups []func()
+}
+
+func TestMain(m *testing.M) {
+	m.Run()
+	for _, cleanup := range slices.Backward(shared.cleanups) {
+		cleanup()
+	}
+}
+
+// sharedLab sets the lab up for the first test that asks.
+func sharedLab(t testing.TB) *lab {
+	shared.once.Do(func() {
+		suite := outlasting{t}
+		shared.lab = &lab{agent: rig.Build(suite, "cmd/arcus-agent"), server: rig.ArcusCommand(suite), zookeeper: rig.StartZooKeeper(suite)}
+	})
+	require.NotNil(t, shared.lab, "another test has failed to set up the lab")
+	return shared.lab
+}
+
+// outlasting is a test whose files and processes stay until the suite ends.
+type outlasting struct{ testing.TB }
+
+func (outlasting) Cleanup(cleanup func()) { shared.cleanups = append(shared.cleanups, cleanup) }
+
+func (o outlasting) TempDir() string { return shortTempDir(o) }
+
+// shortTempDir leaves out the test's name, because the path of a Unix socket has room for only 107 bytes.
+func shortTempDir(t testing.TB) string {
+	dir, err := os.MkdirTemp("", "arcus")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}
+
+func onRealServer() bool { return os.Getenv("ARCUS_HOME") != "" }
