@@ -115,9 +115,9 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=80,displayName="Monitoring",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Monitoring *MemcachedMonitoring `json:"monitoring,omitempty"`
 
-	// Replication runs each shard as a master with slaves. It needs an Enterprise image, and is set at creation.
+	// Replication runs each shard as a master with slaves, so that a crash loses no keys. It is set at creation.
 	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=70,displayName="Replication (Enterprise)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=70,displayName="Replication",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Replication *Replication `json:"replication,omitempty"`
 
 	// Image is the ARCUS server image.
@@ -256,6 +256,11 @@ type ArcusMemcachedStatus struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=5,displayName="Autoscaling"
 	Autoscaling *AutoscalingStatus `json:"autoscaling,omitempty"`
+
+	// ReplicatedBy says who keeps the members of a group alike: Agent with the open-source server, Server with ARCUS Enterprise.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=49,displayName="Replicated by",xDescriptors={"urn:alm:descriptor:text"}
+	ReplicatedBy string `json:"replicatedBy,omitempty"`
 
 	// Groups shows the master and the slaves of each replication group.
 	// +listType=map

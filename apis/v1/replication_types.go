@@ -1,6 +1,7 @@
 package v1
 
-// Replication runs each shard as a group of a master and its slaves. It needs an image of ARCUS Enterprise.
+// Replication runs each shard as a group of a master and its slaves. The agent replicates the open-source server, from
+// 1.15.0 on. ARCUS Enterprise replicates by itself.
 type Replication struct {
 	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
 	// +kubebuilder:validation:Minimum=2
@@ -9,8 +10,9 @@ type Replication struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=71,displayName="Nodes per group",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}
 	NodesPerGroup int32 `json:"nodesPerGroup,omitempty"`
 
-	// SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
-	// nor a drain takes its master. A change applies to new pods. The default is 60.
+	// SyncSeconds is how long a slave may need to copy a full master. A master that is told to stop waits this long for one.
+	// A slave of the open-source server is Ready as soon as it is in sync, one of ARCUS Enterprise after this time.
+	// A change applies to new pods. The default is 60.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=3600
 	// +optional
@@ -23,9 +25,10 @@ type Replication struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=73,displayName="Allow shared nodes",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch"}
 	AllowSharedNodes bool `json:"allowSharedNodes,omitempty"`
 
-	// ConfigMap holds the server's own replication settings. A change of them restarts the pods one at a time.
+	// ConfigMap holds the replication settings of ARCUS Enterprise. A change of them restarts the pods one at a time.
+	// The open-source server has none, and the condition AtRisk then says that they are ignored.
 	// +optional
-	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=74,displayName="Server's replication settings"
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=74,displayName="Settings of ARCUS Enterprise"
 	ConfigMap *ConfigMapKey `json:"configMap,omitempty"`
 }
 

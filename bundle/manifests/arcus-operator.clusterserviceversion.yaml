@@ -314,9 +314,9 @@ spec:
         path: zookeeperServers
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
-      - description: Replication runs each shard as a master with slaves. It needs
-          an Enterprise image, and is set at creation.
-        displayName: Replication (Enterprise)
+      - description: Replication runs each shard as a master with slaves, so that
+          a crash loses no keys. It is set at creation.
+        displayName: Replication
         path: replication
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
@@ -327,8 +327,9 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
       - description: |-
-          SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
-          nor a drain takes its master. A change applies to new pods. The default is 60.
+          SyncSeconds is how long a slave may need to copy a full master. A master that is told to stop waits this long for one.
+          A slave of the open-source server is Ready as soon as it is in sync, one of ARCUS Enterprise after this time.
+          A change applies to new pods. The default is 60.
         displayName: Time to sync (seconds)
         path: replication.syncSeconds
         x-descriptors:
@@ -340,9 +341,10 @@ spec:
         path: replication.allowSharedNodes
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
-      - description: ConfigMap holds the server's own replication settings. A change
-          of them restarts the pods one at a time.
-        displayName: Server's replication settings
+      - description: |-
+          ConfigMap holds the replication settings of ARCUS Enterprise. A change of them restarts the pods one at a time.
+          The open-source server has none, and the condition AtRisk then says that they are ignored.
+        displayName: Settings of ARCUS Enterprise
         path: replication.configMap
       - description: Name is the name of the ConfigMap.
         displayName: ConfigMap
@@ -682,6 +684,12 @@ spec:
         path: observedGeneration
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:hidden
+      - description: 'ReplicatedBy says who keeps the members of a group alike: Agent
+          with the open-source server, Server with ARCUS Enterprise.'
+        displayName: Replicated by
+        path: replicatedBy
+        x-descriptors:
+        - urn:alm:descriptor:text
       - description: Groups shows the master and the slaves of each replication group.
         displayName: Replication groups
         path: groups
@@ -1253,7 +1261,10 @@ spec:
 
     ## Replication
 
-    It needs an image of ARCUS Enterprise, and **has not been run against one**. It assumes that this server:
+    With `spec.replication`, each shard is a master with one or two slaves, and a crash loses no keys. It works on the
+    open-source server from 1.15.0 on: an agent in each pod mirrors writes and fails over, and ARCUS's own clients follow.
+
+    An image of ARCUS Enterprise replicates by itself. The operator **has not been run against one**, and assumes that it:
 
     * is laid out like the open-source image, takes its flags and variables, and has an `E` in its version;
     * finds its mapping by host name, and listens on the name and port in it;

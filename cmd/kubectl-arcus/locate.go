@@ -47,6 +47,9 @@ func (p *plugin) locateCommand() *cobra.Command {
 			}
 			found, shard := location{Key: key}, registry.NewLocator(ring).Owner(key)
 			for _, entry := range ring { // They are sorted, and M comes before S.
+				if entry.Shard() == shard && entry.IsVacancy() {
+					return fmt.Errorf("the key belongs to group %s, which has no member: \"kubectl arcus status\" says why", shard)
+				}
 				if entry.Shard() == shard {
 					found.Group, found.Nodes = entry.Group(), append(found.Nodes, holder{podOf(cache, entry), entry.Address(), string(entry.Role())})
 				}

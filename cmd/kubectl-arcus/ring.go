@@ -32,15 +32,20 @@ func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	return registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}, nil
 }
 
-func (p *plugin) readRing(ctx context.Context, cache *arcusv1.ArcusMemcached) ([]registry.Entry, error) {
+// openCurrentService is openService for the ensemble that the spec names.
+func (p *plugin) openCurrentService(ctx context.Context, cache *arcusv1.ArcusMemcached) (registry.Service, error) {
 	ensemble := resources.ZookeeperAddress(cache.ZookeeperName(), cache.Namespace, "cluster.local") // Any domain leads to the Service.
 	if cache.ZookeeperName() == "" {
 		var err error
 		if ensemble, err = zookeeper.ParseAddress(cache.Spec.ZookeeperServers...); err != nil {
-			return nil, err
+			return registry.Service{}, err
 		}
 	}
-	service, err := p.openService(ctx, cache, ensemble)
+	return p.openService(ctx, cache, ensemble)
+}
+
+func (p *plugin) readRing(ctx context.Context, cache *arcusv1.ArcusMemcached) ([]registry.Entry, error) {
+	service, err := p.openCurrentService(ctx, cache)
 	if err != nil {
 		return nil, err
 	}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
@@ -24,16 +25,17 @@ type clusterStatus struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Ready and Message are the operator's word. The rest is read now.
-	Ready   string       `json:"ready"`
-	Message string       `json:"message,omitempty"`
-	Nodes   []nodeStatus `json:"nodes"`
+	// Ready, Message and ReplicatedBy are the operator's word. The rest is read now.
+	Ready        string       `json:"ready"`
+	Message      string       `json:"message,omitempty"`
+	ReplicatedBy string       `json:"replicatedBy,omitempty"`
+	Nodes        []nodeStatus `json:"nodes"`
 	// Error is why the ring is not known.
 	Error string `json:"error,omitempty"`
 }
 
 type nodeStatus struct {
-	// Pod is empty for a node that runs outside this resource.
+	// Pod is empty for a node that runs outside this resource, and for a vacancy.
 	Pod     string  `json:"pod,omitempty"`
 	Address string  `json:"address,omitempty"`
 	Ready   bool    `json:"ready"`
@@ -41,6 +43,10 @@ type nodeStatus struct {
 	Share   float64 `json:"share"`
 	Group   string  `json:"group,omitempty"`
 	Role    string  `json:"role,omitempty"`
+	// Sync is InSync, Syncing or OutOfSync for a member of a group whose agent answers.
+	Sync string `json:"sync,omitempty"`
+	// Vacant is true for the entry that keeps a group without members on the ring.
+	Vacant bool `json:"vacant,omitempty"`
 	// Disagreement is where Kubernetes and ZooKeeper differ.
 	Disagreement string `json:"disagreement,omitempty"`
 }
@@ -49,7 +55,7 @@ func (p *plugin) statusCommand() *cobra.Command {
 	var everywhere bool
 	command := &cobra.Command{
 		Use:   "status [NAME]",
-		Short: "Show nodes, ring shares and roles, and where Kubernetes and ZooKeeper disagree",
+		Short: "Show nodes, ring shares, roles and sync, and where Kubernetes and ZooKeeper disagree",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if everywhere && len(args) == 0 {
@@ -79,6 +85,10 @@ func (p *plugin) statusOf(ctx context.Context, object client.Object) (clusterSta
 		observed, err := fleet.Read(ctx, p.client, resources.MemcachedWorkload(object))
 		if err != nil {
 			return s, err
+		}
+		if observed.Grouped {
+			observed.AskAgents(ctx, p.pods, (*fleet.Pod).Running)
+			s.ReplicatedBy = object.Status.ReplicatedBy
 		}
 		ring, ringErr := p.readRing(ctx, object)
 		s.Ready, s.Message, s.Nodes = object.Status.Ready, object.Status.Message, compare(object, observed.Pods, ring)
@@ -117,14 +127,20 @@ func memberStatus(pod *fleet.Pod) nodeStatus {
 func compare(cache *arcusv1.ArcusMemcached, pods []*fleet.Pod, ring []registry.Entry) []nodeStatus {
 	shares, unmatched, nodes := registry.NewLocator(ring).Shares(), slices.Clone(ring), []nodeStatus{}
 	listed := func(entry registry.Entry) nodeStatus {
+		if entry.IsVacancy() {
+			return nodeStatus{InRing: true, Share: shares[entry.Shard()], Group: entry.Group(), Vacant: true}
+		}
 		return nodeStatus{
 			Pod: podOf(cache, entry), Address: entry.Address(), InRing: true, Share: shares[entry.Shard()], Group: entry.Group(), Role: string(entry.Role()),
 		}
 	}
 	for _, pod := range pods {
 		node := nodeStatus{Address: pod.CacheAddress()}
-		if i := slices.IndexFunc(unmatched, func(entry registry.Entry) bool { return entry.Address() == node.Address }); i >= 0 {
+		if i := slices.IndexFunc(unmatched, pod.IsListedAs); i >= 0 {
 			node, unmatched = listed(unmatched[i]), slices.Delete(unmatched, i, i+1)
+		}
+		if cache.Spec.Replication != nil {
+			node.Group, node.Sync = pod.Object.Labels[resources.GroupLabel], syncOf(pod.Agent)
 		}
 		switch node.Pod, node.Ready = pod.Name, pod.Ready(); {
 		case node.Ready && !node.InRing:
@@ -146,6 +162,18 @@ func compare(cache *arcusv1.ArcusMemcached, pods []*fleet.Pod, ring []registry.E
 	return nodes
 }
 
+func syncOf(agent *agentapi.Status) string {
+	switch {
+	case agent == nil:
+		return ""
+	case agent.Phase == agentapi.Joined:
+		return "InSync"
+	case agent.Phase == agentapi.Syncing:
+		return "Syncing"
+	}
+	return "OutOfSync"
+}
+
 func (r statusReport) printText(out io.Writer) {
 	if len(r.Items) == 0 {
 		printRow(out, "No caches or ensembles found.")
@@ -158,16 +186,35 @@ func (r statusReport) printText(out io.Writer) {
 		if s.Error != "" {
 			printRow(out, "The ring is not known: "+s.Error)
 		}
-		printRow(out, "POD", "ADDRESS", "READY", "SHARE", "ROLE", "DISAGREEMENT")
-		for _, node := range s.Nodes {
-			pod, ready, share := node.Pod, fmt.Sprint(node.Ready), ""
-			if pod == "" {
-				pod, ready = "(outside)", ""
-			}
-			if node.InRing {
-				share = percent(node.Share)
-			}
-			printRow(out, pod, node.Address, ready, share, strings.TrimSpace(node.Group+" "+strings.ToLower(node.Role)), node.Disagreement)
+		if s.ReplicatedBy != "" {
+			printRow(out, "Replicated by the "+strings.ToLower(s.ReplicatedBy))
 		}
+		s.printNodes(out)
+	}
+}
+
+// printNodes has a column for sync only where there are groups.
+func (s clusterStatus) printNodes(out io.Writer) {
+	grouped := slices.ContainsFunc(s.Nodes, func(node nodeStatus) bool { return node.Group != "" })
+	row := func(pod, address, ready, share, role, sync, disagreement string) {
+		if grouped {
+			printRow(out, pod, address, ready, share, role, sync, disagreement)
+		} else {
+			printRow(out, pod, address, ready, share, role, disagreement)
+		}
+	}
+	row("POD", "ADDRESS", "READY", "SHARE", "ROLE", "SYNC", "DISAGREEMENT")
+	for _, node := range s.Nodes {
+		pod, ready, share := node.Pod, fmt.Sprint(node.Ready), ""
+		switch {
+		case node.Vacant:
+			pod, ready = "(vacant)", ""
+		case pod == "":
+			pod, ready = "(outside)", ""
+		}
+		if node.InRing {
+			share = percent(node.Share)
+		}
+		row(pod, node.Address, ready, share, strings.TrimSpace(node.Group+" "+strings.ToLower(node.Role)), node.Sync, node.Disagreement)
 	}
 }

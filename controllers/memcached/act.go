@@ -47,11 +47,11 @@ func (w *writer) change(ctx context.Context, changes plan.Changes, ensemble plan
 // finalize returns status.ErrFinalized once the resource is no longer held.
 func (w *writer) finalize(ctx context.Context, next plan.Deletion, ensemble plan.Ensemble) error {
 	_, healErr := w.heal(ctx, next.Healing)
-	for _, on := range next.StopMigration {
-		if err := w.instruct(ctx, plan.Instructions{GracePeriods: on.Handovers.GracePeriods}, on); isPassing(err) {
+	for _, on := range next.Notify {
+		if err := w.instruct(ctx, plan.Instructions{GracePeriods: on.Handovers.GracePeriods, Retiring: next.Retiring}, on); isPassing(err) {
 			return err
 		} else if err != nil {
-			log.FromContext(ctx).Error(err, "Could not switch migration off before stopping the nodes")
+			log.FromContext(ctx).Error(err, "Could not tell the agents that the cache is being deleted")
 		}
 	}
 	switch {

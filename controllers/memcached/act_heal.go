@@ -22,6 +22,9 @@ func (w *writer) heal(ctx context.Context, healing plan.Healing) (last *registry
 	for _, suspect := range healing.Suspects {
 		err = cmp.Or(err, w.evictIfDead(ctx, suspect))
 	}
+	for _, group := range healing.Deserted {
+		err = cmp.Or(err, w.vacateIfDeserted(ctx, group))
+	}
 	for _, registration := range healing.Registrations {
 		err = cmp.Or(err, w.register(ctx, registration))
 	}
@@ -69,6 +72,29 @@ func (w *writer) evictIfDead(ctx context.Context, suspect plan.Suspect) error {
 	}
 	if err == nil {
 		w.event(corev1.EventTypeWarning, "NodeEvicted", "Took dead node %s (pod %s) out of the ring", suspect.Entry.Address(), pod.Name)
+	}
+	return err
+}
+
+func (w *writer) vacateIfDeserted(ctx context.Context, group plan.Deserted) error {
+	claim, err := w.claim(group.Ensemble)
+	if err != nil {
+		return err
+	}
+	vacated, err := claim.VacateIfDeserted(ctx, group.Group, func(entry registry.Entry) (bool, error) {
+		ordinal, ours := w.spec.OrdinalOf(entry)
+		if !ours {
+			return false, nil
+		}
+		pod, err := w.readPod(ctx, ordinal)
+		if err != nil {
+			return false, err
+		}
+		pod.AskAgent(ctx, w.network)
+		return plan.Judge(entry, pod) == plan.PodIsGone, nil
+	})
+	if vacated {
+		w.event(corev1.EventTypeWarning, "GroupLost", "Group %s has lost every member that held its keys: requests for them fail until a new one starts", group.Group)
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/plan"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
@@ -30,6 +31,11 @@ func (w *writer) settle(ctx context.Context, claim registry.Claim, conflict *reg
 	case !apierrors.IsForbidden(err):
 		return err
 	}
+	if !holder.Serving {
+		if holder.Serving, err = w.hasListedPod(ctx, holder); err != nil {
+			return err
+		}
+	}
 	if err := plan.MayTakeOver(w.spec, holder); err != nil {
 		return err
 	}
@@ -39,4 +45,20 @@ func (w *writer) settle(ctx context.Context, claim registry.Claim, conflict *reg
 		return err
 	}
 	return status.ErrRetry
+}
+
+// hasListedPod reports whether a pod on this ensemble is behind one of a holder's persistent entries, as when its cache was deleted
+// without its pods.
+func (w *writer) hasListedPod(ctx context.Context, holder plan.Holder) (bool, error) {
+	for _, entry := range holder.Listed {
+		pod := &corev1.Pod{}
+		switch err := w.guard.Fresh.Get(ctx, holder.PodKey(entry), pod); {
+		case apierrors.IsNotFound(err), apierrors.IsForbidden(err):
+		case err != nil:
+			return false, err
+		case pod.Annotations[resources.EnsembleAnnotation] == w.spec.EnsembleValue():
+			return true, nil
+		}
+	}
+	return false, nil
 }

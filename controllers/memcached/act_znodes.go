@@ -77,6 +77,9 @@ func (w *writer) instruct(ctx context.Context, instructions plan.Instructions, s
 	if err := claim.SetGracePeriods(ctx, *seen.Handovers, instructions.GracePeriods); err != nil {
 		return err
 	}
+	if err := claim.SetRetiring(ctx, *seen.Handovers, instructions.Retiring); err != nil {
+		return err
+	}
 	return claim.SetMigration(ctx, *seen.Handovers, instructions.Migration)
 }
 

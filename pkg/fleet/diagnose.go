@@ -46,8 +46,7 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 func (p *Pod) diagnoseServer(now time.Time) *status.Cause {
 	switch agent := cmp.Or(p.Agent, &agentapi.Status{}); {
 	case agent.OpenSourceVersion != "":
-		return status.Because(arcusv1.ReasonNotEnterprise,
-			"pod %s has the open-source ARCUS %s, which cannot replicate: set spec.image.name to an Enterprise image", p.Name, agent.OpenSourceVersion)
+		return p.cannotReplicate()
 	case agent.Obstacle != "":
 		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, agent.Obstacle)
 	case agent.Phase == agentapi.Staging || agent.Phase == agentapi.Syncing: // These have time limits of their own.

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
@@ -94,6 +96,12 @@ func (p *Pod) CacheAddress() string {
 		return net.JoinHostPort(ip, strconv.Itoa(arcus.Port))
 	}
 	return ""
+}
+
+// IsListedAs reports whether a ring entry stands for a cache pod. A dead member of a group can stay listed until another pod has
+// its address, so the name counts there too.
+func (p *Pod) IsListedAs(entry registry.Entry) bool {
+	return entry.Address() == p.CacheAddress() && (entry.Group() == "" || strings.HasPrefix(entry.Host(), p.Name+"."))
 }
 
 func (p *Pod) condition(conditionType corev1.PodConditionType) corev1.PodCondition {

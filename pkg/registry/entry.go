@@ -8,8 +8,9 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/ring"
 )
 
-// Entry is the name of a ring member's ephemeral znode: ip:port-hostname, and with replication
-// group^M^ip:port-hostname for a master or group^S^ip:port-hostname for a slave.
+// Entry is the name of a ring member's znode: ip:port-hostname, and with replication
+// group^M^ip:port-hostname for a master or group^S^ip:port-hostname for a slave. It is ephemeral, unless
+// agents replicate the group.
 type Entry string
 
 // Servers and clients end an entry at its first hyphen, whatever follows, and only then look for the group.
@@ -70,7 +71,7 @@ func NewLocator(entries []Entry) Locator {
 	l := Locator{writers: map[string]Entry{}}
 	shards := make([]string, len(entries))
 	for i, entry := range entries {
-		if shards[i] = entry.Shard(); entry.Role() != agentapi.Slave {
+		if shards[i] = entry.Shard(); entry.Role() != agentapi.Slave && !entry.IsVacancy() {
 			l.writers[entry.Shard()] = entry
 		}
 	}

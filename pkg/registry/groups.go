@@ -110,14 +110,25 @@ func (c Claim) removeGroups(ctx context.Context, nodes []Node) error {
 			continue
 		}
 		node, err := c.Session.Get(ctx, c.groupPath(group))
-		if err == nil && parseMark(node.Data).Owner == c.Owner {
-			if err = c.mayUnmap(ctx); err == nil {
-				err = c.deleteTree(ctx, c.groupPath(group))
-			}
-		}
 		if ignoreMissing(err) != nil {
 			return err
 		}
+		if err == nil && parseMark(node.Data).Owner == c.Owner {
+			if err := c.removeGroup(ctx, group); err != nil {
+				return err
+			}
+		}
 	}
 	return ignoreMissing(err)
+}
+
+// removeGroup deletes the group's znode last, since a later call finds the group by it.
+func (c Claim) removeGroup(ctx context.Context, group string) error {
+	if err := c.mayUnmap(ctx); err != nil {
+		return err
+	}
+	if err := c.dissolve(ctx, group); err != nil {
+		return err
+	}
+	return c.deleteTree(ctx, c.groupPath(group))
 }

@@ -57,8 +57,8 @@ func (s Service) Ring(ctx context.Context) ([]Entry, error) {
 	return entries, err
 }
 
-// SessionOf returns the ZooKeeper session that holds an entry, or 0 if the entry is gone. It tells one
-// run of a server from the next.
+// SessionOf returns the ZooKeeper session that holds an entry, or 0 if the entry is gone or persistent. It tells
+// one run of a server from the next.
 func (s Service) SessionOf(ctx context.Context, entry Entry) (int64, error) {
 	node, err := s.Session.Get(ctx, s.entryPath(entry))
 	if err != nil {
@@ -67,11 +67,12 @@ func (s Service) SessionOf(ctx context.Context, entry Entry) (int64, error) {
 	return node.EphemeralOwner, nil
 }
 
-// Remove takes an entry out of the ring, and out of its group, if the given session still holds it.
+// Remove takes an entry out of the ring, and out of its group, if the given session still holds it. A persistent entry
+// stays: it changes only together with its group's record.
 func (s Service) Remove(ctx context.Context, entry Entry, session int64) error {
 	path := s.entryPath(entry)
 	node, err := s.Session.Get(ctx, path)
-	if err != nil || node.EphemeralOwner != session {
+	if err != nil || session == 0 || node.EphemeralOwner != session {
 		return ignoreMissing(err)
 	}
 	// A successor's entry has the same name and version. A write gives this one a version of its own.

@@ -12,8 +12,10 @@ import (
 // Holder is whoever has claimed a service code.
 type Holder struct {
 	Owner string
-	// Serving is true while any of its nodes is in the ring.
+	// Serving is true while a session keeps any of its nodes in the ring.
 	Serving bool
+	// Listed holds its persistent entries. They outlive their pods and come back with a backup, so they prove nothing.
+	Listed []Entry
 
 	nodes   []string
 	version int32
@@ -35,10 +37,19 @@ func (s Service) Holder(ctx context.Context) (Holder, error) {
 		if err != nil {
 			return Holder{}, err
 		}
-		holder.Serving = holder.Serving || slices.ContainsFunc(ring, func(entry Entry) bool {
-			_, port, _ := net.SplitHostPort(entry.Address())
-			return slices.Contains(held.Nodes, net.JoinHostPort(entry.Host(), port))
-		})
+		for _, entry := range ring {
+			if _, port, _ := net.SplitHostPort(entry.Address()); !slices.Contains(held.Nodes, net.JoinHostPort(entry.Host(), port)) {
+				continue
+			}
+			switch session, err := s.SessionOf(ctx, entry); {
+			case err != nil:
+				return Holder{}, err
+			case session == 0 && s.Replicated:
+				holder.Listed = append(holder.Listed, entry)
+			default:
+				holder.Serving = true
+			}
+		}
 	}
 	return holder, nil
 }

@@ -96,7 +96,35 @@ func (m Memcached) alerts() []alert {
 	}
 	// The uptime also shows a restart of the whole container, which is what running out of memory costs on cgroup v2.
 	alerts = append(alerts, restartAlert(`resets(memcached_uptime_seconds{$cluster}[1h])`))
+	if spec.Replication != nil {
+		alerts = append(alerts, replicationAlerts(turnSeconds/60)...)
+	}
 	return slices.Concat(alerts, operatorAlerts(restartMinutes+turnSeconds/60))
+}
+
+// replicationAlerts go by metrics that only an agent that replicates has.
+func replicationAlerts(minutesToFill int32) []alert {
+	// One lost Kubernetes node hits many groups once, so they are counted apart.
+	thriceAnHour := func(counter string) string {
+		return `sum by (group) (label_replace(increase(` + counter + `{$cluster}[1h]), "group", "$1", "pod", ".*-(g[0-9]+)-[0-9]+")) >= 3`
+	}
+	return []alert{{
+		"ArcusNoSlaveInSync", warning, `max by (pod) (arcus_replication_slaves{$cluster}) == 0`, 5 + minutesToFill,
+		"A replication group has no slave in sync.", "pod {{ $labels.pod }} holds the only copy of its group's keys.",
+	}, {
+		"ArcusMemberNotServing", warning, `max by (pod) (arcus_replication_serving{$cluster}) == 0`, 3 + minutesToFill,
+		"A member of a replication group does not serve.", "pod {{ $labels.pod }} is not in sync, or holds no lease.",
+	}, {
+		"ArcusRepeatedFailovers", warning, thriceAnHour("arcus_replication_failovers_total"), 1,
+		"A replication group loses its master again and again.", `group {{ $labels.group }} has failed over {{ $value | printf "%.0f" }} times in an hour.`,
+	}, {
+		"ArcusSlavesDropped", warning, thriceAnHour("arcus_replication_slaves_dropped_total"), 1,
+		"A replication group loses a slave again and again.", `group {{ $labels.group }} has dropped a slave {{ $value | printf "%.0f" }} times in an hour.`,
+	}, {
+		"ArcusMirrorSlow", warning,
+		`histogram_quantile(0.99, sum by (pod, le) (rate(arcus_replication_mirror_duration_seconds_bucket{$cluster}[5m]))) > 0.05`, 10,
+		"Writes wait long for a slave.", "on pod {{ $labels.pod }}, one write in a hundred waits {{ $value | humanizeDuration }} or more.",
+	}}
 }
 
 func zookeeperAlerts() []alert {

@@ -33,6 +33,8 @@ type Memcached struct {
 	ReplicationSettings []byte
 	// AgentHeedsGrace is true if the agent in Images has agentapi.GracePeriods.
 	AgentHeedsGrace bool
+	// AgentReplicates is true if the agent in Images has agentapi.OpenSourceReplication.
+	AgentReplicates bool
 }
 
 // MemcachedWorkload names the objects of an ArcusMemcached.

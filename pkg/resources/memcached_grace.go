@@ -15,7 +15,7 @@ const (
 // deletes a pod past its budget if the pod's grace period exceeds the node's.
 func (m Memcached) GraceSeconds() int64 {
 	switch spec := m.Cache.Spec; {
-	case m.Grouped:
+	case m.Grouped: // A master first waits this long for a slave to be filled.
 		return int64(spec.Replication.WithDefaults().SyncSeconds) + plainLeaveSeconds
 	case !m.AgentHeedsGrace:
 		// Migration can be switched on while the pod runs, and this agent would carry on until it is killed.

@@ -65,6 +65,9 @@ func (m Memcached) replicate(parts *podParts) {
 	replication, server := m.Cache.Spec.Replication.WithDefaults(), &parts.server
 	server.Args = slices.Insert(server.Args, 1, "--replication-sync="+strconv.Itoa(int(replication.SyncSeconds))+"s")
 	server.Ports = append(server.Ports, corev1.ContainerPort{Name: "replication", ContainerPort: arcus.ReplicationPort})
+	if m.AgentReplicates {
+		m.mountMirrorKey(parts)
+	}
 	if source := replication.ConfigMap; source != nil {
 		server.Args = withEngineOption(server.Args, "replication_config_file="+replicationDir+"/"+replicationFile)
 		server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: replicationVolume, MountPath: replicationDir, ReadOnly: true})

@@ -1,16 +1,22 @@
 package resources
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
 
 func TestGroupObjects(t *testing.T) {
 	m := memcached(t, "memcached-replicated")
 	before := m.Cache.DeepCopy()
-	assertGolden(t, "memcached-replicated", m.GroupSet(12, 0, 3), m.GroupBudget(12), m.NetworkPolicy())
+	assertGolden(t, "memcached-replicated", m.GroupSet(12, 0, 3), m.GroupBudget(12), m.NetworkPolicy(), m.MirrorKey())
 	assert.Equal(t, before, m.Cache, "building must not change the spec")
 }
 
@@ -21,6 +27,36 @@ func TestWhatRestartsAGroup(t *testing.T) {
 	assert.Equal(t, base, m.restartHash())
 	m.ReplicationSettings = []byte("changed")
 	assert.NotEqual(t, base, m.restartHash())
+}
+
+// If one of these changes, upgrading the operator restarts the pods of a replicated cache, or changes those that it makes next.
+func TestAGroupWithAnOlderAgentKeepsItsTemplate(t *testing.T) {
+	m := memcached(t, "memcached-replicated")
+	assert.Equal(t, "29dc472521d04672", m.restartHash())
+	m.AgentReplicates = false
+	assert.Equal(t, "e5d56d383c899f2a", m.PodTemplate().Annotations[TemplateHashAnnotation])
+}
+
+func TestDerivedMemoryCoversTheFront(t *testing.T) {
+	m := memcached(t, "memcached-replicated")
+	m.Cache.Spec.Configuration.Connections, m.Cache.Spec.Configuration.MaxItemSizeKB = 10240, 8192
+	with := m.derivedMemory()
+	m.AgentReplicates = false
+	assert.Equal(t, (64+320+32)*mebibyte, with-m.derivedMemory())
+}
+
+func TestOnlyACachesOwnPodsReachTheMirrorPort(t *testing.T) {
+	m := memcached(t, "memcached-replicated")
+	m.Cache.Spec.NetworkPolicy.From = []networkingv1.NetworkPolicyPeer{{NamespaceSelector: &metav1.LabelSelector{}}}
+	var admitted []networkingv1.NetworkPolicyPeer
+	for _, rule := range m.NetworkPolicy().Spec.Ingress {
+		require.NotEmpty(t, rule.Ports, "this rule opens every port")
+		if slices.ContainsFunc(rule.Ports, func(p networkingv1.NetworkPolicyPort) bool { return p.Port.IntVal == arcus.ReplicationPort }) {
+			require.NotEmpty(t, rule.From, "this rule admits everybody")
+			admitted = append(admitted, rule.From...)
+		}
+	}
+	assert.Equal(t, []networkingv1.NetworkPolicyPeer{{PodSelector: &metav1.LabelSelector{MatchLabels: m.Labels()}}}, admitted)
 }
 
 func TestPodNamesOfGroups(t *testing.T) {

@@ -22,6 +22,11 @@ const (
 	// The server's own code and threads, and the agent with the worker of a hand-over.
 	fixedOverhead = 80 * mebibyte
 
+	// An agent that replicates buffers requests and replies, and whole items on their way to a slave.
+	frontOverhead           = 64 * mebibyte
+	frontBytesPerConnection = 32 * kibibyte
+	frontItems              = 4
+
 	// What a full server and its agent take with next to no connections, and what a hand-over's worker adds.
 	leastItemOverheadPercent = 10
 	leastFixedOverhead       = 20 * mebibyte
@@ -36,8 +41,13 @@ func (m Memcached) Resources() corev1.ResourceRequirements {
 func (m Memcached) derivedMemory() int64 {
 	configuration := m.Cache.Spec.Configuration
 	maxItemSize := cmp.Or(int64(configuration.MaxItemSizeKB)*kibibyte, defaultMaxItemSize)
-	return int64(configuration.Memlimit)*mebibyte*(100+itemOverheadPercent)/100 +
+	bytes := int64(configuration.Memlimit)*mebibyte*(100+itemOverheadPercent)/100 +
 		int64(configuration.Connections)*bytesPerConnection + slabClasses*maxItemSize + fixedOverhead
+	// Whether the image is the open-source one shows only once a pod runs it.
+	if m.Grouped && m.AgentReplicates {
+		bytes += frontOverhead + int64(configuration.Connections)*frontBytesPerConnection + frontItems*maxItemSize
+	}
+	return bytes
 }
 
 // MemoryValue returns the value of MemoryAnnotation.

@@ -19,7 +19,7 @@ func memcached(t *testing.T, name string) Memcached {
 	load(t, name, cache)
 	return Memcached{
 		Workload: MemcachedWorkload(cache), Platform: testPlatform, Cache: cache, Images: Images{Server: "arcus:1", Agent: "operator:1"},
-		Ensemble: zookeeper.Address{Servers: []string{"b:2181", "a:2181"}, Chroot: "/shop"}, AgentHeedsGrace: true,
+		Ensemble: zookeeper.Address{Servers: []string{"b:2181", "a:2181"}, Chroot: "/shop"}, AgentHeedsGrace: true, AgentReplicates: true,
 	}
 }
 

@@ -58,6 +58,12 @@ func (g Group) survivesWithout(leaver Replica) bool {
 	})
 }
 
+// masterAwaits reports whether a master that is stopping has only this member to leave its data to, once that is filled.
+func (g Group) masterAwaits(heir Replica) bool {
+	master, led := g.Master()
+	return led && master.Terminating && !heir.Failing && !g.survivesWithout(heir)
+}
+
 // NextSeats returns the seats that each group is to have next. Groups holds every group that exists or is wanted.
 func NextSeats(groups []Group, wanted Layout) []Seats {
 	next := make([]Seats, len(groups))
@@ -114,7 +120,7 @@ func NextReplicaRestart(groups []Group, wanted Layout) (member Replica, ok bool)
 	// Replacing a member without the data disrupts nothing, and is how a reverted mistake heals.
 	for _, g := range groups {
 		for _, r := range g.Members {
-			if due(g, r) && !r.Serving && (!r.Live || r.Role != agentapi.Master && g.survivesWithout(r)) {
+			if due(g, r) && !r.Serving && !g.masterAwaits(r) && (!r.Live || r.Role != agentapi.Master && g.survivesWithout(r)) {
 				return r, true
 			}
 		}

@@ -14,7 +14,7 @@ import (
 )
 
 // groups reads one word a group and one letter a seat: m master, s slave, y syncing slave, r between two roles,
-// f failing, t terminating, _ missing. Capitals are outdated.
+// f failing, t terminating, _ missing, u unlisted while it is filled, l a leaving master. Capitals are outdated.
 func groups(words string) (result []Group) {
 	for number, word := range strings.Fields(words) {
 		g := Group{Number: int32(number), Seats: Seats{0, int32(len(word))}}
@@ -23,10 +23,10 @@ func groups(words string) (result []Group) {
 			g.Members = append(g.Members, Replica{
 				Member: Member{
 					Ordinal: int32(10*number + seat), Exists: letter != '_', Outdated: letter != '_' && kind != letter,
-					Serving: kind == 'm' || kind == 's', Failing: kind == 'f', Terminating: kind == 't',
+					Serving: kind == 'm' || kind == 's', Failing: kind == 'f', Terminating: kind == 't' || kind == 'l',
 				},
-				Seat: int32(seat), Live: strings.ContainsRune("msyr", kind),
-				Role: map[rune]agentapi.Role{'m': agentapi.Master, 's': agentapi.Slave, 'y': agentapi.Slave}[kind],
+				Seat: int32(seat), Live: strings.ContainsRune("msyrl", kind),
+				Role: map[rune]agentapi.Role{'m': agentapi.Master, 'l': agentapi.Master, 's': agentapi.Slave, 'y': agentapi.Slave}[kind],
 			})
 		}
 		result = append(result, g)
@@ -40,6 +40,7 @@ func TestNextReplicaRestart(t *testing.T) {
 		"ms ms": none, "MS MS": 11, "MS SM": 10, "MS Ms": 10, "MS sm": 1,
 		"MS My": none, "MS M_": none, "Mf MS": none, "MS Mt": none, "MS MM": none, "MS SS": none, "MS MS MS": none,
 		"MF MS": 1, "MY ms": 1, "fY ms": none, "_R ms": none, "FF ms": 0,
+		"MU MS": 1, "Mu MS": none, "lU ms": none, "lF ms": 1, "lUs": 1,
 	} {
 		got := none
 		if member, ok := NextReplicaRestart(groups(words), Layout{2, 2}); ok {

@@ -98,6 +98,38 @@ var ofCaches = map[string]cases{
 	},
 }
 
+// mirrored has 100 writes a second, of which so many wait between 0.1 s and 1 s.
+func mirrored(slow int) series {
+	const bucket = `arcus_replication_mirror_duration_seconds_bucket pod="a",le=`
+	return series{bucket + `"0.001"`: rate(100 - slow), bucket + `"0.1"`: rate(100 - slow), bucket + `"1"`: rate(100), bucket + `"+Inf"`: rate(100)}
+}
+
+// byGroup judges a counter that must not rise three times an hour in one group, whichever member is its master.
+func byGroup(counter string) cases {
+	of := func(member string) string { return counter + ` pod="test-arcus-mc-` + member + `"` }
+	return cases{
+		fires: []series{{of("g0-0"): "0x90 1x9 1x9 2x9", of("g0-1"): "0x100 1x19"}},
+		silent: []series{
+			{of("g0-0"): "0x100 1x19", of("g1-0"): "0x100 1x19", of("g10-0"): "0x100 1x19"},
+			{of("g0-0"): "0 1 2 3 4x116"},
+		},
+	}
+}
+
+var ofGroups = map[string]cases{
+	"ArcusNoSlaveInSync": {
+		fires:  []series{{`arcus_replication_slaves pod="a"`: "1x100 0x19", `arcus_replication_slaves pod="b"`: always}},
+		silent: []series{{`arcus_replication_slaves pod="a"`: "1x116 0x3"}, {`arcus_replication_role role="Master"`: always}},
+	},
+	"ArcusMemberNotServing": {
+		fires:  []series{{`arcus_replication_serving pod="a"`: "1x110 0x9", `arcus_replication_serving pod="b"`: always}},
+		silent: []series{{`arcus_replication_serving pod="a"`: "1x117 0x2"}},
+	},
+	"ArcusRepeatedFailovers": byGroup("arcus_replication_failovers_total"),
+	"ArcusSlavesDropped":     byGroup("arcus_replication_slaves_dropped_total"),
+	"ArcusMirrorSlow":        {fires: []series{mirrored(5)}, silent: []series{mirrored(0), {}}},
+}
+
 // ensemble has a member for each character, which is 1 if it votes.
 func ensemble(members string) series {
 	s := series{}
@@ -135,6 +167,9 @@ func TestEveryAlertFiresAndKeepsSilentAndHasARunbook(t *testing.T) {
 	meta := metav1.ObjectMeta{Namespace: "shop", Name: "test"}
 	cache := &arcusv1.ArcusMemcached{ObjectMeta: meta, Spec: arcusv1.ArcusMemcachedSpec{Replicas: new(int32(3))}}
 	check(t, arcusv1.MemcachedKind, ofCaches, resources.Memcached{Workload: resources.MemcachedWorkload(cache), Cache: cache}.PrometheusRule())
+	cache.Spec.Replication = &arcusv1.Replication{}
+	maps.Copy(ofGroups, ofCaches)
+	check(t, arcusv1.MemcachedKind, ofGroups, resources.Memcached{Workload: resources.MemcachedWorkload(cache), Cache: cache}.PrometheusRule())
 	check(t, arcusv1.ZookeeperKind, ofEnsembles,
 		resources.Zookeeper{Workload: resources.ZookeeperWorkload("test", "shop"), Ensemble: &arcusv1.ArcusZookeeper{}}.PrometheusRule())
 }

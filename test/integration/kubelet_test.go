@@ -31,6 +31,9 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
+// openSourceImage has agents replicate. Their entries are persistent, and the last of a group stays as if its member were killed.
+const openSourceImage = "open-source"
+
 // kubelet runs a namespace's cache pods in make-believe, one step a tick, and is the operator's network.
 // An image's name says how its pod fares. ZooKeeper's pods stay pending.
 type kubelet struct {
@@ -42,7 +45,7 @@ type kubelet struct {
 	mu    sync.Mutex
 	ticks int
 	nodes map[types.UID]*playedNode
-	// history has "+name" for each join and "-name" for each planned leave.
+	// history has "+name" for each join and "-name" for each planned leave, with "(retiring)" if its group is said to be.
 	history []string
 	// unregistered names the pods that existed at some point without their mapping.
 	unregistered []string
@@ -75,6 +78,13 @@ func (n *playedNode) path() string {
 	return fmt.Sprintf("%s/%s^%c^%s", n.list, n.group, n.status.Role[0], n.entry)
 }
 
+func (n *playedNode) flags() int32 {
+	if n.status.ReplicatedBy == agentapi.ByAgent {
+		return zk.FlagPersistent
+	}
+	return zk.FlagEphemeral
+}
+
 // peers returns the other live members of a node's replication group.
 func (k *kubelet) peers(node *playedNode) (peers []*playedNode) {
 	for _, other := range k.nodes {
@@ -89,7 +99,7 @@ func (k *kubelet) setRole(node *playedNode, role agentapi.Role) {
 	before := node.path()
 	node.status.Role = role
 	_, _ = k.scene.znodes.Multi(&zk.DeleteRequest{Path: before, Version: -1},
-		&zk.CreateRequest{Path: node.path(), Flags: zk.FlagEphemeral, Acl: zk.WorldACL(zk.PermAll)})
+		&zk.CreateRequest{Path: node.path(), Flags: node.flags(), Acl: zk.WorldACL(zk.PermAll)})
 }
 
 // switchOver has one master swap roles with a slave of its group.
@@ -183,11 +193,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 	switch {
 	case pod.DeletionTimestamp != nil && k.slowLeavers:
 	case pod.DeletionTimestamp != nil && node.joined:
-		_ = znodes.Delete(node.path(), -1)
-		if peers := k.peers(node); len(peers) > 0 && node.status.Role == agentapi.Master {
-			k.setRole(peers[0], agentapi.Master)
-		}
-		node.joined, k.history = false, append(k.history, "-"+pod.Name)
+		k.leave(pod, node)
 	case pod.DeletionTimestamp != nil:
 		_ = admin.Delete(ctx, pod, client.GracePeriodSeconds(0), client.Preconditions{UID: &pod.UID})
 	case pod.Spec.NodeName == "" && (pod.Spec.Containers[0].Resources.Requests.Memory().Value() > 1<<36 || pod.Name == k.unschedulable):
@@ -205,10 +211,27 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 	}
 }
 
+func (k *kubelet) leave(pod *corev1.Pod, node *playedNode) {
+	znodes, peers, byAgent, event := k.scene.znodes, k.peers(node), node.status.ReplicatedBy == agentapi.ByAgent, "-"+pod.Name
+	if len(peers) > 0 || !byAgent {
+		_ = znodes.Delete(node.path(), -1)
+	}
+	if len(peers) > 0 && node.status.Role == agentapi.Master {
+		k.setRole(peers[0], agentapi.Master)
+	}
+	if byAgent && znodes.Stat(k.scene, "/arcus_operator/test/retiring-"+node.group) != nil {
+		event += "(retiring)"
+	}
+	node.joined, k.history = false, append(k.history, event)
+}
+
 func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	installer, server := append(pod.Spec.InitContainers, corev1.Container{})[0], pod.Spec.Containers[0] // An adopted pod has no installer.
 	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
 	node.status.TooOldToMigrate, node.status.NoCAS = server.Image == "too-old", server.Image == "no-cas"
+	if server.Image == openSourceImage {
+		node.status.ReplicatedBy, node.status.Capabilities = agentapi.ByAgent, agentapi.Capabilities()
+	}
 	if node.status.Phase = agentapi.Joined; server.Image == "never-syncs" {
 		node.status.Phase = agentapi.Syncing
 	}
@@ -224,7 +247,7 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	case server.Image == "ipv6-only":
 		ip = "::1"
 	default:
-		if _, err := k.scene.znodes.Create(node.path(), nil, zk.FlagEphemeral, zk.WorldACL(zk.PermAll)); err == nil {
+		if _, err := k.scene.znodes.Create(node.path(), nil, node.flags(), zk.WorldACL(zk.PermAll)); err == nil {
 			node.joined, k.history = true, append(k.history, "+"+pod.Name)
 		}
 		if !node.joined {

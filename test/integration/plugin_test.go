@@ -80,15 +80,27 @@ $`, run.must(s, "status"))
 		require.NoError(s, json.Unmarshal([]byte(run.must(s, "locate", "mc/test", key, "-o", "json")), &found))
 		assert.Equal(s, owners.Owner(key), found.Nodes[0].Address)
 	}
+	run.refuses(s, "without spec.replication", "switchover", "g0")
 	run.refuses(s, "use json or yaml", "status", "-o", "wide")
 	run.refuses(s, "use amc/test or zk/test", "status", "pod/test")
 	run.refuses(s, `"other" not found`, "top", "other")
 }
 
 func showsGroups(s *scene, run arcus) {
-	s.create("test", 1, replicated).AwaitReady()
-	assert.Regexp(s, `g0-0 .* 100.0% +g0 master .*\n.*g0-1 .* 100.0% +g0 slave`, run.must(s, "status", "test"))
+	s.create("test", 1, replicatedByAgents).AwaitReady()
+	assert.Regexp(s, `Replicated by the agent\n.* ROLE +SYNC .*\n.*g0-0 .* 100.0% +g0 master .*\n.*g0-1 .* 100.0% +g0 slave`, run.must(s, "status", "test"))
 	assert.Regexp(s, `g0-0 .* g0 master\n.*g0-1 .* g0 slave\n$`, run.must(s, "locate", "key"))
+
+	run.refuses(s, `test has no group or pod "g1"`, "switchover", "test", "g1")
+	run.refuses(s, "that is test-arcus-mc-g0-0", "switchover", "test-arcus-mc-g0-1")
+	run.refuses(s, "--timeout must be", "switchover", "g0", "--timeout=0")
+
+	s.stopOperator()
+	s.znodes.Remove(s, replicatedList)
+	s.znodes.Add(s, replicatedList+"/g0^M^127.1.0.1:1-vacant")
+	assert.Regexp(s, `\(vacant\) +- +- +100.0% +g0 +- +-\n$`, run.must(s, "status"))
+	run.refuses(s, "group g0, which has no member", "locate", "key")
+	run.refuses(s, "group g0 has no master", "switchover", "g0")
 }
 
 func editsSpecs(s *scene, run arcus) {

@@ -2083,8 +2083,8 @@ spec:
                 minimum: 0
                 type: integer
               replication:
-                description: Replication runs each shard as a master with slaves.
-                  It needs an Enterprise image, and is set at creation.
+                description: Replication runs each shard as a master with slaves,
+                  so that a crash loses no keys. It is set at creation.
                 properties:
                   allowSharedNodes:
                     description: |-
@@ -2092,8 +2092,9 @@ spec:
                       they are then lost together.
                     type: boolean
                   configMap:
-                    description: ConfigMap holds the server's own replication settings.
-                      A change of them restarts the pods one at a time.
+                    description: |-
+                      ConfigMap holds the replication settings of ARCUS Enterprise. A change of them restarts the pods one at a time.
+                      The open-source server has none, and the condition AtRisk then says that they are ignored.
                     properties:
                       key:
                         description: Key is the file in it. The default is replication.config.
@@ -2117,8 +2118,9 @@ spec:
                     type: integer
                   syncSeconds:
                     description: |-
-                      SyncSeconds is how long a slave needs to copy a full master. Until then it is not Ready, and neither an update
-                      nor a drain takes its master. A change applies to new pods. The default is 60.
+                      SyncSeconds is how long a slave may need to copy a full master. A master that is told to stop waits this long for one.
+                      A slave of the open-source server is Ready as soon as it is in sync, one of ARCUS Enterprise after this time.
+                      A change applies to new pods. The default is 60.
                     format: int32
                     maximum: 3600
                     minimum: 1
@@ -4176,6 +4178,10 @@ spec:
                   that of groups.
                 format: int32
                 type: integer
+              replicatedBy:
+                description: 'ReplicatedBy says who keeps the members of a group alike:
+                  Agent with the open-source server, Server with ARCUS Enterprise.'
+                type: string
               selector:
                 description: Selector is the label selector of the pods.
                 type: string

@@ -20,11 +20,12 @@ spec:
     metadata:
       annotations:
         cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: scratch,agent
+        jam2in.com/agent-can-replicate: "true"
         jam2in.com/agent-image: operator:1
         jam2in.com/default-image: arcus:1
         jam2in.com/heeds-grace-period: "true"
         jam2in.com/restart-hash: 29dc472521d04672
-        jam2in.com/template-hash: e5d56d383c899f2a
+        jam2in.com/template-hash: c24f04416e124233
         jam2in.com/tuning: '{"memlimit":100,"connections":1000}'
         jam2in.com/zookeeper: a:2181,b:2181/shop
       labels:
@@ -94,6 +95,8 @@ spec:
         command:
         - /arcus-agent/bin/arcus-agent
         env:
+        - name: ARCUS_AGENT_MIRROR_KEY_FILE
+          value: /arcus-agent/mirror/key
         - name: ARCUS_AGENT_POD_NAME
           valueFrom:
             fieldRef:
@@ -127,10 +130,10 @@ spec:
           timeoutSeconds: 3
         resources:
           limits:
-            memory: 321Mi
+            memory: 420Mi
           requests:
             cpu: 50m
-            memory: 321Mi
+            memory: 420Mi
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
@@ -140,6 +143,9 @@ spec:
         volumeMounts:
         - mountPath: /arcus-agent/scratch
           name: scratch
+        - mountPath: /arcus-agent/mirror
+          name: mirror
+          readOnly: true
         - mountPath: /arcus-agent/replication
           name: replication
           readOnly: true
@@ -160,10 +166,10 @@ spec:
         name: install-agent
         resources:
           limits:
-            memory: 321Mi
+            memory: 420Mi
           requests:
             cpu: 50m
-            memory: 321Mi
+            memory: 420Mi
         securityContext:
           allowPrivilegeEscalation: false
           capabilities:
@@ -202,6 +208,10 @@ spec:
       volumes:
       - emptyDir: {}
         name: scratch
+      - name: mirror
+        secret:
+          defaultMode: 292
+          secretName: test-arcus-mc-mirror
       - configMap:
           items:
           - key: mine
@@ -280,3 +290,12 @@ spec:
       app.kubernetes.io/name: arcus-memcached
   policyTypes:
   - Ingress
+---
+metadata:
+  labels:
+    app.kubernetes.io/instance: test
+    app.kubernetes.io/managed-by: arcus-operator
+    app.kubernetes.io/name: arcus-memcached
+  name: test-arcus-mc-mirror
+  namespace: shop
+type: Opaque

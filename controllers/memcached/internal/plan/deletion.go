@@ -16,8 +16,10 @@ import (
 // Deletion is what one pass does to a cache that is being deleted: first its nodes stop, then its znodes go, and then the resource.
 type Deletion struct {
 	Healing Healing
-	// StopMigration lists the ensembles to tell first, so that the nodes do not pass their keys round.
-	StopMigration []Ensemble
+	// Notify lists the ensembles to tell first that migration is off, so that the nodes do not pass their keys round, and that
+	// the Retiring groups go for good.
+	Notify   []Ensemble
+	Retiring []string
 	// Hold is why the deletion goes no further.
 	Hold error
 	// Stop is nil once the nodes are gone, or if they are to stay.
@@ -43,7 +45,8 @@ func NextDeletion(seen Observation) Deletion {
 	case orphansItsPods(seen):
 		next.Release = &Release{Orphaned: true}
 	case seen.hasWorkload():
-		next.StopMigration, next.Hold = stopMigration(seen)
+		next.Healing.Deserted, next.Retiring = desertedGroups(seen), seen.Spec.topology.retiring(seen)
+		next.Notify, next.Hold = toNotify(seen, next.Retiring)
 		next.Stop = new(seen.Spec.topology.stop(seen, judgeNodes(seen)))
 	case seen.Err != nil:
 		next.Hold = seen.Err
@@ -61,12 +64,12 @@ func orphansItsPods(seen Observation) bool {
 		slices.ContainsFunc(seen.Fleet.Sets(), func(set *appsv1.StatefulSet) bool { return !metav1.IsControlledBy(set, cache) })
 }
 
-func stopMigration(seen Observation) (on []Ensemble, hold error) {
+func toNotify(seen Observation, retiring []string) (on []Ensemble, hold error) {
 	for _, ensemble := range seen.Ensembles {
 		switch {
-		case ensemble.Handovers != nil && ensemble.Handovers.Migration != nil:
+		case ensemble.Handovers != nil && (ensemble.Handovers.Migration != nil || !slices.Equal(ensemble.Handovers.Retiring, retiring)):
 			on = append(on, ensemble)
-		case errors.Is(ensemble.Err, zookeeper.ErrConnecting) && seen.Spec.Cache.Spec.Migration.IsEnabled():
+		case errors.Is(ensemble.Err, zookeeper.ErrConnecting) && (seen.Spec.Cache.Spec.Migration.IsEnabled() || len(retiring) > 0):
 			hold = ensemble.Err
 		}
 	}

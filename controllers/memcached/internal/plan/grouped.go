@@ -19,6 +19,10 @@ func (grouped) needsAgents() bool        { return true }
 func (g grouped) nodesPerReplica() int32 { return g.size }
 func (grouped) sharesBudget() bool       { return false }
 
+func (grouped) secrets(spec Spec) []Object {
+	return []Object{{Object: spec.MirrorKey(), Wanted: true, RandomField: resources.MirrorKeyField}}
+}
+
 // A server is back in its group, empty, before the kubelet has noticed that it was gone.
 func (grouped) hasData(pod *fleet.Pod) bool {
 	return pod.Agent != nil && pod.Agent.Phase == agentapi.Joined
@@ -41,6 +45,20 @@ func (g grouped) places(seen Observation, _ nodes) (ordinals []int32) {
 func (grouped) mapping(spec Spec, ordinal int32) registry.Node {
 	group, _ := spec.Seat(ordinal)
 	return registry.Node{Name: spec.NodeName(ordinal), Group: resources.GroupName(group)}
+}
+
+func (g grouped) retiring(seen Observation) (names []string) {
+	numbers := slices.Collect(maps.Keys(seen.Fleet.Groups))
+	for _, pod := range seen.Fleet.Pods {
+		number, _ := seen.Spec.Seat(pod.Ordinal)
+		numbers = append(numbers, number)
+	}
+	for _, number := range numbers {
+		if number >= g.layout(seen.Spec).Groups {
+			names = append(names, resources.GroupName(number))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func (g grouped) step(seen Observation, all nodes) (Sizing, *Restart) {
@@ -91,11 +109,18 @@ func groupsOf(seen Observation, all nodes, layout rollout.Layout) (groups []roll
 	for number := range seen.Fleet.Groups {
 		members[number] = nil
 	}
+	replicator := replicatorOf(all)
 	for _, n := range all {
 		number, seat := seen.Spec.Seat(n.Ordinal)
-		role := roleOf(n.Pod, number, ring)
-		live := role != "" || n.Agent != nil && n.Agent.Role != "" || n.Agent == nil && n.Ready()
-		members[number] = append(members[number], rollout.Replica{Member: n.member(), Seat: seat, Live: live, Role: role})
+		replica := rollout.Replica{Member: n.member(), Seat: seat}
+		switch {
+		case n.isStrangerTo(replicator):
+			replica.Serving, replica.Failing = false, true
+		case !n.isKnownEmpty():
+			replica.Role = roleOf(n.Pod, number, ring)
+			replica.Live = replica.Role != "" || n.Agent != nil && n.Agent.Role != "" && !n.isBeingFilled() || n.Agent == nil && n.Ready()
+		}
+		members[number] = append(members[number], replica)
 	}
 	for _, number := range slices.Sorted(maps.Keys(members)) {
 		groups = append(groups, rollout.Group{Number: number, Seats: seen.Fleet.Seats(number), Members: members[number]})
@@ -113,7 +138,7 @@ func roleOf(pod *fleet.Pod, group int32, ensemble Ensemble) agentapi.Role {
 	}
 	// A master that stays behind on a former ensemble gives way to the one on the new.
 	if slices.ContainsFunc(ensemble.Ring, func(entry registry.Entry) bool {
-		return entry.Group() == resources.GroupName(group) && entry.Role() == agentapi.Master
+		return entry.Group() == resources.GroupName(group) && entry.Role() == agentapi.Master && !entry.IsVacancy()
 	}) {
 		return agentapi.Slave
 	}

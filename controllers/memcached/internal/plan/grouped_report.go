@@ -24,7 +24,7 @@ func (g grouped) progress(seen Observation, all nodes) *status.Cause {
 	}
 	var awaited string
 	if holder, held := rollout.Holder(groups, layout); held {
-		awaited = awaitedIn(seen.Spec, holder)
+		awaited = awaitedIn(seen.Spec, holder, all)
 	}
 	switch behind, wanted := all.behind(), layout.Groups*g.size; {
 	case behind > 0 && awaited != "":
@@ -37,11 +37,13 @@ func (g grouped) progress(seen Observation, all nodes) *status.Cause {
 	return nil
 }
 
-func awaitedIn(spec Spec, group rollout.Group) string {
+func awaitedIn(spec Spec, group rollout.Group, all nodes) string {
 	for _, member := range group.Members {
 		switch pod := spec.PodName(member.Ordinal); {
 		case member.Serving:
-		case member.Role == agentapi.Slave && !member.Terminating:
+		case all.at(member.Ordinal).Replicator() == agentapi.ByAgent && !member.Terminating:
+			return fmt.Sprintf("pod %s is in sync", pod)
+		case member.Role == agentapi.Slave && !member.Terminating && all.at(member.Ordinal).Agent != nil:
 			return fmt.Sprintf("pod %s has had time to sync", pod)
 		default:
 			return fmt.Sprintf("pod %s is in its group", pod)
@@ -66,7 +68,10 @@ func (g grouped) describe(seen Observation, all nodes, report Report) Report {
 		}
 	}
 
-	fault := report.Summary.Fault
+	report.Status.ReplicatedBy = cmp.Or(string(replicatorOf(all)), before.ReplicatedBy)
+	report.Summary.Risk = joinCauses(report.Summary.Risk, ignoredSettings(seen.Spec, agentapi.Replicator(report.Status.ReplicatedBy)))
+
+	fault := joinCauses(mixedEditions(all), report.Summary.Fault)
 	if lack != nil && fault == nil {
 		fault = joinCauses(lack, report.Summary.Progress)
 	} else {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,7 +16,10 @@ type Healing struct {
 	// out a server that turns out to be alive.
 	Lost []int32
 	// Suspects are evicted from the ring, ahead of their sessions' expiry, if a fresh look at their pods agrees.
+	// A persistent entry has no session, and is left to the agents of its group.
 	Suspects []Suspect
+	// Deserted groups are vacated, if a fresh look at their pods agrees.
+	Deserted []Deserted
 	// Registrations and Objects restore what the running pods need, while the rest of the plan cannot.
 	Registrations []Registration
 	Objects       []Object
@@ -30,16 +34,18 @@ type Suspect struct {
 	Ordinal  int32
 }
 
+// Deserted is a replication group whose listed members all seem to be gone. Persistent entries would go on sending clients to
+// addresses that other pods may be given.
+type Deserted struct{ Ensemble, Group string }
+
 func heal(seen Observation, held bool) Healing {
 	healing := Healing{Lost: lostPods(seen)}
 	// Until the cache has run something, entries with its host names are somebody else's.
 	if !seen.hasWorkload() || len(seen.Spec.Cache.RegisteredOn()) == 0 {
 		return healing
 	}
-	for _, ensemble := range seen.Ensembles {
-		if !ensemble.RingIsKnown || !slices.Contains(seen.Spec.Cache.RegisteredOn(), ensemble.Address) {
-			continue
-		}
+	healing.Deserted = desertedGroups(seen)
+	for _, ensemble := range ownRings(seen) {
 		healing.Suspects = append(healing.Suspects, suspects(seen, ensemble)...)
 		if ensemble.Handovers != nil {
 			healing.News = append(healing.News, ensemble)
@@ -52,6 +58,13 @@ func heal(seen Observation, held bool) Healing {
 		healing.Objects = fixedObjects(seen.Spec)
 	}
 	return healing
+}
+
+// ownRings returns the ensembles on which the cache is registered, and whose rings are known.
+func ownRings(seen Observation) []Ensemble {
+	return slices.DeleteFunc(slices.Clone(seen.Ensembles), func(e Ensemble) bool {
+		return !e.RingIsKnown || !slices.Contains(seen.Spec.Cache.RegisteredOn(), e.Address)
+	})
 }
 
 func lostPods(seen Observation) (ordinals []int32) {
@@ -68,6 +81,24 @@ func suspects(seen Observation, ensemble Ensemble) (found []Suspect) {
 		ordinal, ours := seen.Spec.OrdinalOf(entry)
 		if pod := seen.Fleet.Pod(ordinal); ours && (pod == nil || moved(entry, pod) || Judge(entry, pod) != MayBeAlive) {
 			found = append(found, Suspect{ensemble.Address, entry, ordinal})
+		}
+	}
+	return found
+}
+
+func desertedGroups(seen Observation) (found []Deserted) {
+	for _, ensemble := range ownRings(seen) {
+		inUse := map[string]bool{}
+		for _, entry := range ensemble.Ring {
+			ordinal, ours := seen.Spec.OrdinalOf(entry)
+			pod := seen.Fleet.Pod(ordinal)
+			gone := ours && (pod == nil || moved(entry, pod) || Judge(entry, pod) == PodIsGone)
+			inUse[entry.Group()] = inUse[entry.Group()] || !gone
+		}
+		for _, group := range slices.Sorted(maps.Keys(inUse)) {
+			if group != "" && !inUse[group] {
+				found = append(found, Deserted{ensemble.Address, group})
+			}
 		}
 	}
 	return found

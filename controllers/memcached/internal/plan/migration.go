@@ -15,11 +15,13 @@ type Instructions struct {
 	Migration *agentapi.Migration
 	// GracePeriods lets the agents that have too little time give up early. The kubelet tells a terminating pod nothing.
 	GracePeriods map[string]int64
+	// Retiring names the groups whose last member is to take them out of the ring, in byte order.
+	Retiring []string
 }
 
 func instructions(seen Observation) Instructions {
 	spec, wanted := seen.Spec, seen.Spec.Cache.Spec.Migration
-	given := Instructions{GracePeriods: map[string]int64{}}
+	given := Instructions{GracePeriods: map[string]int64{}, Retiring: spec.topology.retiring(seen)}
 	// An agent knows only its own server, and would try to hand keys to one that cannot take part.
 	if wanted.IsEnabled() && spec.Replicas > 0 && spec.Ensemble.Chroot == "" && unableServer(seen.Fleet) == nil {
 		given.Migration = &agentapi.Migration{

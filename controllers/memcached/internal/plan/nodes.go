@@ -40,7 +40,7 @@ func judgeNodes(seen Observation) nodes {
 		}
 		n.outdated = spec.Template != nil && (seen.Fleet.Outdated(pod, spec.Template, seen.Now) || n.tuning == tuningNeedsRestart)
 		if !n.serving {
-			n.fault = pod.Diagnose(seen.Now)
+			n.fault = seen.Fleet.Diagnose(pod, seen.Now)
 		}
 		all[i] = n
 	}
@@ -53,8 +53,7 @@ func (e Ensemble) speaksFor(pod *fleet.Pod) bool {
 }
 
 func (e Ensemble) entryOf(pod *fleet.Pod) (entry registry.Entry, listed bool) {
-	address := pod.CacheAddress()
-	if i := slices.IndexFunc(e.Ring, func(entry registry.Entry) bool { return entry.Address() == address }); i >= 0 {
+	if i := slices.IndexFunc(e.Ring, pod.IsListedAs); i >= 0 {
 		return e.Ring[i], true
 	}
 	return "", false

@@ -21,6 +21,8 @@ func (plain) hasData(*fleet.Pod) bool  { return true }
 func (plain) nodesPerReplica() int32   { return 1 }
 func (plain) sharesBudget() bool       { return true }
 
+func (plain) secrets(Spec) []Object { return nil }
+
 func (plain) hasPlace(spec Spec, ordinal int32) bool { return ordinal < spec.Replicas }
 
 func (plain) places(seen Observation, all nodes) (ordinals []int32) {
@@ -33,6 +35,8 @@ func (plain) places(seen Observation, all nodes) (ordinals []int32) {
 func (plain) mapping(spec Spec, ordinal int32) registry.Node {
 	return registry.Node{Name: spec.NodeName(ordinal)}
 }
+
+func (plain) retiring(Observation) []string { return nil }
 
 func (plain) step(seen Observation, all nodes) (Sizing, *Restart) {
 	members := make([]rollout.Member, len(all))

@@ -168,7 +168,7 @@ func TestDeletion(t *testing.T) {
 
 	w := settled(migrating).apply(deleted)
 	w.ensemble.Handovers.Migration = &agentapi.Migration{}
-	assert.Len(t, NextDeletion(w.observe()).StopMigration, 1)
+	assert.Len(t, NextDeletion(w.observe()).Notify, 1)
 	w.ensemble = Ensemble{Address: home, Err: zookeeper.ErrConnecting}
 	assert.ErrorIs(t, NextDeletion(w.observe()).Hold, zookeeper.ErrConnecting)
 }

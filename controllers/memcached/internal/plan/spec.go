@@ -54,7 +54,7 @@ func CheckSpec(cache *arcusv1.ArcusMemcached, operator Operator, f *fleet.Fleet,
 	spec := Spec{
 		Memcached: resources.Memcached{
 			Workload: f.Workload, Platform: operator.Platform, Cache: cache, Ensemble: ensemble,
-			Images: images, AgentHeedsGrace: f.AgentHeedsGrace(), ReplicationSettings: file,
+			Images: images, AgentHeedsGrace: f.AgentHeedsGrace(), AgentReplicates: f.AgentReplicates(), ReplicationSettings: file,
 		},
 		Replicas: wantedReplicas(cache),
 		operator: operator,
@@ -105,7 +105,8 @@ func (s *Settings) file(cache *arcusv1.ArcusMemcached) ([]byte, error) {
 	binary, isBinary := s.ConfigMap.BinaryData[source.Key]
 	switch {
 	case apierrors.IsNotFound(s.Err):
-		return nil, status.Because(arcusv1.ReasonInvalidSpec, "ConfigMap %s, which spec.replication.configMap names, does not exist: create it", source.Name)
+		return nil, status.Because(arcusv1.ReasonInvalidSpec,
+			"ConfigMap %s, which spec.replication.configMap names, does not exist: create it, or remove that field, which only ARCUS Enterprise reads", source.Name)
 	case s.Err == nil && !isText && !isBinary:
 		return nil, status.Because(arcusv1.ReasonInvalidSpec,
 			"ConfigMap %s has no key %s: add it, or correct spec.replication.configMap.key", source.Name, source.Key)

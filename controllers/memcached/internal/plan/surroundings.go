@@ -21,6 +21,8 @@ type Surroundings struct {
 type Object struct {
 	client.Object
 	Wanted bool
+	// RandomField, unless it is "", is a field of a Secret that gets a random value once, and keeps it.
+	RandomField string
 }
 
 func surroundings(seen Observation) *Surroundings {
@@ -30,7 +32,7 @@ func surroundings(seen Observation) *Surroundings {
 	}
 	around := &Surroundings{
 		Monitored: cache.Spec.Monitoring.Common().IsEnabled(),
-		Objects:   append(fixedObjects(spec), Object{spec.NetworkPolicy(), cache.Spec.NetworkPolicy.IsEnabled()}),
+		Objects:   append(fixedObjects(spec), Object{Object: spec.NetworkPolicy(), Wanted: cache.Spec.NetworkPolicy.IsEnabled()}),
 	}
 	// One that was deleted by itself keeps serving until this cache is gone.
 	deleted := seen.Zookeeper != nil && seen.Zookeeper.DeletionTimestamp != nil && metav1.IsControlledBy(seen.Zookeeper, cache)
@@ -43,5 +45,6 @@ func surroundings(seen Observation) *Surroundings {
 
 // fixedObjects are the same whatever a change of the spec says.
 func fixedObjects(spec Spec) []Object {
-	return []Object{{spec.Service(), true}, {spec.DisruptionBudget(), spec.topology.sharesBudget()}}
+	objects := []Object{{Object: spec.Service(), Wanted: true}, {Object: spec.DisruptionBudget(), Wanted: spec.topology.sharesBudget()}}
+	return append(objects, spec.topology.secrets(spec)...)
 }

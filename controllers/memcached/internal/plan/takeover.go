@@ -25,6 +25,11 @@ func (h Holder) Key() types.NamespacedName {
 	return types.NamespacedName{Namespace: namespace, Name: name}
 }
 
+// PodKey names the pod that one of the holder's entries stands for.
+func (h Holder) PodKey(entry registry.Entry) types.NamespacedName {
+	return types.NamespacedName{Namespace: h.Key().Namespace, Name: podOf(entry.Host())}
+}
+
 // MayTakeOver returns nil if the holder's claim is a leftover, as after a restore, and otherwise what stands in the way.
 // An ensemble that is not an ArcusZookeeper may serve other Kubernetes clusters, so only a person can know that a holder is gone.
 func MayTakeOver(spec Spec, holder Holder) error {

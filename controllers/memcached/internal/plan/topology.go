@@ -30,7 +30,11 @@ type topology interface {
 	mapping(spec Spec, ordinal int32) registry.Node
 	// sharesBudget reports whether all pods are under one disruption budget. A pod under two cannot be evicted at all.
 	sharesBudget() bool
+	// secrets returns those that the pods cannot start without.
+	secrets(spec Spec) []Object
 
+	// retiring names the groups that are to leave the ring for good.
+	retiring(seen Observation) []string
 	// step returns the next change of size, and the next restart or nil.
 	step(seen Observation, all nodes) (Sizing, *Restart)
 	// stop returns the next step towards no nodes at all. It needs no valid spec.

@@ -47,7 +47,7 @@ func tunings(seen Observation, all nodes) (steps []Tuning) {
 	for _, n := range all.where(func(n node) bool { return !n.Terminating() && !n.outdated }) {
 		switch n.tuning {
 		case tuningNeedsResize:
-			steps = append(steps, Tuning{Ordinal: n.Ordinal, Resize: new(spec.Resources())})
+			steps = append(steps, Tuning{Ordinal: n.Ordinal, Resize: new(resourcesFor(spec, n.Pod))})
 		case tuningToSend:
 			steps = append(steps, Tuning{Ordinal: n.Ordinal, Annotations: map[string]string{
 				resources.TuningAnnotation: spec.TuningValue(), resources.MemoryAnnotation: spec.MemoryValue(),
@@ -84,9 +84,15 @@ func tuningOf(spec Spec, pod *fleet.Pod, now time.Time) tuningState {
 	return tuningAwaited
 }
 
+// resourcesFor leaves out the memory for replicating if the pod's own agent cannot do that, whatever a new pod's could.
+func resourcesFor(spec Spec, pod *fleet.Pod) corev1.ResourceRequirements {
+	spec.AgentReplicates = pod.Annotation(resources.ReplicatesAnnotation) != ""
+	return spec.Resources()
+}
+
 // roomForTuning lets new tuning go to a server only once its container has the memory that a new one would get.
 func roomForTuning(spec Spec, pod *fleet.Pod, now time.Time) tuningState {
-	server, wanted := pod.Container(resources.MemcachedContainer), spec.Resources()
+	server, wanted := pod.Container(resources.MemcachedContainer), resourcesFor(spec, pod)
 	if server == nil || server.Resources.Limits.Memory().IsZero() {
 		return tuningNeedsRestart
 	}
