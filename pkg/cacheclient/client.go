@@ -1,5 +1,6 @@
 // Package cacheclient is a small ARCUS client for the sample application and the tests: it follows the ring
-// in ZooKeeper and sends each key to its owner, over a new connection.
+// in ZooKeeper and sends each key to its owner, over a new connection. In a replicated cache it waits out
+// failovers and switchovers.
 package cacheclient
 
 import (
@@ -20,6 +21,7 @@ type Client struct {
 	serviceCode string
 	dial        zookeeper.Dialer
 	ringIsFresh atomic.Bool
+	replicated  atomic.Bool
 
 	mu   sync.Mutex
 	ring registry.Locator
@@ -33,23 +35,17 @@ func New(ctx context.Context, ensemble zookeeper.Address, serviceCode string, di
 }
 
 // Get reads a key. A miss is arcus.ErrMiss.
-func (c *Client) Get(ctx context.Context, key string) ([]byte, error) {
-	conn, err := c.connect(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	defer conn.Close()
-	return conn.Get(ctx, key)
+func (c *Client) Get(ctx context.Context, key string) (value []byte, err error) {
+	err = c.send(ctx, key, func(ctx context.Context, conn *arcus.Conn) (err error) {
+		value, err = conn.Get(ctx, key)
+		return err
+	})
+	return value, err
 }
 
 // Set stores a key. A lifetime of zero never ends.
 func (c *Client) Set(ctx context.Context, key string, value []byte, lifetime time.Duration) error {
-	conn, err := c.connect(ctx, key)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	return conn.Set(ctx, key, value, lifetime)
+	return c.send(ctx, key, func(ctx context.Context, conn *arcus.Conn) error { return conn.Set(ctx, key, value, lifetime) })
 }
 
 // Owner returns the ip:port of the node that owns a key. While ZooKeeper is away, the last ring counts.
@@ -81,16 +77,9 @@ func (c *Client) readRing(ctx context.Context) error {
 	entries, err := service.Ring(ctx)
 	if err == nil {
 		c.ring = registry.NewLocator(entries)
+		c.replicated.Store(service.Replicated)
 	}
 	return err
 }
 
 func (c *Client) forgetRing() { c.ringIsFresh.Store(false) }
-
-func (c *Client) connect(ctx context.Context, key string) (*arcus.Conn, error) {
-	owner, err := c.Owner(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	return arcus.Dialer{Connect: c.dial}.Dial(ctx, owner)
-}
