@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [integration, compat, e2e, javaclient]
+  build-tags: [integration, compat, e2e, javaclient, cclient]
 linters:
   enable:
   - bodyclose

@@ -11,7 +11,7 @@ OPENSHIFT ?= false
 # docker, podman or buildah, and further arguments for its "build".
 CONTAINER_TOOL ?= docker
 BUILD_ARGS ?=
-# Further arguments for the operator under "run", and for the tests under "compat", "e2e", "simulate", "soak" and "bench".
+# Further arguments for the operator under "run", and for the tests under "compat", "e2e", "simulate", "chaos", "soak" and "bench".
 ARGS ?=
 BENCH ?= .
 # How long the linters may take together.
@@ -54,10 +54,10 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours e2e-storage simulate soak bench fuzz
-check: ## Run all that .ci/run does, the fuzzers, the long simulation and all end-to-end suites.
+.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours e2e-storage simulate chaos soak bench fuzz
+check: ## Run all that .ci/run does, the fuzzers, the long simulation, the long chaos test and all end-to-end suites.
 	.ci/run
-	@$(MAKE) --no-print-directory fuzz simulate e2e FUZZTIME=$(or $(FUZZTIME),20000x)
+	@$(MAKE) --no-print-directory fuzz simulate chaos e2e FUZZTIME=$(or $(FUZZTIME),20000x)
 
 generate: ## Generate the deep-copy code.
 	@hack/install go controller-gen
@@ -80,7 +80,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint, for at most LINT_
 	timeout --verbose --kill-after 10s $(LINT_TIMEOUT) hack/lint
 
 test: ## Run the unit and integration tests.
-	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen minio
+	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen minio memccapable
 	@hack/console-form
 	$(RACE_ENV) $(GO_TEST) -tags integration -timeout 20m -parallel 8 -race $(RACE_PACKAGES)
 	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list -tags integration $(RACE_PACKAGES))")
@@ -114,12 +114,16 @@ simulate: ## Simulate 100,000 runs of ring changes and faults, or as ARGS has it
 	@hack/install go
 	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/simulation -runs 100000 $(ARGS)
 
+chaos: ## Check what clients of replicated groups read amid 500 faults, or as ARGS has it: -faults N -seed S.
+	@hack/install go zookeeper
+	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run '^TestClientsNeverReadAnOldValue' -faults 500 $(ARGS)
+
 soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)
 
 bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
-	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl minio
-	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./test/integration ./test/backups
+	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl minio nutcracker
+	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./test/integration ./test/backups ./test/replication
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 	@hack/e2e-nodes -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 

@@ -5,6 +5,7 @@
 package replication
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -61,3 +62,14 @@ func shortTempDir(t testing.TB) string {
 }
 
 func onRealServer() bool { return os.Getenv("ARCUS_HOME") != "" }
+
+// forEachSize runs a test for groups of two and of three, side by side.
+func forEachSize(t *testing.T, test func(t *testing.T, size int)) {
+	t.Parallel()
+	for _, size := range []int{2, 3} {
+		t.Run(fmt.Sprint(size, " members"), func(t *testing.T) {
+			t.Parallel()
+			test(t, size)
+		})
+	}
+}

@@ -107,6 +107,13 @@ func (m *member) CutOff() (heal func()) {
 	return all(m.PartFrom(m.group.Others(m)...), m.PartFromZooKeeper())
 }
 
+// LoseNode ends the container unnoticed: its address stays silent for good. Only ReplacePod brings the member back.
+func (m *member) LoseNode() {
+	m.CutOff()
+	m.Kill()
+	m.relayedPod().openPorts()
+}
+
 // Reject resets and refuses the connections to the member's mirror port and its own to ZooKeeper, as a firewall may.
 // To a member that calls it, it then looks dead.
 func (m *member) Reject() (heal func()) {

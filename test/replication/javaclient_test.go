@@ -1,0 +1,36 @@
+//go:build integration && javaclient
+
+package replication
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/arcus-operator/arcus-operator/test/traffic"
+)
+
+func startJavaApplication(t *testing.T, size int) (*cache, application) {
+	c := startCache(t, layout{groups: 2, size: size})
+	return c, startApplication(t, c, traffic.JavaCommand(t, "testdata/Application.java")...)
+}
+
+func TestTheJavaClientSeesNoFailedRequestThroughSwitchoversAndARollingRestart(t *testing.T) {
+	forEachSize(t, func(t *testing.T, size int) {
+		c, java := startJavaApplication(t, size)
+		counted := java.through(c, 5, switchOver)
+		assert.Zero(t, counted.failed+counted.wrong, "through switchovers: %s", counted.text)
+		counted = java.through(c, 2, restartInTurn)
+		assert.Zero(t, counted.failed+counted.wrong, "through rolling restarts: %s", counted.text)
+	})
+}
+
+func TestTheJavaClientRecoversFromFailovers(t *testing.T) {
+	forEachSize(t, func(t *testing.T, size int) {
+		c, java := startJavaApplication(t, size)
+		for _, strike := range []func(*member) func(){killServer, killContainer, replacePod, (*member).Freeze} {
+			counted := java.through(c, 1, failOverBy(strike))
+			assert.Zero(t, counted.wrong, counted.text)
+		}
+	})
+}
