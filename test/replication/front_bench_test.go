@@ -4,6 +4,7 @@ package replication
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,23 +28,26 @@ func requireLiveSlave(b *testing.B, master *member) {
 	require.Zero(b, master.Metric(b, "arcus_replication_slaves_dropped_total"))
 }
 
-// startTwemproxy gives it a server of its own on a Unix socket, as the front has.
-func startTwemproxy(b *testing.B) string {
-	dir, address := shortTempDir(b), rig.Loopback(rig.Port(b))
-	socket, config := filepath.Join(dir, "server.sock"), filepath.Join(dir, "twemproxy.yaml")
-	startListener(b, "unix", socket, slices.Concat(sharedLab(b).server, []string{"-s", socket}))
-	require.NoError(b, os.WriteFile(config, fmt.Appendf(nil, "cache:\n  listen: %s\n  servers:\n  - %s:1\n", address, socket), 0o600))
+// startTwemproxy returns its address. The server's is an ip:port, or the path of a Unix socket.
+func startTwemproxy(b *testing.B, server string) string {
+	dir, address := b.TempDir(), rig.Loopback(rig.Port(b))
+	config := filepath.Join(dir, "twemproxy.yaml")
+	require.NoError(b, os.WriteFile(config, fmt.Appendf(nil, "cache:\n  listen: %s\n  servers:\n  - %s:1\n", address, server), 0o600))
 	startListener(b, "tcp", address, []string{"nutcracker", "-c", config, "-o", filepath.Join(dir, "log"), "-a", "127.0.0.1", "-s", strconv.Itoa(rig.Port(b))})
 	return address
 }
 
 // BenchmarkFrontSpeed compares a master that mirrors to a slave with a bare server, and with twemproxy, which mirrors nothing.
-// The three take turns, so that they meet the same machine.
+// They take turns, so that they meet the same machine. twemproxy runs twice: it reaches its server over TCP, and over a Unix
+// socket as the front does.
 func BenchmarkFrontSpeed(b *testing.B) {
 	requireRealServer(b)
 	_, g := startGroup(b, layout{})
-	master := g.Master()
-	addresses := map[string]string{"bare": startBareServer(b), "twemproxy": startTwemproxy(b), "front": master.Address()}
+	master, bare, socket := g.Master(), startBareServer(b), filepath.Join(shortTempDir(b), "server.sock")
+	startListener(b, "unix", socket, slices.Concat(sharedLab(b).server, []string{"-s", socket}))
+	addresses := map[string]string{
+		"bare": bare, "twemproxy": startTwemproxy(b, bare), "twemproxy-unix": startTwemproxy(b, socket), "front": master.Address(),
+	}
 	for _, address := range addresses {
 		storeLoadKeys(b, address)
 	}
@@ -51,7 +55,7 @@ func BenchmarkFrontSpeed(b *testing.B) {
 		b.Run(fmt.Sprintf("connections=%d,depth=%d,sets=%d", row.connections, row.depth, row.setPercent), func(b *testing.B) {
 			samples := map[string][]float64{}
 			for range 3 {
-				for _, name := range []string{"bare", "twemproxy", "front"} {
+				for _, name := range slices.Sorted(maps.Keys(addresses)) {
 					measured := row.run(b, addresses[name], 2*time.Second)
 					for unit, value := range map[string]float64{
 						"-req/s": measured.perSecond, "-p50-us": measured.median.Seconds() * 1e6, "-p99-us": measured.p99.Seconds() * 1e6,
@@ -62,7 +66,7 @@ func BenchmarkFrontSpeed(b *testing.B) {
 			}
 			requireLiveSlave(b, master)
 			figures := medians(samples)
-			for _, pair := range [][2]string{{"front", "bare"}, {"front", "twemproxy"}, {"twemproxy", "bare"}} {
+			for _, pair := range [][2]string{{"front", "bare"}, {"front", "twemproxy"}, {"front", "twemproxy-unix"}, {"twemproxy", "bare"}} {
 				figures[pair[0]+"/"+pair[1]] = figures[pair[0]+"-req/s"] / figures[pair[1]+"-req/s"]
 			}
 			rig.Report(b, figures)
