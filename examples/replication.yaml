@@ -1,4 +1,4 @@
-# Three groups of a master and a slave. It needs two Kubernetes nodes, and your own image of ARCUS Enterprise.
+# Three groups of a master and a slave, which keep their keys when either crashes. It needs two Kubernetes nodes.
 apiVersion: jam2in.com/v1
 kind: ArcusMemcached
 metadata:
@@ -7,5 +7,3 @@ spec:
   replicas: 3
   replication:
     nodesPerGroup: 2
-  image:
-    name: registry.example.com/arcus-enterprise:0.12.1-E

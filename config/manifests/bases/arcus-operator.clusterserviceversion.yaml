@@ -1203,7 +1203,7 @@ spec:
     * With `autoscaling`, sizes a cache from its own evictions, memory and CPU. An HPA can drive it instead.
     * Serves Prometheus metrics from every pod. With `monitoring`, it adds a ServiceMonitor and alerts with runbooks.
     * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
-    * With `replication`, runs each shard as a master with slaves, and never restarts a group's last copy.
+    * With `replication`, runs each shard as a master with slaves, so that a crash loses no keys.
     * Resizes an ensemble between 1 and 9 members while it serves, backs it up to a volume or an S3 bucket, and restores it.
     * Restarts nothing when the operator is upgraded. A cluster keeps its images until you ask for newer ones.
     * Says what is wrong, and how to mend it, in the status of each resource.

@@ -20,8 +20,8 @@ import (
 const vacancy = registry.Entry("g0^M^127.1.0.1:1-vacant")
 
 // groupsBy returns two settled groups, with the ordinals 0, 1 and 3, 4. Their status knows of their slaves.
-func groupsBy(replicator agentapi.Replicator, sort ...change) *world {
-	w := settled(append(sort, replicated)...)
+func groupsBy(replicator agentapi.Replicator) *world {
+	w := settled(replicated)
 	for _, pod := range w.fleet.Pods {
 		pod.Agent.ReplicatedBy, pod.Agent.Role = replicator, agentapi.Slave
 	}
