@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -74,13 +73,7 @@ func TestACacheGrowsWithItsLoadAndShrinksAfterItWhilePrometheusWatches(t *testin
 var ownMetrics = regexp.MustCompile(`(?m)^(# \w+ )?arcus_.*\n`)
 
 func (s *scene) checkMetrics(prometheus rig.Prometheus) {
-	for _, query := range s.dashboardQueries() {
-		rig.Await(s, func(c *assert.CollectT) {
-			values := prometheus.Query(c, query)
-			values = slices.DeleteFunc(values, func(value string) bool { return value == "NaN" })
-			assert.NotEmpty(c, values, query)
-		})
-	}
+	s.awaitAnswers(prometheus, s.dashboardQueries(func(query string) bool { return !ofReplication(query) }))
 	rig.Await(s, func(c *assert.CollectT) {
 		assert.Equal(c, []string{"1"}, prometheus.Query(c, `arcus_zookeeper_role{role="leader"}`))
 		assert.Empty(c, prometheus.Query(c, `ALERTS{severity="critical"}`))

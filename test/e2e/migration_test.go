@@ -36,8 +36,10 @@ func migrating(memlimit, sessionSeconds int32) func(*arcusv1.ArcusMemcached) {
 	}
 }
 
-func (s *scene) application() *traffic.Cluster {
-	application := traffic.Follow(s, s.znodes, cacheList, clusternet.DialerIn(cluster.Network, s.ID))
+func (s *scene) application() *traffic.Cluster { return s.applicationOf(cacheList) }
+
+func (s *scene) applicationOf(list string) *traffic.Cluster {
+	application := traffic.Follow(s, s.znodes, list, clusternet.DialerIn(cluster.Network, s.ID))
 	application.DialTimeout = 10 * time.Second // On a busy machine a tunnel through the API server takes seconds to open.
 	return application
 }

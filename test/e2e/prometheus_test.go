@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net"
 	"regexp"
+	"slices"
 	"strings"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -82,7 +83,7 @@ func scrapeJob(in *kube.Namespace, monitor *monitoringv1.ServiceMonitor) map[str
 var labelValues = regexp.MustCompile(`^label_values\((.*), \w+\)$`)
 
 // dashboardQueries fills in the variables as Grafana would.
-func (s *scene) dashboardQueries() (queries []string) {
+func (s *scene) dashboardQueries(wanted func(query string) bool) (queries []string) {
 	var dashboard struct {
 		Panels     []struct{ Targets []struct{ Expr string } }
 		Templating struct{ List []struct{ Query string } }
@@ -100,5 +101,19 @@ func (s *scene) dashboardQueries() (queries []string) {
 		}
 	}
 	require.Greater(s, len(queries), 30)
-	return queries
+	return slices.DeleteFunc(queries, func(query string) bool { return !wanted(query) })
+}
+
+func ofReplication(query string) bool {
+	return strings.Contains(query, "arcus_replication_") || strings.Contains(query, "arcus_front_")
+}
+
+// awaitAnswers waits until each query gives a number.
+func (s *scene) awaitAnswers(prometheus rig.Prometheus, queries []string) {
+	require.NotEmpty(s, queries)
+	for _, query := range queries {
+		rig.Await(s, func(c *assert.CollectT) {
+			assert.NotEmpty(c, slices.DeleteFunc(prometheus.Query(c, query), func(value string) bool { return value == "NaN" }), query)
+		})
+	}
 }

@@ -17,7 +17,6 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
-	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
 	"github.com/arcus-operator/arcus-operator/test/kube"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 	"github.com/arcus-operator/arcus-operator/test/traffic"
@@ -125,13 +124,14 @@ func (l *roleLog) String() string {
 }
 
 func (s *scene) loadGroups() *traffic.Values {
-	return traffic.Follow(s, s.znodes, replicatedList, clusternet.DialerIn(cluster.Network, s.ID)).Load(1500, 50)
+	return s.groupsApplication().Load(1500, 50)
 }
 
 func TestGroupsAreUpdatedSlavesFirstAndRemovedWhole(t *testing.T) {
 	t.Parallel()
 	s := withStandaloneZooKeeper(t)
 	s.createCache(3, replicated)
+	assert.Equal(t, "Server", s.cache.Get(t).Status.ReplicatedBy)
 	values, log := s.loadGroups(), s.watchRoles()
 
 	t.Log("these servers switch over, and their successors are told not to")
@@ -191,13 +191,12 @@ func TestAGroupSurvivesTheLossOfAnyOneMember(t *testing.T) {
 func TestTheReplicationExampleSaysWhatItLacks(t *testing.T) {
 	t.Parallel()
 	s := withStandaloneZooKeeper(t)
-	s.Apply(strings.NewReplacer("registry.example.com/arcus-enterprise:0.12.1-E", "jam2in/arcus-memcached:1.15.0",
-		"replicas: 3", "replicas: 1\n  zookeeperServers: [zookeeper]").Replace(example(t, "replication.yaml")))
-	s.cache.AwaitFault(arcusv1.ReasonNotEnterprise, "which cannot replicate: set spec.image.name to an Enterprise image")
-	assert.Contains(t, s.cache.Lives(t)[0], "restarts=0")
-
+	s.Apply(strings.ReplaceAll(example(t, "replication.yaml"), "replicas: 3", "replicas: 1\n  zookeeperServers: [zookeeper]"))
 	t.Log("one Kubernetes node has no room for a slave")
-	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.Name = enterpriseImage })
 	s.cache.AwaitFault(arcusv1.ReasonUnschedulable, "anti-affinity")
-	assert.Contains(t, s.cache.Get(t).Status.Message, "group g0 has no slave")
+	rig.Await(t, func(c *assert.CollectT) {
+		status := s.cache.Get(c).Status
+		assert.Contains(c, status.Message, "group g0 has no slave")
+		assert.Equal(c, []string{"Agent", "1/2"}, []string{status.ReplicatedBy, status.Ready})
+	})
 }

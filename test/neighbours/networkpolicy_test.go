@@ -22,6 +22,7 @@ var (
 	agentPorts  = []string{"mc:9150", "zk:9150"}
 	clientPorts = []string{"mc:11211", "zk:2181"}
 	peerPorts   = []string{"zk:3888"}
+	mirrorPorts = []string{"mc:33533"}
 )
 
 // visitor is a pod that tries to connect.
@@ -39,7 +40,7 @@ func (v visitor) awaitReach(s *scene, open ...[]string) {
 	s.Helper()
 	var tried, want []string
 	for _, pod := range append(s.cache.Pods(s), s.zk.Pods(s)...) {
-		for _, name := range slices.Concat(agentPorts, clientPorts, peerPorts) {
+		for _, name := range slices.Concat(agentPorts, clientPorts, peerPorts, mirrorPorts) {
 			if kind, port, _ := strings.Cut(name, ":"); strings.HasPrefix(pod.Name, "test-arcus-"+kind) {
 				tried = append(tried, pod.Status.PodIP+":"+port)
 				if slices.Contains(slices.Concat(open...), name) {
@@ -107,4 +108,19 @@ func TestACacheScalesBehindItsPoliciesAndStrangersStayOut(t *testing.T) {
 	local.awaitReach(s, agentPorts, clientPorts, peerPorts)
 	foreign.awaitReach(s, agentPorts, clientPorts, peerPorts)
 	assert.Equal(t, lives, append(s.cache.Lives(t), s.zk.Lives(t)...), "a change of policy restarts nothing")
+}
+
+func TestAGroupReplicatesBehindItsPolicyAndClientsMissTheMirrorPort(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.cache.Create(func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Replicas, c.Spec.NetworkPolicy = new(int32(1)), &arcusv1.NetworkPolicy{}
+		c.Spec.Replication = &arcusv1.Replication{AllowSharedNodes: true}
+	})
+	s.awaitStart()
+	local := newVisitor(s.Namespace)
+	local.awaitReach(s, agentPorts, clientPorts)
+
+	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.NetworkPolicy = nil })
+	local.awaitReach(s, agentPorts, clientPorts, peerPorts, mirrorPorts)
 }
