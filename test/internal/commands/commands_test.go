@@ -45,6 +45,7 @@ func TestAStreamHasEveryCommandAndNoNUL(t *testing.T) {
 func TestMask(t *testing.T) {
 	for replies, want := range map[string]string{
 		"VALUE k 7 1 42\r\nx\r\nEND\r\n":            "VALUE k 7 1 CAS\r\nx\r\nEND\r\n",
+		"VALUE k\tk 7 1 42\r\n":                     "VALUE k\tk 7 1 CAS\r\n",
 		"ATTR expiretime=863999\r\n":                "ATTR expiretime=LATER\r\n",
 		"TRIMMED_KEYS 2\r\nb 1\r\na 1\r\nEND\r\n":   "TRIMMED_KEYS 2\r\na 1\r\nb 1\r\nEND\r\n",
 		"VALUE k 7 1\r\nVALUE 3 7 5 2\r\nEND\r\n":   "",

@@ -9,7 +9,7 @@ import (
 
 var (
 	// The first line of a reply to "bop pwg" has as many numbers, and a position in place of the key.
-	withCAS      = regexp.MustCompile(`^(VALUE \S+ \d+ \d+) \d+\r\n`)
+	withCAS      = regexp.MustCompile(`^(VALUE [^ ]+ \d+ \d+) \d+\r\n`)
 	withPosition = regexp.MustCompile(`^VALUE \d{1,5} `)
 	lifetimeLeft = regexp.MustCompile(`^ATTR expiretime=[1-9]`)
 )
