@@ -40,7 +40,7 @@ func answersAboutItems(s *scene) {
 		case '<':
 			reply, err := raw.Line()
 			require.NoError(s, err)
-			reply = strings.NewReplacer("expiretime=499", "expiretime=500", " storing object", "").Replace(reply)
+			reply = strings.Replace(reply, "expiretime=499", "expiretime=500", 1)
 			require.Equal(s, text, reply, request)
 			request = ""
 		}

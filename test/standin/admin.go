@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -10,7 +12,31 @@ import (
 // Descriptors that the real server reserves beside its connections.
 const spareFiles = 13
 
-func (s *server) stats(group string) string {
+func (s *server) administer(command string, args []string) string {
+	line := strings.Join(append([]string{command}, args...), " ")
+	switch {
+	case line == "version":
+		return "VERSION " + version
+	case line == "ready":
+		return either(s.membership != nil && s.membership.paused(), "NOT_READY", "READY")
+	case command == "stats":
+		return s.stats(args)
+	case command == "config" && len(args) == 2:
+		return s.config(args[0], args[1])
+	case command == "shutdown" && len(args) <= 1:
+		return s.shutdown(args)
+	case s.replica != nil && command == "scrub":
+		return s.replica.scrub()
+	case s.replica != nil && line == "replication switchover":
+		return s.replica.switchOver()
+	case s.membership != nil:
+		return s.executeClusterCommand(line)
+	}
+	return unknownCommand
+}
+
+func (s *server) stats(args []string) string {
+	group := strings.Join(args, " ")
 	s.store.Lock()
 	defer s.store.Unlock()
 	limit := s.store.limit
@@ -21,7 +47,9 @@ func (s *server) stats(group string) string {
 	case group == "":
 		figures = s.generalFigures()
 	case group == "prefixes" || group == "detail dump" || strings.HasPrefix(group, "prefixlist operation "):
-		return s.store.describePrefixes(strings.Fields(group))
+		return s.store.describePrefixes(args)
+	case len(args) == 4 && args[0] == "cachedump" && args[3] == "backward":
+		return s.store.dumpColdest(args[1], args[2])
 	case group == "items":
 		figures = []any{"items:0:number", s.store.items, "items:0:sticky", s.store.items - s.store.order.Len()}
 	case group == "settings":
@@ -37,7 +65,11 @@ func (s *server) stats(group string) string {
 	default:
 		return "ERROR no matching stat"
 	}
-	return lines("STAT %v %v\r\n", figures)
+	var reply strings.Builder
+	for pair := range slices.Chunk(figures, 2) {
+		fmt.Fprintf(&reply, "STAT %v %v\r\n", pair...)
+	}
+	return reply.String() + "END"
 }
 
 func (s *server) config(name, value string) string {
@@ -49,7 +81,7 @@ func (s *server) config(name, value string) string {
 	case name == "memlimit" && err == nil:
 		s.store.Lock()
 		defer s.store.Unlock()
-		return either(s.store.resize(number<<20), "END", "CLIENT_ERROR bad value")
+		return either(s.store.resize(number<<20), "END", badValue)
 	case name == "maxconns" && err == nil:
 		return s.setMaxConnections(number)
 	}
@@ -82,8 +114,6 @@ func (s *server) shutdown(args []string) string {
 
 func (s *server) executeClusterCommand(command string) string {
 	switch {
-	case command == "ready":
-		return either(s.membership.paused(), "NOT_READY", "READY")
 	case command == "zkensemble rejoin":
 		return either(s.membership.rejoin() == nil, "Successfully rejoined", "ERROR failed to rejoin ensemble")
 	case strings.HasPrefix(command, "zkensemble set "):

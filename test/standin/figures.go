@@ -52,14 +52,6 @@ func (s *server) generalFigures() []any {
 	return figures
 }
 
-func prefixOf(key string) string {
-	prefix, _, has := strings.Cut(key, ":")
-	return either(has, prefix, "<null>")
-}
-
-// isReserved reports whether the server takes a key for one of its own, which no scan or scrub sees.
-func isReserved(key string) bool { return prefixOf(key) == "arcus" }
-
 func (s *store) prefixSizes() (items, bytes map[string]int) {
 	items, bytes = map[string]int{}, map[string]int{}
 	for i := range s.buckets {

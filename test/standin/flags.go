@@ -101,11 +101,15 @@ func (s *settings) set(letter byte, value string) {
 	case 'e':
 		s.readEngineOptions(value)
 	case 'E', 'X':
-		if _, err := os.Stat(value); err != nil {
-			exit(1, "failed to open library %s", value)
-		}
-		s.canScrub = s.canScrub || strings.HasSuffix(value, "ascii_scrub.so")
+		s.load(value)
 	}
+}
+
+func (s *settings) load(library string) {
+	if _, err := os.Stat(library); err != nil {
+		exit(1, "failed to open library %s", library)
+	}
+	s.canScrub = s.canScrub || strings.HasSuffix(library, "ascii_scrub.so")
 }
 
 func (s *settings) readEngineOptions(options string) {

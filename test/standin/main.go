@@ -1,5 +1,5 @@
-// Command standin takes the place of arcus-memcached where that is not installed. It is as strict as the
-// real server in all that the operator depends on; test/conformance holds it to that.
+// Command standin takes the place of arcus-memcached 1.15.0 where that is not installed. It is as strict as the
+// real server in all that the operator and the agent depend on; test/conformance holds it to that.
 package main
 
 import (
@@ -48,7 +48,7 @@ type server struct {
 func main() {
 	log.SetFlags(0)
 	s := &server{settings: parseFlags(os.Args[1:]), stop: make(chan time.Duration, 1)}
-	s.store = &store{limit: s.memlimit, counts: newCounts(), uses: map[string]prefixUse{}}
+	s.store = &store{limit: s.memlimit, counts: newCounts(), uses: map[string]prefixUse{}, flushes: map[string]int64{}}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 

@@ -2,41 +2,43 @@ package main
 
 import (
 	"bufio"
+	"errors"
+	"fmt"
 	"io"
 	"net"
-	"strconv"
 	"strings"
 )
 
 const (
-	unknownCommand = "ERROR no matching command"
-	badFormat      = "CLIENT_ERROR bad command line format"
-	notFound       = "NOT_FOUND"
-	typeMismatch   = "TYPE_MISMATCH"
+	crlf           = "\r\n"
+	longestLine    = 24 << 10
+	maxPipeReplies = 500
 )
+
+// client is one connection. It frames requests and decides which replies are sent, and when.
+type client struct {
+	*server
+	in  *bufio.Reader
+	out *bufio.Writer
+	// An open pipe collects replies. A failed one has sent them, and skips its remaining commands.
+	pipeOpen, pipeFailed bool
+	pipeReplies          []string
+}
 
 func (s *server) serve(conn net.Conn) {
 	defer s.dismiss(conn)
 	if !s.admit(conn) {
 		return
 	}
-	out := bufio.NewWriter(conn)
-	defer out.Flush()
-	in := bufio.NewReader(flushingReader{conn, out})
+	c := &client{server: s, out: bufio.NewWriter(conn)}
+	c.in = bufio.NewReader(flushingReader{conn, c.out})
+	defer c.out.Flush()
 	for {
-		line, err := in.ReadString('\n')
-		words := strings.Fields(line)
-		if err != nil || len(words) == 1 && words[0] == "quit" {
-			return
-		}
+		line, err := readLine(c.in)
+		words := wordsOf(line)
 		s.bytesRead.Add(int64(len(line)))
-		silent := len(words) > 2 && words[len(words)-1] == "noreply"
-		if silent {
-			words = words[:len(words)-1]
-		}
-		if reply := s.execute(words, in); !silent {
-			written, _ := out.WriteString(reply + "\r\n")
-			s.bytesWritten.Add(int64(written))
+		if err != nil || len(words) == 1 && words[0] == "quit" || c.handle(s.parse(words)) != nil {
+			return
 		}
 	}
 }
@@ -54,80 +56,107 @@ func (r flushingReader) Read(p []byte) (int, error) {
 	return r.in.Read(p)
 }
 
-func (s *server) execute(words []string, in io.Reader) string {
-	if len(words) == 0 {
-		return unknownCommand
+// readLine lets only "get" and "gets" be of any length.
+func readLine(in *bufio.Reader) (string, error) {
+	var line strings.Builder
+	for {
+		part, err := in.ReadSlice('\n')
+		line.Write(part)
+		start := strings.TrimLeft(line.String(), " ")
+		endless := line.Len() > longestLine && !strings.HasPrefix(start, "get ") && !strings.HasPrefix(start, "gets ")
+		if endless || !errors.Is(err, bufio.ErrBufferFull) {
+			return line.String(), err
+		}
 	}
-	data, refusal := s.readData(words, in)
-	if refusal != "" {
-		return refusal
-	}
-	if s.replica != nil && isWrite(words) {
-		return s.replica.write(words, data)
-	}
-	return s.dispatch(words, data)
 }
 
-func (s *server) dispatch(words []string, data []byte) string {
-	if reply := s.executeOnItems(words[0], words[1:], data); reply != "" {
-		return reply
+// wordsOf splits at spaces alone. The CR of an otherwise empty line is a word.
+func wordsOf(line string) []string {
+	if line = strings.TrimSuffix(line, "\n"); len(line) > 1 {
+		line = strings.TrimSuffix(line, "\r")
 	}
-	switch command, args := words[0], words[1:]; {
-	case command == "flush_all":
-		s.store.sweep(func(string) bool { return true })
-		return "OK"
-	case command == "flush_prefix" && len(args) == 1:
-		var found bool
-		s.store.sweep(func(key string) bool {
-			found = found || prefixOf(key) == args[0]
-			return prefixOf(key) == args[0]
-		})
-		return either(found, "OK", notFound)
-	case command == "version":
-		return "VERSION " + version
-	case command == "stats":
-		return s.stats(strings.Join(args, " "))
-	case command == "config" && len(args) == 2:
-		return s.config(args[0], args[1])
-	case command == "shutdown" && len(args) <= 1:
-		return s.shutdown(args)
-	case s.replica != nil && command == "scrub":
-		return s.replica.scrub()
-	case s.replica != nil && strings.Join(words, " ") == "replication switchover":
-		return s.replica.switchOver()
-	case s.membership != nil:
-		return s.executeClusterCommand(strings.Join(words, " "))
-	}
-	return unknownCommand
+	return strings.FieldsFunc(line, func(r rune) bool { return r == ' ' })
 }
 
-// readData reads the data that follows a command's line, if it has any.
-func (s *server) readData(words []string, in io.Reader) (data []byte, refusal string) {
-	limit, tooLarge := maxElementSize, "CLIENT_ERROR too large value"
+func (c *client) handle(r *request) error {
+	c.pipeOpen = c.pipeOpen || r.ending == "pipe" && !c.pipeFailed
+	silent := r.ending != ""
 	switch {
-	case len(words) == 5 && (words[0] == "set" || words[0] == "append"):
-		limit, tooLarge = s.maxItemSize-len(words[1])-itemOverhead, "CLIENT_ERROR object too large for cache"
-	case len(words) < 4 || words[1] != "insert" || kinds[words[0]].name == "":
-		return nil, ""
+	case r.refusal != "":
+		// The data of a refused line is read as commands, unless only its list of names was at fault and the client is told.
+		if told := c.reply(r.refusal, silent); told && r.refusal == badValue {
+			return c.skip(r.size)
+		}
+		return nil
+	case c.pipeFailed && r.traits&pipes != 0:
+		c.pipeFailed = silent
+		if r.name == "mop delete" {
+			// The real server forgets the CRLF here.
+			return c.skip(r.size - len(crlf))
+		}
+		return c.skip(r.size)
+	case r.dataRefused:
+		c.reply(c.execute(r), silent)
+		return c.skip(r.size)
 	}
-	size, err := strconv.Atoi(words[len(words)-1])
-	if err != nil || size < 0 {
-		return nil, badFormat
+	whole, err := r.readData(c.in)
+	switch {
+	case err != nil:
+	case whole:
+		c.reply(c.execute(r), silent)
+	default:
+		c.reply(badChunk, silent)
 	}
-	if size > limit {
-		_, _ = io.CopyN(io.Discard, in, int64(size)+2)
-		return nil, tooLarge
-	}
-	data = make([]byte, size+2)
-	if _, err := io.ReadFull(in, data); err != nil || string(data[size:]) != "\r\n" {
-		return nil, "CLIENT_ERROR bad data chunk"
-	}
-	return data[:size], ""
+	return err
 }
 
-func either(condition bool, yes, no string) string {
-	if condition {
-		return yes
+func (c *client) skip(bytes int) error {
+	_, err := c.in.Discard(max(bytes, 0))
+	return err
+}
+
+func (s *server) execute(r *request) string {
+	if s.replica != nil && r.traits&writes != 0 {
+		return s.replica.write(r)
 	}
-	return no
+	return r.perform()
+}
+
+// reply reports whether it sent anything.
+func (c *client) reply(text string, silent bool) bool {
+	// Values and listings go past a pipe, and leave it as it is.
+	isListing := text == "END" || strings.Contains(text, crlf) && !strings.HasPrefix(text, "ATTR ")
+	switch {
+	case isListing:
+	case c.pipeOpen:
+		return c.collect(text, silent)
+	default:
+		if c.pipeFailed = false; silent {
+			return false
+		}
+	}
+	c.send(text)
+	return true
+}
+
+func (c *client) collect(text string, more bool) bool {
+	c.pipeReplies = append(c.pipeReplies, text)
+	last := "END"
+	switch {
+	case strings.HasPrefix(text, "CLIENT_ERROR") || strings.HasPrefix(text, "SERVER_ERROR") || strings.HasPrefix(text, "ERROR"):
+		last = "PIPE_ERROR bad error"
+	case more && len(c.pipeReplies) == maxPipeReplies:
+		last = "PIPE_ERROR command overflow"
+	case more:
+		return false
+	}
+	c.send(fmt.Sprintf("RESPONSE %d\r\n%s\r\n%s", len(c.pipeReplies), strings.Join(c.pipeReplies, crlf), last))
+	c.pipeOpen, c.pipeFailed, c.pipeReplies = false, more, nil
+	return true
+}
+
+func (c *client) send(text string) {
+	_, _ = c.out.WriteString(text)
+	_, _ = c.out.WriteString(crlf)
+	c.bytesWritten.Add(int64(len(text) + len(crlf)))
 }

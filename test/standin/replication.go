@@ -12,15 +12,8 @@ import (
 
 const slavePatience = 10 * time.Second
 
-func isWrite(words []string) bool {
-	if kinds[words[0]].name != "" {
-		return len(words) > 1 && words[1] != "get" && words[1] != "gbp"
-	}
-	return slices.Contains([]string{"set", "append", "incr", "delete", "setattr", "touch", "flush_all", "scrub"}, words[0])
-}
-
 // write answers once every slave has done the same.
-func (r *replica) write(words []string, data []byte) string {
+func (r *replica) write(command *request) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.role != "M" {
@@ -29,22 +22,22 @@ func (r *replica) write(words []string, data []byte) string {
 		}
 		return "REPL_SLAVE"
 	}
-	reply := r.apply(words, data)
+	reply := r.apply(command)
 	r.slaves = slices.DeleteFunc(r.slaves, func(slave net.Conn) bool { return !send(slave, r.journal[len(r.journal)-1]) })
 	return reply
 }
 
 // apply keeps every write, which is how a new slave gets the data.
-func (r *replica) apply(words []string, data []byte) string {
-	request := strings.Join(words, " ") + "\r\n"
-	if data != nil {
-		request += string(data) + "\r\n"
+func (r *replica) apply(command *request) string {
+	text := strings.Join(command.words, " ") + crlf
+	if command.size > 0 && !command.dataRefused {
+		text += command.data + crlf
 	}
-	if words[0] == "flush_all" {
+	if slices.Equal(command.words, []string{"flush_all"}) {
 		r.journal = nil
 	}
-	r.journal = append(r.journal, request)
-	return r.server.dispatch(words, data)
+	r.journal = append(r.journal, text)
+	return command.perform()
 }
 
 // send ends the requests with an empty line, which the slave answers with one byte.
@@ -102,10 +95,9 @@ func (r *replica) copyMaster(address string) (err error) {
 
 func (r *replica) copyNext(master net.Conn, in *bufio.Reader) (linked bool) {
 	line, err := in.ReadString('\n')
-	words := strings.Fields(line)
-	var data []byte
-	if len(words) > 0 {
-		data, _ = r.server.readData(words, in)
+	command := r.server.parse(wordsOf(line))
+	if err == nil && !command.dataRefused {
+		_, err = command.readData(in)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -113,10 +105,10 @@ func (r *replica) copyNext(master net.Conn, in *bufio.Reader) (linked bool) {
 	case r.master != master:
 	case err != nil:
 		r.dropLinks()
-	case len(words) == 0:
+	case line == crlf:
 		_, _ = master.Write([]byte{0})
 	default:
-		r.apply(words, data)
+		r.apply(command)
 	}
 	return r.master == master
 }

@@ -20,10 +20,11 @@ const (
 var started = time.Now()
 
 type item struct {
-	key, flags string
+	key   string
+	flags int
 	// expires is a Unix time, never or sticky.
 	expires int64
-	value   []byte
+	value   string
 	cas     uint64
 	// collection is nil for a key-value item.
 	*collection
@@ -43,8 +44,6 @@ func expiryOf(exptime int64) int64 {
 	return time.Now().Unix() + exptime
 }
 
-func (i *item) expired() bool { return i.expires > 0 && i.expires <= time.Now().Unix() }
-
 func (i *item) secondsLeft() int64 {
 	if i.expires <= 0 {
 		return i.expires
@@ -63,6 +62,8 @@ type store struct {
 	taken            int
 	items, evictions int
 	lastCAS          uint64
+	// flushes holds the Unix time of each prefix's last delayed flush.
+	flushes map[string]int64
 	// counts holds the figures that count commands and their results, and uses those of each prefix.
 	counts map[string]int
 	uses   map[string]prefixUse
@@ -76,11 +77,15 @@ func (s *store) bucketOf(key string) map[string]*item {
 	return *bucket
 }
 
+func (s *store) isDead(it *item) bool {
+	return it.expires > 0 && it.expires <= time.Now().Unix() || s.isFlushed(it)
+}
+
 func (s *store) get(key string) *item {
 	it := s.bucketOf(key)[key]
 	switch {
 	case it == nil:
-	case it.expired():
+	case s.isDead(it):
 		s.delete(key)
 		return nil
 	case it.place != nil && (time.Since(it.moved) > bumpInterval || time.Since(started) < bumpInterval):
@@ -103,6 +108,10 @@ func (s *store) set(it *item) {
 
 // grow evicts from 95% on, as the real server does.
 func (s *store) grow(it *item, bytes int) {
+	if s.bucketOf(it.key)[it.key] != it {
+		// An earlier step of the same command has evicted it.
+		return
+	}
 	it.size += bytes
 	for s.used += bytes; s.used > s.limit/100*95 && s.order.Len() > 0; s.evictions++ {
 		s.taken = s.limit
@@ -128,7 +137,7 @@ func (s *store) delete(key string) bool {
 	s.used -= it.size
 	s.items--
 	delete(bucket, key)
-	return !it.expired()
+	return !s.isDead(it)
 }
 
 // sweep takes the lock itself.

@@ -75,7 +75,8 @@ func (g *Generator) set() command {
 		return write("sop create", g.key(setKind), g.shape("error"))
 	case g.oneIn(4):
 		return read("sop get", g.key(setKind), pick(g, 0, 0, 0, 0, 1000, 1001), g.removal())
-	case g.oneIn(4):
+	}
+	if g.oneIn(4) {
 		return g.setLookup()
 	}
 	return g.setWrite()

@@ -42,11 +42,11 @@ func (g *Generator) bkeys(hex bool) string {
 }
 
 func (g *Generator) hexBytes(count int) string {
-	text := "0x"
-	for range count {
-		text += pick(g, "00", "01", "03", "f0")
+	bytes := make([]byte, count)
+	for i := range bytes {
+		bytes[i] = pick[byte](g, 0, 1, 3, 0xf0)
 	}
-	return text
+	return fmt.Sprintf("%#x", bytes)
 }
 
 func (g *Generator) eflag() string { return g.hexBytes(pick(g, 1, 2, 2, 3, 31)) }

@@ -25,10 +25,10 @@ func (g *Generator) shortKey(kind string) string {
 }
 
 func (g *Generator) key(kind string) string {
-	switch {
-	case g.oneIn(300):
+	if g.oneIn(300) {
 		return "a:" + strings.Repeat(kind, pick(g, 250, 251, 4000, longestKey)-2)
-	case g.oneIn(300):
+	}
+	if g.oneIn(300) {
 		return pick(g, "bad!:", "-bad:", ":", "키") + kind
 	}
 	return g.shortKey(kind)
