@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
+
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
 var snapshotKinds = map[string][]string{
@@ -31,6 +33,7 @@ func (n *Namespace) Snapshot(t require.TestingT) string {
 			for _, object := range list.Items {
 				object.SetManagedFields(nil)
 				unstructured.RemoveNestedField(object.Object, "spec", "clusterIPs")
+				unstructured.RemoveNestedField(object.Object, "data", resources.MirrorKeyField)
 				if version != "jam2in.com/v1" {
 					delete(object.Object, "status")
 				}
