@@ -146,7 +146,8 @@ func (r *request) counted(value string, delta uint64) string {
 
 func deleteItem(r *request) {
 	if r.take("0"); len(r.args) > 0 {
-		r.refuse(badFormat + ".  Usage: delete <key> [noreply]")
+		// This comes before a fault of the key.
+		r.refusal = badFormat + ".  Usage: delete <key> [noreply]"
 	}
 	r.run = func() string { return either(r.store.delete(r.key), "DELETED", notFound) }
 }
