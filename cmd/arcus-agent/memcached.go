@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -18,7 +19,7 @@ import (
 )
 
 func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
-	config := cachenode.Config{IPs: os.Getenv(agentapi.PodIPsVariable), Output: os.Stdout}
+	config := cachenode.Config{IPs: os.Getenv(agentapi.PodIPsVariable), MirrorKeyFile: os.Getenv(agentapi.MirrorKeyFileVariable), Output: os.Stdout}
 	flags := flag.NewFlagSet("arcus-agent memcached", flag.ExitOnError)
 	ensembleFlag(flags, &config.Ensemble)
 	flags.StringVar(&config.ServiceCode, "service-code", "", "service code that the node is mapped to")
@@ -27,7 +28,9 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 	flags.StringVar(&config.TuningFile, "tuning-file", "", "JSON file with memlimit and connections")
 	flags.DurationVar(&config.Patience, "patience", 15*time.Second, "how long a server may hang before it is restarted")
 	flags.DurationVar(&config.SyncTime, "replication-sync", 0, "how long a slave needs to copy its master; 0 if there is no replication")
-	flags.StringVar(&config.ScratchDir, "scratch-dir", os.TempDir(), "folder for the ledgers of a hand-over")
+	flags.IntVar(&config.MirrorPort, "mirror-port", arcus.ReplicationPort, "port on which the agents of a replicated cache reach each other")
+	flags.StringVar(&config.Bind, "bind", "", "the only IP address on which an agent that replicates listens")
+	flags.StringVar(&config.ScratchDir, "scratch-dir", os.TempDir(), "folder for the ledgers of a hand-over, and the socket of a replicated server")
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -43,7 +46,7 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 	}
 
 	report := agent.NewReport(log)
-	server := &exporter.Cache{Address: net.JoinHostPort("127.0.0.1", strconv.Itoa(config.Port)), Dialer: &config.Dialer}
+	server := &exporter.Cache{Address: net.JoinHostPort(cmp.Or(config.Bind, "127.0.0.1"), strconv.Itoa(config.Port)), Dialer: &config.Dialer}
 	handler := agent.Handler(report, server.Scrape)
 	handler.HandleFunc("GET "+agentapi.FiguresPath, server.ServeFigures)
 	if err := serve(ctx, *listen, handler, log); err != nil {

@@ -29,7 +29,7 @@ func Handler(report *Report, scrapeServer func(*http.Request) prometheus.Collect
 	})
 	mux.HandleFunc("GET "+agentapi.MetricsPath, func(w http.ResponseWriter, request *http.Request) {
 		registry := prometheus.NewRegistry()
-		registry.MustRegister(statusMetrics(report.Status()), scrapeServer(request))
+		registry.MustRegister(append(report.collectors(), scrapeServer(request))...)
 		promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}).ServeHTTP(w, request)
 	})
 	return mux

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
 
@@ -16,6 +18,7 @@ type Report struct {
 
 	mu     sync.Mutex
 	status agentapi.Status
+	more   []prometheus.Collector
 }
 
 // NewReport returns the report of a server that has yet to start. It logs each change.
@@ -38,6 +41,19 @@ func (r *Report) Update(change func(*agentapi.Status)) {
 	if change(&r.status); !reflect.DeepEqual(r.status, before) {
 		r.log.Info("Status changed", "status", r.status)
 	}
+}
+
+// AddMetrics has a collector's metrics served beside those of the status.
+func (r *Report) AddMetrics(collector prometheus.Collector) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.more = append(r.more, collector)
+}
+
+func (r *Report) collectors() []prometheus.Collector {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return append([]prometheus.Collector{statusMetrics(r.status)}, r.more...)
 }
 
 // Enter moves to a phase. Being listed clears what stood in the way.

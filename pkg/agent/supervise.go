@@ -36,6 +36,8 @@ const (
 	FalseStart
 	// Reconfigured means that the agent stopped it in order to start it differently.
 	Reconfigured
+	// DiedAtWork is Died for a server that had become a full member of its group, which lacks a copy until it is back.
+	DiedAtWork
 )
 
 // Until returns a context that ends with ctx, or when the server does.
@@ -92,7 +94,7 @@ func Supervise(ctx context.Context, server Server, report *Report) error {
 			s.Phase, s.Crash = agentapi.Starting, exit.Error()
 			s.Restarts++
 		})
-		if time.Since(started) > stableLifetime {
+		if time.Since(started) > stableLifetime || ending == DiedAtWork {
 			delay = 0
 		}
 		if Pause(ctx, delay) != nil {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
 	"github.com/arcus-operator/arcus-operator/pkg/process"
@@ -55,6 +56,13 @@ type Config struct {
 	Patience time.Duration
 	// SyncTime is how long a slave needs to copy its master. It is 0 unless the node is in a replication group.
 	SyncTime time.Duration
+
+	// MirrorKeyFile holds the secret of a cache that agents replicate. It is read for each connection between two of them.
+	MirrorKeyFile string
+	// MirrorPort is where those agents listen for each other. The default is arcus.ReplicationPort.
+	MirrorPort int
+	// Bind, unless it is "", is the only IP address on which such an agent listens, and from which it dials the others.
+	Bind string
 }
 
 // node is driven by one goroutine. Others sweep, and use only what does not change or is safe to share.
@@ -97,8 +105,11 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 	}
 	n := &node{Config: config, log: log, report: report, ip: ip, ringChanged: make(chan struct{}, 1), purgesChanged: make(chan struct{}, 1)}
 	n.logbook, n.notices = &logbook{changed: func() { signal(n.purgesChanged) }}, make(notices, maxNotices)
-	if n.replicated() && n.refuseOpenSource(ctx) {
-		return nil
+	if n.replicated() {
+		if version := arcus.OpenSourceVersion(ctx, n.Command[0]); version != "" {
+			return n.runMirrored(ctx, version)
+		}
+		report.Update(func(s *agentapi.Status) { s.ReplicatedBy = agentapi.ByServer })
 	}
 
 	// Leaving needs ZooKeeper after ctx has ended.

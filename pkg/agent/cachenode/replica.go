@@ -46,17 +46,6 @@ func (n *node) readGroup(ctx context.Context) (g group, err error) {
 	return g, err
 }
 
-// refuseOpenSource waits for the pod's end if the server cannot replicate. It would exit at each start, and blame ZooKeeper.
-func (n *node) refuseOpenSource(ctx context.Context) (refused bool) {
-	version := arcus.OpenSourceVersion(ctx, n.Command[0])
-	if version == "" {
-		return false
-	}
-	n.report.Update(func(s *agentapi.Status) { s.OpenSourceVersion = version })
-	<-ctx.Done()
-	return true
-}
-
 // prepareToReplicate keeps an empty server from standing for master against a slave that has the data.
 func (n *node) prepareToReplicate(ctx context.Context, since time.Time) error {
 	service, err := n.unwatched()

@@ -4,6 +4,8 @@ package cachenode_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -20,11 +22,12 @@ const (
 )
 
 func TestReplica(t *testing.T) {
-	zk, enterprise, openSource := rig.StartZooKeeper(t), rig.EnterpriseCommand(t), rig.ArcusCommand(t)
+	zk, enterprise := rig.StartZooKeeper(t), rig.EnterpriseCommand(t)
 	for name, run := range map[string]func(*scene){
 		"keeps its role until a slave has synced": waitsForSyncBeforeLeaving,
 		"does not stand against a slave":          yieldsToSlave,
-		"names an open-source server":             func(s *scene) { s.command = openSource; namesOpenSource(s) },
+		"names a server that is too old":          namesOldServer,
+		"founds no group beside Enterprise":       staysOutOfEnterpriseGroup,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -35,7 +38,10 @@ func TestReplica(t *testing.T) {
 
 func (s *scene) startReplica(syncTime time.Duration) *node {
 	n := s.newNode()
-	n.config.SyncTime = syncTime
+	scratch, err := os.MkdirTemp("", "arcus") // The path of a socket has no room for the test's name.
+	require.NoError(s, err)
+	s.Cleanup(func() { _ = os.RemoveAll(scratch) })
+	n.config.SyncTime, n.config.ScratchDir, n.config.Bind, n.config.MirrorPort = syncTime, scratch, "127.0.0.1", rig.Port(s)
 	s.znodes.Add(s, replicatedList, groupZnode, fmt.Sprintf("/arcus_repl/cache_server_mapping/%s/code^g0^localhost:%d", n.name(), rig.Port(s)))
 	return n.start()
 }
@@ -71,9 +77,21 @@ func yieldsToSlave(s *scene) {
 	n.awaitState(agentapi.Joined, agentapi.Master)
 }
 
-func namesOpenSource(s *scene) {
+func namesOldServer(s *scene) {
+	s.command = []string{filepath.Join(s.TempDir(), "memcached")}
+	require.NoError(s, os.WriteFile(s.command[0], []byte("#!/bin/sh\necho arcus-memcached 1.11.7\n"), 0o700))
 	n := s.startReplica(time.Hour)
-	rig.Await(s, func(c *assert.CollectT) { assert.Regexp(c, `^1\.\d+\.\d+`, n.report.Status().OpenSourceVersion) })
+	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, "1.11.7", n.report.Status().OpenSourceVersion) })
 	n.stop()
 	require.NoError(s, n.wait())
+}
+
+func staysOutOfEnterpriseGroup(s *scene) {
+	master := s.startReplica(time.Second).awaitState(agentapi.Joined, agentapi.Master)
+	assert.Equal(s, agentapi.ByServer, master.report.Status().ReplicatedBy)
+	s.command = rig.ArcusCommand(s)
+	n := s.startReplica(time.Second)
+	n.awaitObstacle("runs on ARCUS Enterprise")
+	assert.Equal(s, agentapi.ByAgent, n.report.Status().ReplicatedBy)
+	assert.Equal(s, []string{"g0^M^" + master.entry()}, s.znodes.List(s, replicatedList))
 }

@@ -155,7 +155,7 @@ func (r *run) inspect(ctx context.Context) (paused bool, err error) {
 	if err := r.connect(ctx); err != nil {
 		return false, err
 	}
-	if err := r.retune(ctx); err != nil {
+	if err := r.retune(ctx, r.conn, 0); err != nil {
 		return false, err
 	}
 	if !r.replicated() {

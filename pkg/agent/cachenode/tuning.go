@@ -23,17 +23,18 @@ func (n *node) wantedTuning() (agentapi.Tuning, error) {
 	return tuning, nil
 }
 
-// retune brings the running server to the wanted tuning, also after a client has changed it.
-func (r *run) retune(ctx context.Context) error {
-	settings, err := r.conn.Settings(ctx)
+// retune brings the running server to the wanted tuning, also after a client has changed it. The server gets spare
+// connections on top.
+func (n *node) retune(ctx context.Context, conn *arcus.Conn, spare int32) error {
+	settings, err := conn.Settings(ctx)
 	if err != nil {
 		return err
 	}
 	actual := agentapi.Tuning{
-		Memlimit:    int32(settings.Int("maxbytes") >> 20), //nolint:gosec // It was set from an int32.
-		Connections: int32(settings.Int("maxconns")),       //nolint:gosec // The same.
+		Memlimit:    int32(settings.Int("maxbytes") >> 20),   //nolint:gosec // It was set from an int32.
+		Connections: int32(settings.Int("maxconns")) - spare, //nolint:gosec // The same.
 	}
-	wanted, err := r.wantedTuning()
+	wanted, err := n.wantedTuning()
 	if err != nil {
 		wanted = actual // A damaged file is no reason to disturb a running server.
 	}
@@ -44,8 +45,8 @@ func (r *run) retune(ctx context.Context) error {
 		wanted int32
 		set    func(context.Context, int32) error
 	}{
-		{&actual.Memlimit, wanted.Memlimit, r.conn.SetMemlimit},
-		{&actual.Connections, wanted.Connections, r.conn.SetMaxConnections},
+		{&actual.Memlimit, wanted.Memlimit, conn.SetMemlimit},
+		{&actual.Connections, wanted.Connections, func(ctx context.Context, limit int32) error { return conn.SetMaxConnections(ctx, limit+spare) }},
 	} {
 		if *setting.actual == setting.wanted {
 			continue
@@ -60,6 +61,6 @@ func (r *run) retune(ctx context.Context) error {
 		}
 		*setting.actual = setting.wanted
 	}
-	r.report.Update(func(s *agentapi.Status) { s.Tuning, s.Refused = actual, refused })
+	n.report.Update(func(s *agentapi.Status) { s.Tuning, s.Refused = actual, refused })
 	return nil
 }

@@ -35,6 +35,8 @@ type Stored struct {
 	Version int32
 	// Entries are the group's in the ring, sorted.
 	Entries []string
+	// Groups are all that have an entry, sorted.
+	Groups []string
 }
 
 func (g Group) recordPath() string {
@@ -52,6 +54,11 @@ func (g Group) Read(ctx context.Context) (Stored, error) {
 		return stored, err
 	}
 	ring, err := g.Session.Children(ctx, g.ringPath())
+	for _, entry := range ring {
+		name, _, _ := strings.Cut(entry, "^")
+		stored.Groups = append(stored.Groups, name)
+	}
+	stored.Groups = slices.Compact(slices.Sorted(slices.Values(stored.Groups)))
 	stored.Entries = slices.DeleteFunc(ring, func(entry string) bool { return !strings.HasPrefix(entry, g.Name+"^") })
 	return stored, err
 }
@@ -86,12 +93,23 @@ func (g Group) Dissolve(ctx context.Context, from Stored) error {
 // Vacate keeps a group whose members are all gone on the ring, but points clients at a closed port of their own machine:
 // another cache's pod may be given a member's address. It fails if the group has changed since from.
 func (g Group) Vacate(ctx context.Context, from Stored) error {
-	number, _ := strconv.Atoi(strings.TrimPrefix(g.Name, "g")) // Clients tell nodes apart by their addresses.
-	transaction := g.relist(from.Entries, []string{fmt.Sprintf("%s^M^127.1.%d.%d:1-%s", g.Name, number/250, number%250+1, vacantHost)})
+	transaction := g.relist(from.Entries, g.vacancy())
 	if from.Version != Absent {
 		transaction.Check(g.recordPath(), from.Version)
 	}
 	return transaction.Commit(ctx)
+}
+
+// Disband is Vacate by the last member, which also drops the record: its successor has no lease to wait for.
+func (g Group) Disband(ctx context.Context, from Stored) error {
+	transaction := g.relist(from.Entries, g.vacancy())
+	transaction.Delete(g.recordPath(), from.Version)
+	return transaction.Commit(ctx)
+}
+
+func (g Group) vacancy() []string {
+	number, _ := strconv.Atoi(strings.TrimPrefix(g.Name, "g")) // Clients tell nodes apart by their addresses.
+	return []string{fmt.Sprintf("%s^M^127.1.%d.%d:1-%s", g.Name, number/250, number%250+1, vacantHost)}
 }
 
 // IsVacancy reports whether an entry is one that Vacate has made.

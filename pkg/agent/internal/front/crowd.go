@@ -1,0 +1,110 @@
+package front
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"slices"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
+)
+
+const (
+	// As on the server, loopback may exceed the limit on connections by so many.
+	adminConnections = 10
+
+	// Above the budget clients get one small request at a time, and those that hoard are cut off. Above the ceiling
+	// whoever holds most is.
+	baseBudget, budgetPerClient = 12 << 20, 8 << 10
+	ceilingOverBudget           = 20 << 20
+	hoardingTime                = time.Second
+
+	// A client is hung up on when a request has waited this long for a lease or a slave, or when it ignores our hanging up.
+	holdTimeout = 5 * time.Second
+)
+
+// crowd is all clients.
+type crowd struct {
+	clients map[*client]struct{}
+	// stirred have something to do at the end of the round, and held wait for the group.
+	stirred, held []*client
+	// users counts the clients that have asked for items.
+	users              int
+	accepted, rejected int
+	// buffered is the memory of all.
+	buffered int
+	spares   []*call
+	// spareBytes is that of the spares' buffers.
+	spareBytes int
+}
+
+// Serve takes over a client's connection.
+func (f *Front) Serve(conn *net.TCPConn) error {
+	from, _ := conn.RemoteAddr().(*net.TCPAddr)
+	local := from != nil && from.IP.IsLoopback()
+	return f.adopt(conn, func(fd int) {
+		limit := f.config.MaxConnections
+		if local {
+			limit += adminConnections
+		}
+		if len(f.clients) >= limit {
+			f.rejected++
+			poll.Discard(fd)
+			return
+		}
+		c := &client{front: f, local: local, moved: f.now}
+		if socket, err := f.poller.Adopt(fd, c); err == nil {
+			c.Socket, f.clients[c] = socket, struct{}{}
+			f.accepted++
+		} else {
+			f.rejected++
+		}
+	})
+}
+
+func (f *Front) budget() int { return baseBudget + budgetPerClient*len(f.clients) }
+
+func (f *Front) pressed() bool { return f.buffered > f.budget() }
+
+func (f *Front) settleClients() {
+	for i := 0; i < len(f.stirred); i++ { //nolint:intrange // It may grow.
+		f.stirred[i].settle()
+	}
+	clear(f.stirred)
+	f.stirred = f.stirred[:0]
+	f.enforceCeiling()
+}
+
+func (f *Front) enforceCeiling() {
+	if f.buffered > f.budget()+ceilingOverBudget {
+		f.shed(f.budget()+ceilingOverBudget*3/4, func(*client) bool { return true })
+	}
+}
+
+// shed cuts off the largest of some clients until the rest take no more than the target.
+func (f *Front) shed(target int, among func(*client) bool) {
+	largestFirst := func(a, b *client) int { return cmp.Compare(b.memory, a.memory) }
+	for _, c := range slices.SortedFunc(maps.Keys(f.clients), largestFirst) {
+		if f.buffered > target && among(c) {
+			f.config.Metrics.clientsDropped.Inc()
+			c.close()
+		}
+	}
+}
+
+// wakeHeld has the clients that wait for the group try again.
+func (f *Front) wakeHeld() {
+	for _, c := range f.held {
+		c.isHeld = false
+		c.stir()
+	}
+	clear(f.held)
+	f.held = f.held[:0]
+}
+
+func (f *Front) tendClients() {
+	if f.pressed() {
+		f.shed(f.budget()*3/4, (*client).hoards)
+	}
+}

@@ -1,0 +1,244 @@
+package front
+
+import (
+	"bytes"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
+)
+
+const (
+	// More data than this is streamed over a private connection. No element of a collection is as large.
+	maxSharedData = 33 << 10
+	// No request is started while the server has this much to read, and no write while a follower has.
+	congestedBacklog = 4 << 20
+)
+
+// What a step of advance returns if it has consumed nothing.
+const (
+	needsInput = 0
+	mustWait   = -1
+)
+
+// advance starts the requests in the client's input, as far as it may.
+func (c *client) advance() {
+	for c.blocked = false; len(c.In) > 0 && !c.Closed(); {
+		size := c.next()
+		if c.blocked = size == mustWait && !c.Closed(); size <= 0 || c.Closed() {
+			return
+		}
+		if c.In = c.In[size:]; !c.hungUp {
+			c.heldSince = 0
+		}
+	}
+	if c.exhausted && c.private.wantsData() {
+		c.close()
+	}
+}
+
+// next returns how much of the input it has dealt with.
+func (c *client) next() int {
+	switch {
+	case c.ending:
+		return len(c.In)
+	case c.skip > 0:
+		size := min(c.skip, len(c.In))
+		c.skip -= size
+		return size
+	case c.private.wantsData():
+		return c.private.forward(c.In)
+	case !c.greeted && wire.IsBinary(c.In):
+		return c.refuseBinary()
+	case !c.hasRoom():
+		return mustWait
+	}
+	line, size, err := wire.CutLine(c.In)
+	if c.greeted, c.ending = true, err != nil; c.ending {
+		return len(c.In)
+	}
+	if size == 0 {
+		return needsInput
+	}
+	c.piping = c.piping && c.pipe.Open()
+	return c.start(c.front.parser.Parse(line), size)
+}
+
+// hasRoom makes the requests of a pipe wait for those before them, since an error among those cancels the rest.
+func (c *client) hasRoom() bool {
+	return c.Backlog() < maxClientBacklog &&
+		(c.calls == 0 || c.alone == nil && !c.piping && c.calls < maxCalls && c.weight+(c.reads+1)*c.replySize < c.room()/2)
+}
+
+// start takes a request whose line has the given size.
+func (c *client) start(request *wire.Request, size int) int {
+	switch {
+	case request.Refusal != "":
+		c.answer(request, request.Refusal)
+		return size
+	case c.pipe.Failed() && c.calls == 0 && request.Verb.Pipes():
+		c.pipe.Skip(request.Mode)
+		c.skip = request.Data
+		return size
+	case request.Verb.IsAdmin():
+		return c.startAdmin(request, size)
+	}
+	if !c.user {
+		c.user = true
+		c.front.users++
+	}
+	switch f := c.front; {
+	case f.duty.Role != group.Outside && !f.serving(), f.duty.Draining && request.Writes, f.congested(request.Writes):
+		c.hold()
+		return mustWait
+	case request.Writes && (f.duty.Role == group.Slave || f.view.Filling):
+		c.redirect(request)
+		return size
+	case f.duty.Role == group.Outside:
+		c.answer(request, "SERVER_ERROR this node is not in sync with its group")
+		return size
+	}
+	return c.startOnServer(request, size)
+}
+
+func (f *Front) congested(forWrites bool) bool {
+	return f.server.Backlog() > congestedBacklog || forWrites && f.mirrorBacklog() > congestedBacklog
+}
+
+func (c *client) startOnServer(request *wire.Request, size int) int {
+	streamed, end := request.Data > maxSharedData, size+request.Data
+	switch {
+	case streamed:
+	case end > len(c.In):
+		return needsInput
+	case request.Mode == wire.Piped || c.piping && request.Verb.Pipes():
+		return c.startPipe(request, size)
+	case request.Reply == wire.Trees || request.Reply == wire.MergedTrees:
+		if bytes.IndexByte(c.In[size:end-1], '\n') >= 0 {
+			request.Reply = wire.UntilClosed // The server repeats the keys, so its lines could not be told apart.
+		}
+	}
+	if streamed || request.Reply == wire.UntilClosed || !request.Writes && (size > maxSharedData || c.replySize > c.room()/2) {
+		return c.startAlone(request, size)
+	}
+	var key uint64
+	if request.Key != nil && request.Verb != wire.FlushPrefix {
+		key = c.front.hash(request.Key)
+	}
+	if request.Writes && c.isReading(key) {
+		return mustWait
+	}
+	call := c.newCall(request)
+	call.key, call.request = key, append(c.front.appendLine(call.request, request), c.In[size:end]...)
+	if request.Writes && request.Reply != wire.Status {
+		c.alone = call // Its reply cannot be asked for again, and so has to be held whole.
+	}
+	call.share()
+	return end
+}
+
+// isReading reports whether a read of the key, or of any key if that is 0, could still be made again, and so see a later write.
+func (c *client) isReading(key uint64) bool {
+	for call, reads := c.first, c.reads; reads > 0; call = call.next {
+		if call.counted {
+			if reads--; key == 0 || call.key == 0 || call.key == key {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// startPipe passes on as much of a pipe as has arrived as a pipe of its own, so that the server stops at an error.
+func (c *client) startPipe(request *wire.Request, size int) int {
+	if request.Writes && c.reads > 0 {
+		return mustWait
+	}
+	if request.Reply != wire.Status {
+		return c.startAlone(request, size)
+	}
+	call, end := c.newCall(request), 0
+	for {
+		call.request = append(request.AppendLine(call.request), c.In[end+size:end+size+request.Data]...)
+		lineEnd := len(call.request) - request.Data - len("\r\n")
+		call.piped, call.mode, end = call.piped+1, request.Mode, end+size+request.Data
+		if call.mode != wire.Piped || call.piped >= c.pipe.Room() {
+			break
+		}
+		var line []byte
+		if line, size, _ = wire.CutLine(c.In[end:]); size == 0 {
+			break
+		}
+		if request = c.front.parser.Parse(line); !continuesPipe(request, call.writes) || end+size+request.Data > len(c.In) {
+			break
+		}
+		call.request = insert(call.request, lineEnd, " pipe")
+	}
+	c.piping, call.shape = true, wire.Statuses
+	call.share()
+	return end
+}
+
+// continuesPipe leaves out "mop delete" with fields, whose data the server does not skip whole after an error.
+func continuesPipe(request *wire.Request, writes bool) bool {
+	return request.Refusal == "" && request.Verb.Pipes() && request.Writes == writes && request.Reply == wire.Status &&
+		request.Data <= maxSharedData && (request.Verb != wire.MapDelete || request.Data == 0)
+}
+
+func insert(into []byte, at int, text string) []byte {
+	into = append(into, text...)
+	copy(into[at+len(text):], into[at:])
+	copy(into[at:], text)
+	return into
+}
+
+// startAlone gives a request a private connection, once all before it is answered.
+func (c *client) startAlone(request *wire.Request, size int) int {
+	if c.calls > 0 {
+		return mustWait
+	}
+	if (request.Reply == wire.Trees || request.Reply == wire.MergedTrees) && request.Data > maxSharedData {
+		request.Reply = wire.UntilClosed
+	}
+	call := c.newCall(request)
+	call.request, call.state = c.front.appendLine(call.request, request), deferred
+	if request.Data > maxSharedData {
+		call.streamed = request.Data
+	} else {
+		call.request = append(call.request, c.In[size:size+request.Data]...)
+		size += request.Data
+	}
+	call.weigh()
+	c.alone, c.piping = call, c.piping || request.Mode == wire.Piped
+	if call.writes {
+		c.front.writing++
+	}
+	if call.writes || call.streamed > 0 {
+		c.connect(call)
+	}
+	return size
+}
+
+// answer gives a status in place of the server's, and skips the request's data.
+func (c *client) answer(request *wire.Request, status string) {
+	c.newCall(request).conclude(status)
+	c.skip, c.piping = request.Data, c.piping || request.Mode == wire.Piped
+}
+
+// redirect names the master. Clients then send this request and all behind it there, so none of those may run here.
+func (c *client) redirect(request *wire.Request) {
+	word := "REPL_SLAVE "
+	if c.front.wasMaster {
+		word = "SWITCHOVER "
+	}
+	c.answer(request, word+c.front.view.Record.Master.Address)
+	c.last.final, c.ending = true, true
+}
+
+func (c *client) refuseBinary() int {
+	refusal := wire.RefuseBinary(c.In)
+	if c.ending = refusal != nil; !c.ending {
+		return needsInput
+	}
+	c.Queue(refusal)
+	return len(c.In)
+}

@@ -1,0 +1,251 @@
+package front
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
+)
+
+const (
+	// The server's replies are left unread while a follower has this much to read. Only copies can bring that about.
+	overflowingBacklog = 2 * congestedBacklog
+	// A switchover waits this long for a client to finish sending a large write.
+	drainPatience = 500 * time.Millisecond
+)
+
+// mirroring is a master's state.
+type mirroring struct {
+	wasMaster bool
+	batch     mirror.Batch
+	// position counts the batches that have gone to all followers, and settled those that every slave has applied.
+	position, settled uint64
+	// writing counts the writes from their start to their acknowledgement, which those in unconfirmed wait for.
+	writing     int
+	unconfirmed queue[*call]
+	// inherited are this master's doubts from when it was a slave.
+	inherited []string
+
+	wasCongested  bool
+	drainingSince time.Duration
+	switchovers   []*call
+	sampler
+}
+
+// feeding is a master's state of one link.
+type feeding struct {
+	// acked is the position that the follower has reached, and marked and markedSettled what it was last told.
+	acked, marked, markedSettled uint64
+	fill                         *fill
+	repairs
+}
+
+func (c *call) receiveWritten(piece wire.Piece) {
+	f := c.front
+	if c.client != nil || c.shape == wire.Statuses {
+		if c.collect(piece); piece.Kind != wire.Last {
+			f.enforceCeiling()
+		}
+	}
+	switch {
+	case piece.Kind == wire.Header && c.shape == wire.Values:
+		c.hits = append(c.hits, bytes.Clone(wire.Word(piece.Text(), 1)))
+	case piece.Kind == wire.Element && c.verb == wire.SetGet:
+		request, _, _ := f.parse(c.request)
+		f.batch.Taken(request, piece)
+		f.broadcast()
+	case piece.Kind == wire.Last:
+		c.replay(piece.Text())
+		f.awaitSlaves(c)
+	}
+}
+
+// parse reads back a request that the front has written.
+func (f *Front) parse(requests []byte) (request *wire.Request, data, rest []byte) {
+	size := bytes.IndexByte(requests, '\n') + 1
+	request = f.parser.Parse(requests[:size-len("\r\n")])
+	end := min(size+request.Data, len(requests))
+	return request, requests[size:end], requests[end:]
+}
+
+func (c *call) replay(last []byte) {
+	f := c.front
+	if len(f.links) == 0 && c.verb != wire.FlushAll && c.verb != wire.FlushPrefix {
+		return
+	}
+	switch request, data, rest := f.parse(c.request); {
+	case c.piped > 0:
+		for status := range bytes.Lines(c.statuses()) {
+			if f.batch.Replay(request, data, status[:len(status)-len("\r\n")]); len(rest) > 0 {
+				request, data, rest = f.parse(rest)
+			}
+		}
+	case c.shape == wire.Values:
+		if !bytes.HasPrefix(last, []byte("ERROR")) {
+			f.batch.Touched(request, c.hits)
+		}
+	default:
+		f.batch.Replay(request, data, last)
+		if !wire.IsError(last) {
+			f.flushes.note(request, f.now, time.Now())
+		}
+	}
+	for _, key := range f.batch.Copies {
+		f.copyKey(key, mirror.KindOf(c.verb), nil, c)
+	}
+	f.broadcast()
+}
+
+// copyAfter mirrors a write that ran on a private connection, at an unknown place among the others.
+func (f *Front) copyAfter(c *call) {
+	if len(f.links) > 0 && (c.verb == wire.Set || !bytes.HasPrefix(c.reply, []byte("CLIENT_ERROR"))) {
+		request, _, _ := f.parse(c.request)
+		f.copyKey(request.Key, mirror.KindOf(c.verb), nil, c)
+	}
+	f.awaitSlaves(c)
+}
+
+// broadcast sends the batch to every follower.
+func (f *Front) broadcast() {
+	if len(f.batch.Frames) > 0 {
+		f.position++
+		for _, l := range f.links {
+			l.Queue(f.batch.Frames)
+		}
+	}
+	f.batch.Reset()
+}
+
+// awaitSlaves holds back even a write that has changed nothing: its reply may tell of one that has.
+func (f *Front) awaitSlaves(c *call) {
+	c.position, c.mirrored, c.hits = f.position, f.now, nil
+	f.unconfirmed.push(c)
+}
+
+func (f *Front) mirrorBacklog() (largest int) {
+	for _, l := range f.links {
+		if !l.toMaster {
+			largest = max(largest, l.Backlog())
+		}
+	}
+	return largest
+}
+
+// mark asks the follower to say when it has got here. News of what is settled can wait, unless it is eager.
+func (l *link) mark(eager bool) {
+	if f := l.front; l.marked < f.position || eager && l.markedSettled < f.settled {
+		l.marked, l.markedSettled = f.position, f.settled
+		l.SetOut(mirror.AppendNumbers(l.Out(), mirror.Mark, f.position, f.settled))
+	}
+}
+
+func (l *link) hear(frame mirror.Frame) error {
+	switch frame.Kind {
+	case mirror.Ack:
+		l.acked = max(l.acked, frame.Number(0))
+	case mirror.Repair:
+		l.wantRepair(frame.Key)
+	case mirror.Doubt:
+		l.dispel(frame.Key)
+	default:
+		return fmt.Errorf("a follower sent a frame of kind %d", frame.Kind)
+	}
+	return nil
+}
+
+// dispel makes a slave of a former master agree with this one on a key, before any write is acknowledged.
+// After a flush that is in doubt, the slave has to be filled anew.
+func (l *link) dispel(key []byte) {
+	if len(key) == 0 {
+		l.lose()
+		return
+	}
+	barrier := l.front.blankCall()
+	l.front.writing++
+	l.front.copyKey(key, 0, nil, barrier)
+	l.front.awaitSlaves(barrier)
+}
+
+// advanceMirror acknowledges the writes that every slave has, and starts the copies that there is room for.
+func (f *Front) advanceMirror() {
+	if congested := f.congested(true); congested != f.wasCongested {
+		f.wasCongested = congested
+		f.wakeHeld()
+	}
+	if f.duty.Role != group.Master {
+		return
+	}
+	f.acknowledge()
+	for _, l := range f.links {
+		l.advanceRepairs()
+		l.fill.advance()
+	}
+	if f.duty.Draining && f.writing == 0 && f.settled == f.position && !slices.ContainsFunc(f.links, (*link).isRepairing) {
+		for _, l := range f.links {
+			l.mark(true)
+		}
+		f.notify(group.Drained{})
+	}
+}
+
+func (f *Front) acknowledge() {
+	reached := uint64(math.MaxUint64)
+	for _, life := range f.duty.Required {
+		if l := f.linkTo(life); l != nil {
+			reached = min(reached, l.acked)
+		} else {
+			return
+		}
+	}
+	f.settled = max(f.settled, min(reached, f.position))
+	for f.unconfirmed.len() > 0 && f.serving() {
+		c := f.unconfirmed.at(0)
+		if c.copies > 0 || c.position > reached {
+			return
+		}
+		f.unconfirmed.pop()
+		f.writing--
+		if c.complete(); len(f.duty.Required) > 0 {
+			f.config.Metrics.mirrorDuration.Observe((f.now - c.mirrored).Seconds())
+		}
+	}
+}
+
+// notify is step for an event that repeats while a state lasts, and must not wake the clients that wait for its end.
+func (f *Front) notify(event group.Event) {
+	held := f.held
+	f.held = nil
+	f.step(event)
+	f.held = held
+}
+
+func (f *Front) tendMirror() {
+	f.tendSwitchovers()
+	for i := 0; i < f.unconfirmed.len() && f.now-f.unconfirmed.at(i).mirrored > holdTimeout; i++ {
+		if client := f.unconfirmed.at(i).client; client != nil {
+			client.close()
+		}
+	}
+	if !f.duty.Draining {
+		f.drainingSince = f.now
+	} else if f.now-f.drainingSince > drainPatience {
+		for c := range f.clients {
+			if c.private.wantsData() && c.private.call.writes {
+				c.close()
+			}
+		}
+	}
+	if f.duty.Role != group.Master {
+		return
+	}
+	f.runDueFlushes()
+	f.sendSamples()
+	for _, l := range f.links {
+		l.mark(true)
+	}
+}

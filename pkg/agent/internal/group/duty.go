@@ -1,0 +1,111 @@
+package group
+
+import (
+	"math"
+	"time"
+)
+
+// Role is a member's place in the record.
+type Role uint8
+
+// The roles.
+const (
+	// Outside is a member that is empty or being filled, or whose life has ended.
+	Outside Role = iota
+	Slave
+	Master
+)
+
+const forever = time.Duration(math.MaxInt64)
+
+// Duty is what a member may do for clients.
+type Duty struct {
+	Role Role
+	// Until is when its leases end. From then on it starts no request, and acknowledges no write.
+	Until time.Duration
+	// Required are the followers that must have applied a write before it is acknowledged.
+	Required []Life
+	// Draining is true while a master starts no write, in order to hand on its role.
+	Draining bool
+}
+
+// Duty holds until the next Step.
+func (m *Machine) Duty() Duty {
+	duty := Duty{Role: m.role}
+	switch m.role {
+	case Master:
+		duty.Until, duty.Draining = m.masterUntil(), m.handover != nil
+		for _, f := range m.followers {
+			if f.filled || m.isSlave(f.Life) {
+				duty.Required = append(duty.Required, f.Life)
+			}
+		}
+	case Slave:
+		duty.Until = m.leader.leaseUntil
+	}
+	if !fenced {
+		duty.Until = forever
+	}
+	return duty
+}
+
+// masterUntil holds under the record as it is known, and as it may be by now.
+func (m *Machine) masterUntil() time.Duration {
+	until := m.leasesUnder(m.record)
+	if m.proposal != nil {
+		until = min(until, m.leasesUnder(m.proposal.Record))
+	}
+	return until
+}
+
+func (m *Machine) leasesUnder(record Record) time.Duration {
+	switch {
+	case record.Master.Life != m.self.Life:
+		return 0
+	case len(record.Slaves) == 0:
+		return m.loneUntil
+	}
+	until := forever
+	for _, slave := range record.Slaves {
+		until = min(until, m.follower(slave.Life).leaseUntil)
+	}
+	return until
+}
+
+// View is what a member knows, for reports and for deciding when to stop.
+type View struct {
+	Role   Role
+	Record Record
+	// Online is whether ZooKeeper is reachable.
+	Online bool
+	// Followers counts a master's links.
+	Followers int
+	// Filling is true while a master sends its keys to this member.
+	Filling bool
+	// Listed is whether clients are shown this member.
+	Listed bool
+	// Switching is true while a master is handing on its role.
+	Switching bool
+	Counts
+}
+
+// Counts rise over a member's life.
+type Counts struct {
+	// Failovers and Switchovers count how often it became master with the group's data, and Drops the slaves that it went on without.
+	Failovers, Switchovers, Drops int
+}
+
+// View holds until the next Step.
+func (m *Machine) View() View {
+	own, isSlave := m.record.slave(m.self.Life)
+	view := View{
+		Role: m.role, Record: m.record, Online: m.online, Counts: m.counts, Switching: m.handover != nil,
+		Filling: m.role == Outside && m.leader.used, Listed: m.role == Master || isSlave && !own.Leaving,
+	}
+	for _, f := range m.followers {
+		if f.linked {
+			view.Followers++
+		}
+	}
+	return view
+}

@@ -1,0 +1,5 @@
+//go:build !unfenced
+
+package group
+
+const fenced = true

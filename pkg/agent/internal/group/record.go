@@ -1,0 +1,104 @@
+package group
+
+import (
+	"slices"
+)
+
+// Life tells one life of a server from every other. A server that starts again is a new, empty member.
+type Life string
+
+// Member is one life of one server.
+type Member struct {
+	Life Life `json:"life"`
+	// Address is the ip:port for clients, and Mirror that for other members.
+	Address string `json:"address"`
+	Mirror  string `json:"mirror"`
+	// Host is the same for every pod that takes this seat.
+	Host string `json:"host"`
+	// Leaving is a slave that is in sync, and no longer shown to clients.
+	Leaving bool `json:"leaving,omitempty"`
+}
+
+// Record says who holds every write that a group has acknowledged. It is stored as JSON, and changes only by a write that is
+// conditional on its version.
+type Record struct {
+	// Founder started the group without data. Revisions and epochs count only under one founder.
+	Founder  Life  `json:"founder"`
+	Revision int64 `json:"revision"`
+	// Epoch rises with each new master.
+	Epoch  int64    `json:"epoch"`
+	Master Member   `json:"master"`
+	Slaves []Member `json:"slaves,omitempty"`
+	// HandedOver is true if the former master began this epoch.
+	HandedOver bool `json:"handedOver,omitempty"`
+	// Claimed is the word of an empty member that it will start the group anew. Any other write takes it back.
+	Claimed bool `json:"claimed,omitempty"`
+}
+
+// Term names one epoch of one founder.
+type Term struct {
+	Founder Life  `json:"founder"`
+	Epoch   int64 `json:"epoch"`
+}
+
+// Term returns the record's.
+func (r Record) Term() Term { return Term{r.Founder, r.Epoch} }
+
+// Entries returns what clients are to find in the ring.
+func (r Record) Entries(group string) []string {
+	entries := []string{group + "^M^" + r.Master.Address + "-" + r.Master.Host}
+	for _, slave := range r.Slaves {
+		if !slave.Leaving {
+			entries = append(entries, group+"^S^"+slave.Address+"-"+slave.Host)
+		}
+	}
+	slices.Sort(entries)
+	return entries
+}
+
+func (r Record) exists() bool { return r.Founder != "" }
+
+func (r Record) members() []Member { return append([]Member{r.Master}, r.Slaves...) }
+
+func (r Record) slave(life Life) (Member, bool) {
+	if i := slices.IndexFunc(r.Slaves, func(slave Member) bool { return slave.Life == life }); i >= 0 {
+		return r.Slaves[i], true
+	}
+	return Member{}, false
+}
+
+func (r Record) hasSlave(life Life) bool {
+	_, found := r.slave(life)
+	return found
+}
+
+func (r Record) roleOf(life Life) Role {
+	switch {
+	case r.Master.Life == life:
+		return Master
+	case r.hasSlave(life):
+		return Slave
+	}
+	return Outside
+}
+
+// next returns a successor that may be changed.
+func (r Record) next() Record {
+	r.Revision++
+	r.Slaves, r.Claimed = slices.Clone(r.Slaves), false
+	return r
+}
+
+func (r Record) without(life Life) Record {
+	r.Slaves = slices.DeleteFunc(slices.Clone(r.Slaves), func(slave Member) bool { return slave.Life == life })
+	return r
+}
+
+// ledBy returns the first record of the next epoch. The former master is not in it.
+func (r Record) ledBy(master Member) Record {
+	r = r.next().without(master.Life)
+	r.Epoch++
+	r.Master, r.HandedOver = master, false
+	r.Master.Leaving = false
+	return r
+}

@@ -1,0 +1,132 @@
+package member
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
+)
+
+const dialectTimeout = 10 * time.Second
+
+// Life is one member: one run of the server, with its front.
+type Life struct {
+	*Seat
+	*front.Front
+	self  group.Member
+	group string
+
+	// requests holds the one group.Write or group.Confirm that may be under way.
+	requests chan group.Effect
+	purger   *purger
+	troubles troubles
+	leaving  atomic.Bool
+
+	ended   chan struct{}
+	working sync.WaitGroup
+	ending  Ending
+}
+
+// Ending is how a life has ended.
+type Ending struct {
+	Cause string
+	// ByServer is true if the server hung up, and HadSynced if the member had been in the record.
+	ByServer, HadSynced bool
+}
+
+// Begin puts a new, empty server to work, until its member's life ends. ctx is that of the server.
+func (s *Seat) Begin(ctx context.Context, groupName string, maxConnections int) (*Life, error) {
+	dialect, err := s.learnDialect(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("asking the server: %w", err)
+	}
+	listener, err := s.listen(ctx, s.Port)
+	if err != nil {
+		return nil, err
+	}
+	l := &Life{Seat: s, group: groupName, requests: make(chan group.Effect, 1), ended: make(chan struct{}), self: group.Member{
+		Life: group.Life(rand.Text()), Host: s.Host,
+		Address: net.JoinHostPort(s.IP, strconv.Itoa(s.Port)), Mirror: net.JoinHostPort(s.IP, strconv.Itoa(s.MirrorPort)),
+	}}
+	living, end := context.WithCancel(context.WithoutCancel(ctx))
+	l.Front, err = front.New(front.Config{
+		Self: l.self, Socket: s.Socket, Dialect: dialect, MaxConnections: maxConnections, Metrics: s.metrics,
+		Act: func(effect group.Effect) { l.act(living, effect) },
+	})
+	if err != nil {
+		end()
+		return nil, errors.Join(err, listener.Close())
+	}
+	l.purger = newPurger(l)
+	s.current.Store(l)
+	l.working.Go(func() {
+		cause := l.Run()
+		l.ending.Cause, l.ending.ByServer = cause.Text, cause.ByServer
+		s.current.Store(nil)
+		end()
+		_ = listener.Close()
+		close(l.ended)
+	})
+	l.working.Go(func() { s.accept(living, listener, l.Serve) })
+	l.working.Go(func() { l.keepRecord(living) })
+	l.working.Go(func() { l.purger.run(living) })
+	l.working.Go(func() { l.ending.HadSynced = l.keepReport(living) })
+	return l, nil
+}
+
+// Ended is closed when the member serves no more.
+func (l *Life) Ended() <-chan struct{} { return l.ended }
+
+// Wait returns when all work of an ended life has stopped.
+func (l *Life) Wait() Ending {
+	l.working.Wait()
+	return l.ending
+}
+
+func (l *Life) act(ctx context.Context, effect group.Effect) {
+	if dial, ok := effect.(group.Dial); ok {
+		go l.dial(ctx, dial)
+	} else {
+		l.requests <- effect
+	}
+}
+
+// learnDialect has the server say how it refuses malformed lines, so that the front can do so in the same words.
+func (s *Seat) learnDialect(ctx context.Context) (wire.Dialect, error) {
+	ctx, cancel := context.WithTimeout(ctx, dialectTimeout)
+	defer cancel()
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", s.Socket)
+	// Its socket exists a moment before it listens.
+	for err != nil && agent.Pause(ctx, 10*time.Millisecond) == nil {
+		conn, err = new(net.Dialer).DialContext(ctx, "unix", s.Socket)
+	}
+	if err != nil {
+		return wire.Dialect{}, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	answers := wire.Questions()
+	if _, err := conn.Write([]byte(strings.Join(answers, "\r\n") + "\r\n")); err != nil {
+		return wire.Dialect{}, err
+	}
+	reader := bufio.NewReader(conn)
+	for i := range answers {
+		line, err := reader.ReadString('\n')
+		if answers[i] = strings.TrimRight(line, "\r\n"); err != nil {
+			return wire.Dialect{}, err
+		}
+	}
+	return wire.NewDialect(answers), nil
+}

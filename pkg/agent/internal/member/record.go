@@ -1,0 +1,151 @@
+package member
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/go-zookeeper/zk"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/roster"
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+)
+
+// A read of a missing znode leaves no watch, and a write that ZooKeeper refuses outright will be refused again.
+const recordRetryDelay = 250 * time.Millisecond
+
+// recordKeeper is the state machine's way to ZooKeeper. It does one thing at a time, so that what it tells is in order.
+type recordKeeper struct {
+	*Life
+	// synced is the session whose server is known not to be behind an earlier one.
+	synced *zookeeper.Session
+	stored roster.Stored
+}
+
+func (l *Life) keepRecord(ctx context.Context) {
+	k := &recordKeeper{Life: l}
+	for {
+		var retry <-chan time.Time
+		var lost <-chan struct{}
+		if err := k.read(ctx); err != nil {
+			l.troubles.note(&l.troubles.reading, err)
+			retry = time.After(recordRetryDelay)
+		} else {
+			l.troubles.note(&l.troubles.reading, nil)
+			lost = k.synced.Done()
+		}
+		select {
+		case request := <-l.requests:
+			k.carryOut(ctx, request)
+		case <-l.Changed:
+		case <-lost:
+		case <-retry:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (l *Life) roster(session *zookeeper.Session) roster.Group {
+	return roster.Group{Session: session, Code: l.ServiceCode, Name: l.group}
+}
+
+func (l *Life) service(session *zookeeper.Session) registry.Service {
+	return registry.Service{Session: session, Code: l.ServiceCode, Replicated: true}
+}
+
+func (k *recordKeeper) read(ctx context.Context) error {
+	session, err := k.Keeper.Session()
+	if err == nil && session != k.synced {
+		err = session.Sync(ctx)
+	}
+	var stored roster.Stored
+	if err == nil {
+		k.synced = session
+		stored, err = k.roster(session.Watching("agent", k.signal)).Read(ctx)
+	}
+	if err != nil && !errors.Is(err, zk.ErrNoNode) {
+		k.Step(group.Offline{})
+		return fmt.Errorf("ZooKeeper is unreachable: %w", err)
+	}
+	record := parseRecord(stored.Record)
+	if k.stored = stored; record.Founder == "" {
+		if err := k.checkNoEnterprise(ctx); err != nil {
+			k.Step(group.Offline{})
+			return err
+		}
+	}
+	k.Step(group.Seen{Record: record, Version: stored.Version, Listed: slices.Equal(stored.Entries, record.Entries(k.group))})
+	if err == nil {
+		k.purger.see(stored.Groups)
+	}
+	return err
+}
+
+// checkNoEnterprise keeps an agent from founding a group whose servers replicate by themselves, as after a change of the image.
+func (k *recordKeeper) checkNoEnterprise(ctx context.Context) error {
+	for _, entry := range k.stored.Entries {
+		session, err := k.service(k.synced).SessionOf(ctx, registry.Entry(entry))
+		if err != nil {
+			return err
+		}
+		if session != 0 {
+			return fmt.Errorf("group %s runs on ARCUS Enterprise, which cannot pass its keys to the open-source server: "+
+				"set spec.image.name back, or set spec.replicas to 0 and then back", k.group)
+		}
+	}
+	return nil
+}
+
+// parseRecord takes a damaged record for a lost one.
+func parseRecord(data []byte) (record group.Record) {
+	if json.Unmarshal(data, &record) != nil || record.Master.Life == "" {
+		return group.Record{}
+	}
+	return record
+}
+
+func (s *Seat) signal() {
+	select {
+	case s.Changed <- struct{}{}:
+	default:
+	}
+}
+
+func (k *recordKeeper) carryOut(ctx context.Context, request group.Effect) {
+	session, err := k.Keeper.Session()
+	if err != nil {
+		k.Step(group.Wrote{Outcome: group.Refused})
+		return
+	}
+	switch request := request.(type) {
+	case group.Confirm:
+		err = k.roster(session).Confirm(ctx, request.Version)
+	case group.Write:
+		data, _ := json.Marshal(request.Record) // It holds only text, numbers and flags.
+		from := roster.Stored{Version: request.Version, Entries: k.stored.Entries}
+		if err = k.roster(session).Write(ctx, from, data, request.Record.Entries(k.group)); err == nil {
+			k.Log.Info("Wrote the group's record", "record", json.RawMessage(data))
+		}
+	}
+	raced := errors.Is(err, zk.ErrBadVersion) || errors.Is(err, zk.ErrNodeExists)
+	switch {
+	case err == nil:
+		k.Step(group.Wrote{Outcome: group.Committed})
+	case raced:
+		k.Step(group.Wrote{Outcome: group.Refused})
+		err, k.synced = nil, nil
+	case errors.Is(err, zk.ErrNoNode) || errors.Is(err, zk.ErrNoAuth):
+		k.Step(group.Wrote{Outcome: group.Refused})
+		_ = agent.Pause(ctx, recordRetryDelay)
+	default:
+		k.Step(group.Wrote{Outcome: group.Uncertain})
+	}
+	k.troubles.note(&k.troubles.writing, err)
+}
