@@ -77,6 +77,8 @@ func (p *Parser) identify(words [][]byte) (verb Verb, refusal string) {
 		return verb, refusal
 	}
 	switch family, known := families[string(words[0])]; {
+	case len(words[0]) < len("get") && !p.Dialect.countsFirst():
+		return Unknown, p.Dialect.unknown
 	case !known:
 		return Unknown, p.Dialect.refuseUnknown(len(words))
 	case len(words) < family.fewest || len(words) > family.most:

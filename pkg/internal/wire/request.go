@@ -65,6 +65,15 @@ func (r *Request) AppendWords(to []byte, first, end int) []byte {
 	return to
 }
 
+// DataInFailedPipe is how much the server skips of a request that it does not run. Of "mop delete" it leaves the line
+// break, which then counts as an unknown command.
+func (r *Request) DataInFailedPipe() int {
+	if r.Verb == MapDelete {
+		return max(0, r.Data-lineBreakSize)
+	}
+	return r.Data
+}
+
 // Keys returns the part of the line of a Gat or Gats that lists keys.
 func (r *Request) Keys() []byte {
 	return r.line[cap(r.line)-cap(r.Words[2]):]

@@ -77,7 +77,7 @@ func (c *client) start(request *wire.Request, size int) int {
 		return size
 	case c.pipe.Failed() && c.calls == 0 && request.Verb.Pipes():
 		c.pipe.Skip(request.Mode)
-		c.skip = request.Data
+		c.skip = request.DataInFailedPipe()
 		return size
 	case request.Verb.IsAdmin():
 		return c.startAdmin(request, size)
