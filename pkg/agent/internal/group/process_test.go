@@ -1,0 +1,134 @@
+package group_test
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+)
+
+// process is one life: it does for the machine what the front does.
+type process struct {
+	*world
+	seat    *seat
+	self    group.Member
+	machine *group.Machine
+	born    time.Duration
+	rate    float64
+	ends    []*end
+	dials   []dialing
+	session
+
+	value int64
+	// unconfirmed are the writes that wait for the slaves.
+	unconfirmed []int64
+	leavingSince time.Duration
+}
+
+func (w *world) start(s *seat) {
+	w.lives++
+	self := group.Member{Life: group.Life(fmt.Sprint(s.host, "#", w.lives)), Host: s.host, Address: s.address, Mirror: s.address}
+	rate := []float64{1, w.fastestClock, 1 + w.random.Float64()*(w.fastestClock-1)}[w.random.IntN(3)]
+	s.process = &process{world: w, seat: s, self: self, machine: group.New(self), born: w.now - w.between(0, time.Hour), rate: rate}
+}
+
+func (p *process) clock() time.Duration { return time.Duration(float64(p.now-p.born) * p.rate) }
+
+func (p *process) alive() bool { return p.seat.process == p }
+
+func (p *process) hangs() bool { return p.now < p.seat.hangsUntil }
+
+func (p *process) serves() bool {
+	duty := p.machine.Duty()
+	return duty.Role != group.Outside && (p.ignoresLeases || p.clock() < duty.Until)
+}
+
+func (p *process) step(event group.Event) {
+	for _, effect := range p.machine.Step(p.clock(), event) {
+		switch effect := effect.(type) {
+		case group.Send:
+			p.endTo(effect.To).send(packet{message: &effect.Message})
+		case group.Unlink:
+			p.endTo(effect.Life).close()
+		case group.Fill:
+			p.endTo(effect.Life).fillAt = p.now + p.between(0, 3*time.Second)
+		case group.Dial:
+			p.dials = append(p.dials, dialing{Dial: effect, at: p.now + p.latency()})
+		case group.End:
+			p.tell("%s ends: %s", p.self.Life, effect.Cause)
+			p.die(p.between(0, 300*time.Millisecond))
+		default:
+			p.request(effect)
+		}
+	}
+}
+
+// die closes the links behind what has been sent on them.
+func (p *process) die(down time.Duration) {
+	for _, e := range slices.Clone(p.ends) {
+		e.close()
+	}
+	p.seat.process, p.seat.downUntil, p.seat.hangsUntil, p.seat.pausedUntil = nil, p.now+down, 0, 0
+}
+
+// run takes clients first or last, since a process that wakes may see a request before it sees the news.
+func (p *process) run() {
+	chores := []func(){p.serve, p.receive, p.finishDials, p.talkToZooKeeper, func() { p.step(group.Tick{Responsive: !p.hangs()}) }, p.leave}
+	for _, i := range p.random.Perm(len(chores)) {
+		if p.alive() {
+			chores[i]()
+		}
+	}
+}
+
+func (p *process) serve() {
+	duty := p.machine.Duty()
+	if p.hangs() {
+		return
+	}
+	if p.serves() {
+		p.read(p)
+	}
+	if duty.Role != group.Master {
+		p.unconfirmed = nil
+		return
+	}
+	if p.serves() && !duty.Draining && p.random.IntN(3) == 0 {
+		p.written++
+		p.value, p.unconfirmed = p.written, append(p.unconfirmed, p.written)
+		for _, e := range p.ends {
+			e.send(packet{value: p.value, isWrite: true})
+		}
+	}
+	p.acknowledge(duty)
+	for _, e := range slices.Clone(p.ends) {
+		if e.fillAt > 0 && p.now >= e.fillAt && !e.closed {
+			e.fillAt = 0
+			e.send(packet{value: p.value})
+			p.step(group.Filled{Life: e.life()})
+		}
+	}
+	if duty.Draining && len(p.unconfirmed) == 0 {
+		p.step(group.Drained{})
+	}
+}
+
+func (p *process) acknowledge(duty group.Duty) {
+	for len(p.unconfirmed) > 0 && p.serves() {
+		write := p.unconfirmed[0]
+		if !p.ignoresSlaves && slices.ContainsFunc(duty.Required, func(life group.Life) bool { e := p.endTo(life); return e == nil || e.acked < write }) {
+			return
+		}
+		p.unconfirmed, p.acknowledged, p.keeper = p.unconfirmed[1:], max(p.acknowledged, write), p.machine.View().Record.Founder
+	}
+}
+
+// leave stops a member that has been asked to, once it is no longer needed or has waited long enough.
+func (p *process) leave() {
+	view := p.machine.View()
+	if alone := view.Followers+len(view.Record.Slaves) == 0; p.leavingSince > 0 && (!view.Listed || alone || p.now-p.leavingSince > 10*time.Second) {
+		p.step(group.Stop{})
+		p.seat.move()
+	}
+}
