@@ -86,10 +86,11 @@ func (m *Machine) lead() {
 	}
 }
 
-// isOverdue spares a follower that has had no chance to answer, as after a pause of the master.
+// isOverdue spares a follower that has had no chance to answer, as after a pause of the master. While the master's own
+// server hangs, a follower may be the last to have the data.
 func (m *Machine) isOverdue(f *follower) bool {
 	silent := !f.linked || f.pings > f.answered && m.now-f.waitingSince >= MasterLease
-	return m.hasEnded(f.Member) || m.now >= f.promised && silent
+	return m.hasEnded(f.Member) || m.now >= f.promised && silent && m.responsive
 }
 
 func (m *Machine) dismiss(f *follower) {

@@ -22,7 +22,7 @@ type process struct {
 
 	value int64
 	// unconfirmed are the writes that wait for the slaves.
-	unconfirmed []int64
+	unconfirmed  []int64
 	leavingSince time.Duration
 }
 
@@ -127,7 +127,7 @@ func (p *process) acknowledge(duty group.Duty) {
 // leave stops a member that has been asked to, once it is no longer needed or has waited long enough.
 func (p *process) leave() {
 	view := p.machine.View()
-	if alone := view.Followers+len(view.Record.Slaves) == 0; p.leavingSince > 0 && (!view.Listed || alone || p.now-p.leavingSince > 10*time.Second) {
+	if p.leavingSince > 0 && (!view.Listed || p.now-p.leavingSince > 10*time.Second) {
 		p.step(group.Stop{})
 		p.seat.move()
 	}

@@ -46,7 +46,7 @@ var faults = []struct {
 		for _, e := range s.process.ends {
 			e.other.inbox, e.inbox = []packet{{eof: true}}, []packet{{eof: true, at: until}}
 		}
-		s.offlineUntil, s.rejectsUntil = until, until
+		s.offlineUntil, s.rejectsUntil, s.muteUntil[s] = until, until, until
 	}},
 	{"has a link reset", func(w *world, _ *seat, _ time.Duration) {
 		if len(w.links) > 0 {

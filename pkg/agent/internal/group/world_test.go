@@ -42,7 +42,8 @@ type seat struct {
 	downUntil     time.Duration
 
 	pausedUntil, hangsUntil, offlineUntil time.Duration
-	// muteUntil says until when what it sends to another seat is held up, and rejectsUntil until when dialing it is refused.
+	// muteUntil says until when what it sends to a seat is held up (to itself: to ZooKeeper too),
+	// and rejectsUntil until when dialing it is refused.
 	muteUntil    map[*seat]time.Duration
 	rejectsUntil time.Duration
 	// impairedUntil is the end of the last fault of any kind.
@@ -129,6 +130,6 @@ func (w *world) checkFounding(former group.Record) {
 // isWhole reports whether every seat serves, and is listed.
 func (w *world) isWhole() bool {
 	return len(w.record.Entries("g")) == len(w.seats) && !slices.ContainsFunc(w.seats, func(s *seat) bool {
-		return s.process == nil || !s.process.serves()
+		return s.process == nil || !s.process.serves() || s.process.leavingSince > 0
 	})
 }

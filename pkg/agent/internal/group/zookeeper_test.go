@@ -26,6 +26,7 @@ type session struct {
 	online, stale bool
 	watched       int
 	waiting       group.Effect
+	sendAt        time.Duration
 	// answer is on its way until answerAt.
 	answer   []group.Event
 	answerAt time.Duration
@@ -56,7 +57,7 @@ func (p *process) request(effect group.Effect) {
 	if p.waiting != nil {
 		p.fail("%s has two requests under way", p.self.Life)
 	}
-	p.waiting = effect
+	p.waiting, p.sendAt = effect, p.now+p.between(0, 60*time.Millisecond)
 }
 
 func (p *process) talkToZooKeeper() {
@@ -70,7 +71,9 @@ func (p *process) talkToZooKeeper() {
 			}
 		}
 	case p.waiting != nil:
-		p.send(cut)
+		if p.now >= p.sendAt {
+			p.send(cut)
+		}
 	case cut && p.online && p.random.IntN(100) == 0: // It takes a while to notice.
 		p.online = false
 		p.step(group.Offline{})
@@ -88,7 +91,7 @@ func (p *process) send(cut bool) {
 	case !p.online:
 	case cut:
 		if isWrite && p.random.IntN(2) == 0 {
-			p.late = append(p.late, lateWrite{write, p.now + p.between(0, 8*time.Second)})
+			p.late = append(p.late, lateWrite{write, max(p.now, p.seat.muteUntil[p.seat]) + p.between(0, 8*time.Second)})
 		}
 		p.online, p.answerAt = false, p.now+p.between(0, 5*time.Second)
 		p.answer = []group.Event{group.Wrote{Outcome: group.Uncertain}, group.Offline{}}

@@ -20,34 +20,45 @@ import (
 
 // These fit into what a pod's grace period has on top of the time to fill a slave.
 const (
-	fillLeeway    = 30 * time.Second
-	delistTimeout = 10 * time.Second
-	drainTimeout  = 5 * time.Second
-	purgeTimeout  = time.Minute
-	purgesAtOnce  = 32
+	fillLeeway     = 20 * time.Second
+	partnerTimeout = 10 * time.Second
+	drainTimeout   = 5 * time.Second
+	purgeTimeout   = time.Minute
+	purgesAtOnce   = 32
 )
 
 // Leave hands on the member's role, lets clients move away, and ends its life. A step that fails is skipped: the pod is going either way.
 func (l *Life) Leave(ctx context.Context) {
 	l.leaving.Store(true)
 	l.Step(group.Leave{})
-	handedOn := func(s front.State) bool { return s.Role != group.Master || s.Followers+len(s.Record.Slaves) == 0 }
-	state := l.await(ctx, l.FillTime+fillLeeway, handedOn)
-	if state.Role == group.Slave {
-		// It may be made master meanwhile, and then hands that on too.
-		state = l.await(ctx, delistTimeout, func(s front.State) bool { return !s.Listed || s.Role == group.Master && handedOn(s) })
-	}
+	retiring := l.isRetiring(ctx)
+	state := l.stepBack(ctx, retiring)
 	if state.Role == group.Slave {
 		state = l.await(ctx, drainTimeout, func(s front.State) bool { return s.Clients == 0 })
 	}
 	last := state.Role == group.Master && len(state.Record.Slaves) == 0
-	retiring := last && l.prepareToRetire(ctx)
+	if retiring = last && l.isRetiring(ctx); retiring {
+		l.purgeOthers(ctx)
+	}
 	l.Step(group.Stop{})
 	if l.Wait(); last {
 		if err := l.closeGroup(ctx, retiring); err != nil {
 			l.Log.Warn("The group's entry stays in the ring until the operator or a new member replaces it", "error", err)
 		}
 	}
+}
+
+// stepBack waits until the member is off the ring, or has waited long enough for that. A slave may be made master meanwhile.
+func (l *Life) stepBack(ctx context.Context, retiring bool) front.State {
+	// hopeful is when it last had somebody to hand its role to, or to be taken off the ring by.
+	hopeful := time.Now()
+	return l.await(ctx, l.FillTime+fillLeeway, func(s front.State) bool {
+		alone := s.Followers+len(s.Record.Slaves) == 0
+		if s.Role == group.Master && !alone {
+			hopeful = time.Now()
+		}
+		return s.Role == group.Outside || !s.Listed || alone && retiring || time.Since(hopeful) > partnerTimeout
+	})
 }
 
 // await returns the last state, also if that is not yet the wanted one.
@@ -61,14 +72,21 @@ func (l *Life) await(ctx context.Context, timeout time.Duration, wanted func(fro
 	}
 }
 
-// prepareToRetire reports whether the group is being removed. The others then drop their old values of its keys, which would be read again.
-func (l *Life) prepareToRetire(ctx context.Context) (retiring bool) {
+// isRetiring reports whether the group is known to be on its way out of the ring.
+func (l *Life) isRetiring(ctx context.Context) bool {
+	session, err := l.Keeper.Session()
+	if err != nil {
+		return false
+	}
+	retiring, err := l.service(session).IsRetiring(ctx, l.group)
+	return retiring && err == nil
+}
+
+// purgeOthers has the other groups drop their old values of this group's keys, which would be read again once it is gone.
+func (l *Life) purgeOthers(ctx context.Context) {
+	var ring []registry.Entry
 	session, err := l.Keeper.Session()
 	if err == nil {
-		retiring, err = l.service(session).IsRetiring(ctx, l.group)
-	}
-	var ring []registry.Entry
-	if retiring {
 		ring, err = l.service(session).Ring(ctx)
 	}
 	ctx, cancel := context.WithTimeout(ctx, purgeTimeout)
@@ -83,7 +101,6 @@ func (l *Life) prepareToRetire(ctx context.Context) (retiring bool) {
 	if err = errors.Join(err, purges.Wait()); err != nil {
 		l.Log.Warn("Not every other node has dropped this group's keys", "error", err)
 	}
-	return retiring
 }
 
 func (l *Life) askToPurge(ctx context.Context, entry registry.Entry) error {
