@@ -56,7 +56,8 @@ var faults = []fault{
 	{"stall ZooKeeper's answers", 1, 8, func(_ *chaos, m, _ *member) func() { return m.DeafenToZooKeeper() }},
 	{"restart ZooKeeper", 0, 5, func(r *chaos, _, _ *member) func() { return r.stopZooKeeper() }},
 	{"switch over", 0, 0, func(r *chaos, m, _ *member) func() {
-		r.switchovers.Go(func() { _, _ = m.SwitchOver(5 * time.Second) }) // Any answer is fair amid other faults.
+		master := cmp.Or(r.master(), m)
+		r.switchovers.Go(func() { _, _ = master.SwitchOver(5 * time.Second) }) // Any answer is fair amid other faults.
 		return all()
 	}},
 }
@@ -166,12 +167,18 @@ func (r *chaos) overlap(burst []fault) {
 	}
 }
 
-// strike prefers the master of the moment.
+// master is nil while the ring names a pod that is gone.
+func (r *chaos) master() *member { return r.group.at(r.group.Listing().master) }
+
+// strike prefers the master of the moment, and wastes no fault on a member that is down while another runs.
 func (r *chaos) strike(f fault, lasts time.Duration) (heal func()) {
 	g := r.group
-	victim, master := g.Members[r.random.IntN(len(g.Members))], g.at(g.Listing().master)
+	victim, master := g.Members[r.random.IntN(len(g.Members))], r.master()
 	if r.random.IntN(2) == 0 && master != nil {
 		victim = master
+	}
+	if i := slices.IndexFunc(g.Members, (*member).Running); i >= 0 && !victim.Running() {
+		victim = g.Members[i]
 	}
 	peer := g.Others(victim)[r.random.IntN(len(g.Members)-1)]
 	g.cache.t.Logf("%7.3f s, for %.1f s: %s: %s (peer %s, master %s)", time.Since(r.origin).Seconds(), lasts.Seconds(), f.name, victim, peer, master)

@@ -23,10 +23,7 @@ static atomic_int failed, wrong;
 static const char *_Atomic last_failure = "none", *_Atomic last_wrong = "none";
 
 static bool succeeded(memcached_return_t result) {
-  if (result == MEMCACHED_NOTFOUND) {
-    wrong++;
-    last_wrong = "a key is lost";
-  } else if (result != MEMCACHED_SUCCESS) {
+  if (result != MEMCACHED_SUCCESS) {
     failed++;
     last_failure = memcached_strerror(NULL, result);
   }
@@ -46,7 +43,10 @@ static bool increment(memcached_st *client, struct worker *worker, int slot, boo
   if (first) return succeeded(memcached_set(client, key, length, "0", 1, 0, 0));
   uint64_t count;
   worker->at_most[slot]++;
-  if (!succeeded(memcached_increment(client, key, length, 1, &count))) return false;
+  memcached_return_t result = memcached_increment(client, key, length, 1, &count);
+  /* A get could not tell: the client may report a broken connection as a miss. */
+  expect(result != MEMCACHED_NOTFOUND, "a key is lost");
+  if (!succeeded(result)) return false;
   expect(count > worker->at_least[slot], "an increment is lost");
   expect(count <= worker->at_most[slot], "an increment is doubled");
   worker->at_least[slot] = worker->at_most[slot] = count;
