@@ -50,7 +50,7 @@ func (p *Pipe) Abort(to, status []byte, mode Mode) []byte {
 	}
 	p.statuses = append(p.statuses, status...)
 	p.count++
-	return p.end(to, "PIPE_ERROR bad error\r\n", AtOnce)
+	return p.end(to, "PIPE_ERROR bad error\r\n", mode)
 }
 
 func (p *Pipe) gather(to, status []byte, mode Mode) []byte {

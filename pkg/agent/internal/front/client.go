@@ -36,6 +36,9 @@ type client struct {
 	pipe wire.Pipe
 	// piping is true while its calls may leave a pipe open.
 	piping bool
+	// redirected is true once it has been sent to the master.
+	redirected   bool
+	redirectedAt time.Duration
 	// skip counts the bytes of input that are to be thrown away.
 	skip int
 

@@ -2,6 +2,7 @@ package front
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
@@ -12,6 +13,8 @@ const (
 	maxSharedData = 33 << 10
 	// No request is started while the server has this much to read, and no write while a follower has.
 	congestedBacklog = 4 << 20
+	// What a client had sent behind a redirected request has arrived by then.
+	redirectSilence = 500 * time.Millisecond
 )
 
 // What a step of advance returns if it has consumed nothing.
@@ -72,12 +75,15 @@ func (c *client) hasRoom() bool {
 // start takes a request whose line has the given size.
 func (c *client) start(request *wire.Request, size int) int {
 	switch {
-	case request.Refusal != "":
-		c.answer(request, request.Refusal)
-		return size
-	case c.pipe.Failed() && c.calls == 0 && request.Verb.Pipes():
+	case c.pipe.Failed() && request.Verb.Pipes() && request.Refusal == "":
 		c.pipe.Skip(request.Mode)
 		c.skip = request.DataInFailedPipe()
+		return size
+	case c.wasRedirected():
+		c.ending = true
+		return size
+	case request.Refusal != "":
+		c.answer(request, request.Refusal)
 		return size
 	case request.Verb.IsAdmin():
 		return c.startAdmin(request, size)
@@ -231,7 +237,15 @@ func (c *client) redirect(request *wire.Request) {
 		word = "SWITCHOVER "
 	}
 	c.answer(request, word+c.front.view.Record.Master.Address)
-	c.last.final, c.ending = true, true
+	c.last.final, c.ending = true, request.Mode == wire.NoReply
+	c.redirected, c.redirectedAt = true, c.front.now
+}
+
+// wasRedirected is true until this member is master, and the client has been silent for a while. The Java client hangs up on a
+// redirect. The C client keeps the idle connection, and would later fail on a closed one.
+func (c *client) wasRedirected() bool {
+	c.redirected = c.redirected && (c.front.duty.Role != group.Master || c.front.now-c.redirectedAt < redirectSilence)
+	return c.redirected
 }
 
 func (c *client) refuseBinary() int {

@@ -1,0 +1,121 @@
+//go:build integration
+
+package replication
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"net"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/test/internal/commands"
+	"github.com/arcus-operator/arcus-operator/test/rig"
+)
+
+var (
+	commandCount = flag.Int("commands", 30_000, "how many commands go to the front and to a bare server")
+	commandSeed  = flag.Uint64("commands-seed", 1, "seed of those")
+)
+
+func dialRaw(t testing.TB, network, address string) net.Conn {
+	conn, err := new(net.Dialer).DialContext(t.Context(), network, address)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
+// Now and then the slave is made master, so that what it has been sent has to give the same replies too.
+func TestTheFrontAnswersAsABareServerDoes(t *testing.T) {
+	t.Parallel()
+	c, g := startGroup(t, layout{tuning: agentapi.Tuning{Memlimit: 256, Connections: 100}})
+	bare, stream := dialRaw(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
+	const rounds = 5
+	for round := 1; round <= rounds; round++ {
+		front := dialRaw(t, "tcp", g.Master().Address())
+		for stream.Count() < *commandCount*round/rounds {
+			batch := stream.Batch(200)
+			want, err := commands.Exchange(bare, batch)
+			require.NoError(t, err)
+			got, err := commands.Exchange(front, batch)
+			if difference := commands.Difference(commands.Mask(want), commands.Mask(got)); difference != "" || err != nil {
+				t.Fatalf("by command %d (%v): %s", stream.Count(), err, difference)
+			}
+		}
+		master := contentOf(t, g.Master())
+		require.NotEmpty(t, master)
+		require.Equal(t, master, contentOf(t, g.Slaves()[0]), "after mirrored writes")
+		if round == rounds {
+			break
+		}
+		switchOver(g)
+	}
+	assert.Zero(t, g.Master().Status(t).Restarts)
+
+	slave := g.Slaves()[0]
+	slave.Kill()
+	g.AwaitUnlisted(slave)
+	slave.Start()
+	c.AwaitWhole()
+	readable := contentOf(t, g.Master())
+	for key, item := range readable {
+		if strings.Contains(item, "readable=off") {
+			delete(readable, key) // Nobody can copy what nobody can read.
+		}
+	}
+	require.Equal(t, readable, contentOf(t, slave), "after a fill")
+}
+
+var lifetime = regexp.MustCompile(`expiretime=[1-9]\d*`)
+
+// contentOf returns the attributes and the elements of each item on a member's server.
+func contentOf(t *testing.T, m *member) map[string]string {
+	dialer := arcus.Dialer{Connect: func(ctx context.Context, path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) }}
+	bulk, err := dialer.DialBulk(t.Context(), m.Socket())
+	require.NoError(t, err)
+	defer bulk.Close()
+	conn, content := dialRaw(t, "unix", m.Socket()), map[string]string{}
+	defer conn.Close()
+	reads := map[arcus.Kind]string{
+		arcus.KeyValue: "get %s", arcus.List: "lop get %s 0..-1", arcus.Set: "sop get %s 0", arcus.Map: "mop get %s 0 0", arcus.BTree: "bop gbp %s asc 0..49999",
+	}
+	require.NoError(t, bulk.Scan(func(keys []arcus.Key) error {
+		for _, key := range keys {
+			replies, err := commands.Exchange(conn, fmt.Appendf(nil, "getattr %[1]s\r\n"+strings.Replace(reads[key.Kind], "%s", "%[1]s", 1)+"\r\n", key.Name))
+			if err != nil {
+				return err
+			}
+			lines := strings.Split(lifetime.ReplaceAllString(string(replies), "expiretime=later"), "\r\n")
+			if key.Kind == arcus.Set || key.Kind == arcus.Map {
+				slices.Sort(lines)
+			}
+			content[key.Name] = strings.Join(lines, "\n")
+		}
+		return nil
+	}))
+	return content
+}
+
+func TestMemccapableFindsNoDifference(t *testing.T) {
+	t.Parallel()
+	_, g := startGroup(t, layout{})
+	verdicts := func(address string) []string {
+		host, port, _ := net.SplitHostPort(address)
+		program, err := exec.LookPath("memccapable")
+		require.NoError(t, err, "run hack/install memccapable")
+		output, _ := rig.Try(program, "-a", "-t", "20", "-h", host, "-p", port) // ARCUS itself fails some.
+		return strings.Split(output, "\n")
+	}
+	want := verdicts(startBareServer(t))
+	require.Greater(t, strings.Count(strings.Join(want, ""), "[pass]"), 20, "%q", want)
+	assert.Equal(t, want, verdicts(g.Master().Address()))
+}
