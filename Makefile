@@ -54,10 +54,10 @@ demo-down: ## End the demo.
 
 ##@ Develop
 
-.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours e2e-storage simulate chaos soak bench fuzz
-check: ## Run all that .ci/run does, the fuzzers, the long simulation, the long chaos test and all end-to-end suites.
+.PHONY: check generate manifests check-generated lint test compat e2e-story e2e e2e-clusters e2e-install e2e-nodes e2e-neighbours e2e-storage simulate chaos differential soak bench fuzz
+check: ## Run all that .ci/run does, the fuzzers, the long simulation, the long tests of replication and all end-to-end suites.
 	.ci/run
-	@$(MAKE) --no-print-directory fuzz simulate chaos e2e FUZZTIME=$(or $(FUZZTIME),20000x)
+	@$(MAKE) --no-print-directory fuzz simulate chaos differential e2e FUZZTIME=$(or $(FUZZTIME),20000x)
 
 generate: ## Generate the deep-copy code.
 	@hack/install go controller-gen
@@ -110,13 +110,18 @@ e2e-neighbours: ## Test with NetworkPolicy enforced, the Prometheus Operator, Zo
 e2e-storage: ## Test backups, restores and failing volumes, on ZooKeeper 3.8 and 3.9.
 	@hack/e2e-storage $(ARGS)
 
-simulate: ## Simulate 100,000 runs of ring changes and faults, or as ARGS has it: -runs N -seed FIRST.
+simulate: ## Simulate 100,000 runs of ring changes and 50,000 of a replication group, or as ARGS has it: -runs N -seed FIRST.
 	@hack/install go
 	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/simulation -runs 100000 $(ARGS)
+	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/group -runs 50000 $(ARGS)
 
 chaos: ## Check what clients of replicated groups read amid 500 faults, or as ARGS has it: -faults N -seed S.
 	@hack/install go zookeeper
 	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run '^TestClientsNeverReadAnOldValue' -faults 500 $(ARGS)
+
+differential: ## Compare the front with a bare server on a million commands, or as ARGS has it: -commands N -commands-seed S.
+	@hack/install go zookeeper
+	$(GO_TEST) -tags integration -v -timeout 0 ./test/replication -run '^TestTheFrontAnswersAsABareServerDoes' -commands 1000000 $(ARGS)
 
 soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)

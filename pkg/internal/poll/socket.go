@@ -57,11 +57,9 @@ func (s *Socket) Read(limit int) (int, error) {
 		if cap(s.In)-len(s.In) < n {
 			s.In = append(s.kept[:0], s.In...)
 		}
-		if grows := cap(s.In)-len(s.In) < n; grows {
-			s.In = append(s.In, room[:n]...)
+		grows := cap(s.In)-len(s.In) < n
+		if s.In = append(s.In, room[:n]...); grows {
 			s.kept = s.In
-		} else {
-			s.In = append(s.In, room[:n]...)
 		}
 	}
 	return n, nil

@@ -189,6 +189,9 @@ func (v Verb) Pipes() bool { return v.has(takesPipe) }
 // IsAdmin reports whether the verb is about the server, and not about items.
 func (v Verb) IsAdmin() bool { return v.has(adminOnly) }
 
+// IsForValues reports whether the verb works on plain values alone.
+func (v Verb) IsForValues() bool { return v >= Get && v <= Decr }
+
 // IsCollection reports whether the verb is one of lop, sop, mop and bop.
 func (v Verb) IsCollection() bool { return v >= ListCreate && v <= TreeSMGet }
 

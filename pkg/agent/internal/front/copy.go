@@ -25,6 +25,8 @@ type copying struct {
 	to    *link
 	owner copyOwner
 	size  int
+	// valueOnly is true if the request cannot have changed a collection, which may be large.
+	valueOnly bool
 }
 
 // copyOwner is whatever waits for a copy.
@@ -33,9 +35,16 @@ type copyOwner interface {
 	copyEnded(size int)
 }
 
-func (f *Front) copyKey(key []byte, guess arcus.Kind, to *link, owner copyOwner) {
+func (f *Front) copyKey(key []byte, guess arcus.Kind, to *link, owner copyOwner) *copying {
+	c := &copying{Item: mirror.Item{Key: bytes.Clone(key), Kind: guess}, front: f, to: to, owner: owner}
 	owner.copyBegan()
-	(&copying{Item: mirror.Item{Key: bytes.Clone(key), Kind: guess}, front: f, to: to, owner: owner}).request()
+	c.request()
+	return c
+}
+
+// copyToAll holds back the call's acknowledgement until every slave has the key.
+func (c *call) copyToAll(key []byte) {
+	c.front.copyKey(key, mirror.KindOf(c.verb), nil, c).valueOnly = c.verb.IsForValues()
 }
 
 func (c *copying) request() {
@@ -57,7 +66,7 @@ func (c *copying) receive(piece wire.Piece) {
 	}
 	switch {
 	case !done:
-	case c.Misjudged():
+	case c.Misjudged() && !c.valueOnly:
 		c.request()
 	default:
 		f.config.Metrics.copiedKeys.Inc()

@@ -126,8 +126,8 @@ func (l *link) take(frame mirror.Frame) error {
 }
 
 func (l *link) flush() {
-	if !l.toMaster {
-		l.mark(false)
+	if !l.toMaster && l.marked < l.front.position {
+		l.mark()
 	}
 	if l.Pause(l.toMaster && l.front.server.Backlog() > maxApplyBacklog); l.Flush() != nil {
 		l.lose()

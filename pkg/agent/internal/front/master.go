@@ -31,7 +31,9 @@ type mirroring struct {
 	// inherited are this master's doubts from when it was a slave.
 	inherited []string
 
-	wasCongested  bool
+	wasCongested bool
+	// drained is true once the state machine has been told so, until the next tick.
+	drained       bool
 	drainingSince time.Duration
 	switchovers   []*call
 	sampler
@@ -39,9 +41,9 @@ type mirroring struct {
 
 // feeding is a master's state of one link.
 type feeding struct {
-	// acked is the position that the follower has reached, and marked and markedSettled what it was last told.
-	acked, marked, markedSettled uint64
-	fill                         *fill
+	// acked is the position that the follower has reached, and marked the last that it was asked about.
+	acked, marked uint64
+	fill          *fill
 	repairs
 }
 
@@ -96,7 +98,7 @@ func (c *call) replay(last []byte) {
 		}
 	}
 	for _, key := range f.batch.Copies {
-		f.copyKey(key, mirror.KindOf(c.verb), nil, c)
+		c.copyToAll(key)
 	}
 	f.broadcast()
 }
@@ -105,7 +107,7 @@ func (c *call) replay(last []byte) {
 func (f *Front) copyAfter(c *call) {
 	if len(f.links) > 0 && (c.verb == wire.Set || !bytes.HasPrefix(c.reply, []byte("CLIENT_ERROR"))) {
 		request, _, _ := f.parse(c.request)
-		f.copyKey(request.Key, mirror.KindOf(c.verb), nil, c)
+		c.copyToAll(request.Key)
 	}
 	f.awaitSlaves(c)
 }
@@ -136,12 +138,10 @@ func (f *Front) mirrorBacklog() (largest int) {
 	return largest
 }
 
-// mark asks the follower to say when it has got here. News of what is settled can wait, unless it is eager.
-func (l *link) mark(eager bool) {
-	if f := l.front; l.marked < f.position || eager && l.markedSettled < f.settled {
-		l.marked, l.markedSettled = f.position, f.settled
-		l.SetOut(mirror.AppendNumbers(l.Out(), mirror.Mark, f.position, f.settled))
-	}
+// mark asks the follower to say when it has got here, and ends its doubts about what is settled.
+func (l *link) mark() {
+	l.marked = l.front.position
+	l.SetOut(mirror.AppendNumbers(l.Out(), mirror.Mark, l.marked, l.front.settled))
 }
 
 func (l *link) hear(frame mirror.Frame) error {
@@ -185,11 +185,12 @@ func (f *Front) advanceMirror() {
 		l.advanceRepairs()
 		l.fill.advance()
 	}
-	if f.duty.Draining && f.writing == 0 && f.settled == f.position && !slices.ContainsFunc(f.links, (*link).isRepairing) {
+	if f.duty.Draining && !f.drained && f.writing == 0 && f.settled == f.position && !slices.ContainsFunc(f.links, (*link).isRepairing) {
 		for _, l := range f.links {
-			l.mark(true)
+			l.mark()
 		}
-		f.notify(group.Drained{})
+		f.drained = true
+		f.step(group.Drained{})
 	}
 }
 
@@ -216,15 +217,8 @@ func (f *Front) acknowledge() {
 	}
 }
 
-// notify is step for an event that repeats while a state lasts, and must not wake the clients that wait for its end.
-func (f *Front) notify(event group.Event) {
-	held := f.held
-	f.held = nil
-	f.step(event)
-	f.held = held
-}
-
 func (f *Front) tendMirror() {
+	f.drained = false
 	f.tendSwitchovers()
 	for i := 0; i < f.unconfirmed.len() && f.now-f.unconfirmed.at(i).mirrored > holdTimeout; i++ {
 		if client := f.unconfirmed.at(i).client; client != nil {
@@ -246,6 +240,6 @@ func (f *Front) tendMirror() {
 	f.runDueFlushes()
 	f.sendSamples()
 	for _, l := range f.links {
-		l.mark(true)
+		l.mark()
 	}
 }

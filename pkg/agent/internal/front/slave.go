@@ -44,7 +44,7 @@ func (l *link) apply(frame mirror.Frame) error {
 	case mirror.Part:
 		l.partial = append(l.partial[:0], frame.Key...)
 	case mirror.Write, mirror.Copy:
-		if l.partial = nil; len(frame.Key) > 0 && f.duty.Role == group.Slave || frame.Kind == mirror.Write {
+		if l.partial = nil; len(frame.Key) > 0 {
 			f.doubts.Add(frame.Key)
 		}
 	case mirror.Warm:

@@ -131,7 +131,7 @@ func (k *recordKeeper) carryOut(ctx context.Context, request group.Effect) {
 		data, _ := json.Marshal(request.Record) // It holds only text, numbers and flags.
 		from := roster.Stored{Version: request.Version, Entries: k.stored.Entries}
 		if err = k.roster(session).Write(ctx, from, data, request.Record.Entries(k.group)); err == nil {
-			k.Log.Info("Wrote the group's record", "record", json.RawMessage(data))
+			k.Log.Info("Wrote the group's record", "record", json.RawMessage(data), "before", parseRecord(k.stored.Record))
 		}
 	}
 	raced := errors.Is(err, zk.ErrBadVersion) || errors.Is(err, zk.ErrNodeExists)
