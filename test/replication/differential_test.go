@@ -79,7 +79,9 @@ var lifetime = regexp.MustCompile(`expiretime=[1-9]\d*`)
 
 // contentOf returns the attributes and the elements of each item on a member's server.
 func contentOf(t *testing.T, m *member) map[string]string {
-	dialer := arcus.Dialer{Connect: func(ctx context.Context, path string) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, "unix", path) }}
+	dialer := arcus.Dialer{Connect: func(ctx context.Context, path string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", path)
+	}}
 	bulk, err := dialer.DialBulk(t.Context(), m.Socket())
 	require.NoError(t, err)
 	defer bulk.Close()

@@ -73,5 +73,5 @@ func duplicate(fd uintptr) (int, error) {
 	if errno != 0 {
 		return 0, os.NewSyscallError("fcntl", errno)
 	}
-	return int(copied), nil //nolint:gosec // A descriptor is a C int.
+	return int(copied), nil
 }

@@ -68,7 +68,6 @@ func (p Piece) Payload() []byte { return p.Bytes[len(p.Bytes)-p.Size-lineBreakSi
 // Scanner cuts replies into pieces. The zero value is before the first reply.
 type Scanner struct {
 	data, elements, lines int
-	begun                 bool
 }
 
 // Next returns the piece with which input begins, in a reply of the given shape.
@@ -85,7 +84,6 @@ func (s *Scanner) Next(shape Shape, input []byte) (piece Piece, err error) {
 	default:
 		if piece.Bytes = input[:bytes.IndexByte(input, '\n')+1]; len(piece.Bytes) > 0 {
 			err = s.classify(shape, &piece)
-			s.begun = piece.Kind != Last
 		}
 	}
 	if err == nil && len(piece.Bytes) == 0 && len(input) > maxPiece {
@@ -95,7 +93,8 @@ func (s *Scanner) Next(shape Shape, input []byte) (piece Piece, err error) {
 }
 
 func (s *Scanner) classify(shape Shape, piece *Piece) error {
-	line, ok := piece.Text(), true
+	var ok bool
+	line := piece.Text()
 	switch {
 	case s.lines > 0:
 		s.lines--
@@ -122,22 +121,30 @@ func (s *Scanner) classify(shape Shape, piece *Piece) error {
 
 // announced returns what a header counts, and the word that says how many. The counter is nil for any other line.
 func (s *Scanner) announced(shape Shape, line []byte) (counter *int, word []byte) {
-	switch value := begins(line, "VALUE "); {
-	case shape == TreeElements && value && Word(line, 3) != nil: // "bop pwg" has a position in front.
-		return &s.elements, Word(line, 3)
-	case shape >= BareElements && shape <= TreeElements && value && !s.begun:
-		return &s.elements, Word(line, 2)
-	case shape == Trees && value && Word(line, 4) == nil:
-		return &s.elements, []byte("0")
-	case shape == Trees && value:
-		return &s.elements, Word(line, 4)
-	case shape == MergedTrees && (value || begins(line, "ELEMENTS ")):
+	switch {
+	case shape >= BareElements && shape <= MergedTrees && begins(line, "VALUE "):
+		return &s.elements, elementCount(shape, line)
+	case shape == MergedTrees && begins(line, "ELEMENTS "):
 		return &s.elements, Word(line, 1)
 	case shape == MergedTrees && (begins(line, "MISSED_KEYS ") || begins(line, "TRIMMED_KEYS ")),
 		shape == Statuses && begins(line, "RESPONSE "), shape == Keys && begins(line, "KEYS "):
 		return &s.lines, Word(line, 1)
 	}
 	return nil, nil
+}
+
+func elementCount(shape Shape, header []byte) []byte {
+	switch {
+	case shape == MergedTrees:
+		return Word(header, 1)
+	case shape == Trees && Word(header, 4) == nil:
+		return []byte("0")
+	case shape == Trees:
+		return Word(header, 4)
+	case Word(header, 3) != nil: // "bop pwg" has a position in front.
+		return Word(header, 3)
+	}
+	return Word(header, 2)
 }
 
 // labelWords counts the words in front of an element's size, without a b+tree's optional flag.
@@ -152,11 +159,12 @@ func cutElement(shape Shape, input []byte) (Piece, error) {
 		}
 		word := input[start : start+length]
 		piece.Label, start = max(0, start-1), start+length+1
-		if words > 0 {
+		switch {
+		case words > 0:
 			words--
-		} else if flagged && looksHex(word) {
+		case flagged && looksHex(word):
 			flagged = false
-		} else {
+		default:
 			size, ok := count(word, maxPiece)
 			if !ok {
 				return Piece{}, fmt.Errorf("an element has the size %.20q", word)
@@ -178,10 +186,8 @@ func Word(line []byte, index int) []byte {
 		}
 		line = line[space+1:]
 	}
-	if space := bytes.IndexByte(line, ' '); space >= 0 {
-		return line[:space]
-	}
-	return line
+	word, _, _ := bytes.Cut(line, []byte(" "))
+	return word
 }
 
 func begins(line []byte, prefix string) bool {

@@ -39,11 +39,11 @@ type crowd struct {
 	spareBytes int
 }
 
-// Serve takes over a client's connection.
-func (f *Front) Serve(conn *net.TCPConn) error {
+// Serve takes over a client's connection. One for which no descriptor is left counts as rejected.
+func (f *Front) Serve(conn *net.TCPConn) {
 	from, _ := conn.RemoteAddr().(*net.TCPAddr)
 	local := from != nil && from.IP.IsLoopback()
-	return f.adopt(conn, func(fd int) {
+	err := f.adopt(conn, func(fd int) {
 		limit := f.config.MaxConnections
 		if local {
 			limit += adminConnections
@@ -61,6 +61,9 @@ func (f *Front) Serve(conn *net.TCPConn) error {
 			f.rejected++
 		}
 	})
+	if err != nil {
+		f.poller.Post(func() { f.rejected++ })
+	}
 }
 
 func (f *Front) budget() int { return baseBudget + budgetPerClient*len(f.clients) }

@@ -31,7 +31,7 @@ func (d delayedFlushes) note(request *wire.Request, now time.Duration, wallClock
 	var delay int64
 	if len(request.Words) == delayAt+1 {
 		seconds, _ := wire.Unsigned(request.Words[delayAt], math.MaxInt64)
-		delay = int64(min(seconds, math.MaxUint32))
+		delay = int64(min(seconds, math.MaxUint32) & math.MaxUint32)
 	}
 	if delete(d, command); delay > maxRelativeDelay {
 		delay = max(1, delay-wallClock.Unix())

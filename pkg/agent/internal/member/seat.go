@@ -56,10 +56,7 @@ func TakeSeat(ctx context.Context, config Config) (*Seat, error) {
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	s.Report.AddMetrics(s.metrics)
 	visitors := &visitors{}
-	go s.accept(ctx, listener, func(conn *net.TCPConn) error {
-		go s.receive(ctx, conn, visitors.admit(conn))
-		return nil
-	})
+	go s.accept(ctx, listener, func(conn *net.TCPConn) { go s.receive(ctx, conn, visitors.admit(conn)) })
 	return s, nil
 }
 
@@ -71,11 +68,11 @@ func (s *Seat) listen(ctx context.Context, port int) (net.Listener, error) {
 	return listener, nil
 }
 
-func (s *Seat) accept(ctx context.Context, listener net.Listener, serve func(*net.TCPConn) error) {
+func (s *Seat) accept(ctx context.Context, listener net.Listener, serve func(*net.TCPConn)) {
 	for failing := false; ; {
 		conn, err := listener.Accept()
 		if tcp, ok := conn.(*net.TCPConn); ok {
-			err = serve(tcp)
+			serve(tcp)
 		}
 		if err != nil && agent.Pause(ctx, acceptRetryDelay) != nil {
 			return
