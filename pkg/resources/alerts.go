@@ -122,7 +122,7 @@ func replicationAlerts(minutesToFill int32) []alert {
 		"A replication group loses a slave again and again.", `group {{ $labels.group }} has dropped a slave {{ $value | printf "%.0f" }} times in an hour.`,
 	}, {
 		"ArcusMirrorSlow", warning,
-		`histogram_quantile(0.99, sum by (pod, le) (rate(arcus_replication_mirror_duration_seconds_bucket{$cluster}[5m]))) > 0.05`, 10,
+		`histogram_quantile(0.99, sum by (pod, le) (rate(arcus_replication_mirror_duration_seconds_bucket{$cluster}[5m]))) > 0.025`, 10,
 		"Writes wait long for a slave.", "on pod {{ $labels.pod }}, one write in a hundred waits {{ $value | humanizeDuration }} or more.",
 	}}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -134,7 +135,9 @@ func TestNoOldValueComesBackWhenGroupsComeAndGo(t *testing.T) {
 	} {
 		s.scaleTo(3)
 		checker.Refill()
+		started := time.Now()
 		leave.do()
+		t.Logf("%s in %s", leave.name, time.Since(started).Round(time.Second))
 		rig.Await(t, func(c *assert.CollectT) { assert.Len(c, s.znodes.List(c, replicatedList), 4) })
 		wrong, kept := checker.Audit()
 		assert.Zero(t, len(wrong), "old values after %s, such as %q", leave.name, wrong[:min(3, len(wrong))])
@@ -142,8 +145,10 @@ func TestNoOldValueComesBackWhenGroupsComeAndGo(t *testing.T) {
 		checker.Refill()
 	}
 
+	started := time.Now()
 	s.cache.Delete()
 	s.cache.AwaitGone()
+	t.Logf("the cache is deleted in %s", time.Since(started).Round(time.Second))
 	assert.Len(t, s.znodes.Leaves(t, "/arcus_repl"), 4, "only what all services share")
 }
 
