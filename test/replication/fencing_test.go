@@ -22,7 +22,7 @@ type deposal struct {
 	reads []history.Op
 }
 
-func depose(t *testing.T, l layout) deposal {
+func depose(t *testing.T, l layout, cutOff func(*member) (heal func())) deposal {
 	l.relayed = true
 	c, g := startGroup(t, l)
 	d, writer := deposal{recorder: newRecorder(t), former: g.Master()}, c.NewClient(rig.Patience)
@@ -34,7 +34,7 @@ func depose(t *testing.T, l layout) deposal {
 	writeEachKind(history.Begin)
 	writeEachKind(history.Add)
 
-	d.heal = d.former.CutOff()
+	d.heal = cutOff(d.former)
 	g.AwaitMasterOtherThan(d.former)
 	writeEachKind(history.Add)
 	d.reads = make([]history.Op, len(kinds))
@@ -47,9 +47,13 @@ func depose(t *testing.T, l layout) deposal {
 	return d
 }
 
-func TestAMasterThatIsCutOffStopsAnswering(t *testing.T) {
+func TestAMasterThatIsCutOffStopsAnswering(t *testing.T) { testFencing(t, (*member).CutOff) }
+
+func TestAMasterThatOnlyLooksDeadStopsAnswering(t *testing.T) { testFencing(t, (*member).Reject) }
+
+func testFencing(t *testing.T, cutOff func(*member) (heal func())) {
 	forEachSize(t, func(t *testing.T, size int) {
-		d := depose(t, layout{size: size})
+		d := depose(t, layout{size: size}, cutOff)
 		for _, read := range d.reads {
 			assert.Equal(t, history.Unknown, read.Outcome, "%v", read)
 		}
@@ -67,7 +71,7 @@ func TestAMasterThatIsCutOffStopsAnswering(t *testing.T) {
 
 func TestTheCheckerFindsOldValuesWhenAgentsIgnoreTheirLeases(t *testing.T) {
 	t.Parallel()
-	d := depose(t, layout{agent: rig.Build(t, "cmd/arcus-agent", "-tags", "unfenced")})
+	d := depose(t, layout{agent: rig.Build(t, "cmd/arcus-agent", "-tags", "unfenced")}, (*member).CutOff)
 	var breached []history.Op
 	for _, breach := range history.Check(d.History()) {
 		breached = append(breached, breach.Op)

@@ -23,7 +23,9 @@ func BenchmarkFailover(b *testing.B) {
 		name   string
 		strike func(*member) (heal func())
 	}{
-		{"killed-server", killServer}, {"killed-container", killContainer},
+		{"killed-server", killServer},
+		// It stays down meanwhile. The kubelet takes its time, and a restarted agent would give the news away.
+		{"killed-container", func(m *member) func() { m.Kill(); return m.Start }},
 		{"frozen-master", (*member).Freeze}, {"frozen-server", (*member).FreezeServer}, {"cut-off-master", (*member).CutOff},
 	} {
 		b.Run(blow.name, func(b *testing.B) {
