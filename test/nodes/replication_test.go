@@ -18,13 +18,15 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
+const replicatedList = "/arcus_repl/cache_list/test"
+
 // withGroup returns a scene with three members and one replication group, whose items keep changing.
 func withGroup(t *testing.T) (*scene, *traffic.Ledger) {
 	s := newScene(t)
 	s.openZnodes(s.zk.Create(asItComes).AwaitReady().Status.ConnectString)
 	s.createCache("test", 1, func(c *arcusv1.ArcusMemcached) { c.Spec.Replication = &arcusv1.Replication{} })
 	require.ElementsMatch(t, nodes, nodesOf(s.zk.Pods(t)))
-	return s, traffic.Follow(t, s.znodes, "/arcus_repl/cache_list/test", zookeeper.DialDirect).KeepLedger(traffic.LedgerItems())
+	return s, traffic.Follow(t, s.znodes, replicatedList, zookeeper.DialDirect).KeepLedger(traffic.LedgerItems())
 }
 
 func (s *scene) master() *corev1.Pod {
@@ -34,15 +36,18 @@ func (s *scene) master() *corev1.Pod {
 func TestAGroupKeepsEveryWriteWhileItsMastersNodesLosePower(t *testing.T) {
 	s, ledger := withGroup(t)
 	for round := range 3 {
-		s.zk.AwaitReady()
+		leader := kube.Get(t, s.Namespace, s.zk.AwaitReady().Status.Leader, &corev1.Pod{})
 		master := s.master()
 		node := master.Spec.NodeName
 		ledger.AwaitWrites(300)
 		s.cutPower(node)
 		cut := time.Now()
 		ledger.AwaitWrites(300)
-		t.Logf("the test's client writes again %s after %s lost power", time.Since(cut).Round(time.Second), node)
+		writing := time.Since(cut)
 		ledger.Audit(fmt.Sprintf("the loss of %s in round %d", node, round+1))
+		promoted := time.UnixMilli(s.znodes.Stat(t, replicatedList+"/"+s.znodes.List(t, replicatedList)[0]).Ctime)
+		t.Logf("with ZooKeeper's leader on %s, the slave took over after %s, and the test's client followed after %s",
+			leader.Spec.NodeName, promoted.Sub(cut).Round(100*time.Millisecond), writing.Round(time.Second))
 
 		// The last pod is replaced on another node. The others come back with theirs.
 		if round == 2 {

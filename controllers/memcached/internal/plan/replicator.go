@@ -47,7 +47,7 @@ func mixedEditions(all nodes) *status.Cause {
 	for _, n := range all {
 		if n.isStrangerTo(replicator) {
 			return status.Because(arcusv1.ReasonInvalidSpec, "pod %s cannot copy the older pods, because the open-source server and "+
-				"ARCUS Enterprise do not replicate each other: set spec.image.name back, or create another ArcusMemcached", n.Name)
+				"ARCUS Enterprise do not replicate each other: set spec.image.name back, or scale to 0 and up again, which empties the cache", n.Name)
 		}
 	}
 	return nil
