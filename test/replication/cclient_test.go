@@ -25,8 +25,7 @@ func TestTheCClientWorksThroughSwitchoversAndFailovers(t *testing.T) {
 	forEachSize(t, func(t *testing.T, size int) {
 		c := startCache(t, layout{groups: 2, size: size})
 		application := startApplication(t, c, buildCApplication(t))
-		// The client keeps a connection that a redirect has closed, and stumbles over it if the role comes back.
-		const switchovers = 1
+		const switchovers = 4 // The role comes back to members that have redirected the client.
 		counted := application.through(c, switchovers, switchOver)
 		assert.Zero(t, counted.failed+counted.wrong, "through switchovers: %s", counted.text)
 		counted = application.through(c, 1, restartInTurn)

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/test/internal/commands"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
@@ -127,13 +128,13 @@ func TestClientsThatDoNotReadOrDoNotFinishCostLittleAndHoldUpNobody(t *testing.T
 	good.Must(fmt.Sprintf("set large 0 0 %d\r\n%s", len(large), large))
 	good.Must("set small 0 0 1\r\nx")
 
-	// Were all of this held, it would be many gigabytes.
+	// Were all of this held, it would be gigabytes.
 	for range 50 {
 		for _, text := range []string{
 			strings.Repeat("get small\r\n", 10) + strings.Repeat("get large\r\n", 100),
-			"get" + strings.Repeat(" large", 50) + "\r\n",
+			"get" + strings.Repeat(" large", 5) + "\r\n",
 			"set unfinished 0 0 900000\r\n" + large,
-			"get" + strings.Repeat(" key", 200_000),
+			"get" + strings.Repeat(" key", 250_000),
 		} {
 			conn := dialRaw(t, "tcp", master.Address())
 			go func() { _, _ = io.WriteString(conn, text) }() // It may be cut off.
@@ -161,5 +162,14 @@ func TestLargeRepliesKeepTheirPlaceInAPipeline(t *testing.T) {
 		fmt.Fprintf(&requests, "set k 0 0 %d\r\n%s\r\nget missing\r\n%sappend k 0 0 1\r\nx\r\n", len(value), value, strings.Repeat("get k\r\n", 8))
 		fmt.Fprintf(&want, "STORED\r\nEND\r\n%sSTORED\r\n", strings.Repeat(fmt.Sprintf("VALUE k 0 %d\r\n%s\r\nEND\r\n", len(value), value), 8))
 	}
-	assert.True(t, want.String() == converse(t, g.Master(), requests.String()), "the replies differ")
+	element := strings.Repeat("e", 16_000)
+	for count := 1; count <= 60; count++ {
+		fmt.Fprintf(&requests, "lop insert list -1 %d create 0 0 0 noreply\r\n%s\r\n", len(element), element)
+		if count%10 == 0 {
+			requests.WriteString(strings.Repeat("lop get list 0..-1\r\n", 8) + "delete missing\r\n")
+			reply := fmt.Sprintf("VALUE 0 %d\r\n%sEND\r\n", count, strings.Repeat(fmt.Sprintf("%d %s\r\n", len(element), element), count))
+			want.WriteString(strings.Repeat(reply, 8) + "NOT_FOUND\r\n")
+		}
+	}
+	assert.Empty(t, commands.Difference([]byte(want.String()), []byte(converse(t, g.Master(), requests.String()))))
 }

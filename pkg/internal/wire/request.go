@@ -74,9 +74,15 @@ func (r *Request) DataInFailedPipe() int {
 	return r.Data
 }
 
-// Keys returns the part of the line of a Gat or Gats that lists keys.
-func (r *Request) Keys() []byte {
-	return r.line[cap(r.line)-cap(r.Words[2]):]
+// Keys returns those of a request for Values, with spaces between them. Some have them in their data.
+func (r *Request) Keys(data []byte) []byte {
+	switch r.Verb {
+	case MGet, MGets:
+		return data[:max(0, len(data)-lineBreakSize)]
+	case Gat, Gats:
+		return r.line[cap(r.line)-cap(r.Words[2]):]
+	}
+	return r.line[cap(r.line)-cap(r.Words[1]):]
 }
 
 // CutLine returns the first line of input without its line break, and how many bytes it takes. That is 0 until the line is whole.

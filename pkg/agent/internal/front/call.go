@@ -115,7 +115,7 @@ func (c *call) receive(piece wire.Piece) {
 	if c.client == nil {
 		return
 	}
-	c.front.sample(c, piece)
+	c.front.observe(c, piece)
 	if !c.spoiled {
 		c.collect(piece)
 		if c.shape != wire.Status && c.client.weight > c.client.room() && len(c.reply) > pressedAllowance {

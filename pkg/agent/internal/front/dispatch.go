@@ -13,6 +13,8 @@ const (
 	maxSharedData = 33 << 10
 	// No request is started while the server has this much to read, and no write while a follower has.
 	congestedBacklog = 4 << 20
+	// Nothing is known of a collection's size, so a client may have only so many reads under way before it reads one.
+	maxElementReads = 16
 	// What a client had sent behind a redirected request has arrived by then.
 	redirectSilence = 500 * time.Millisecond
 )
@@ -111,9 +113,13 @@ func (f *Front) congested(forWrites bool) bool {
 }
 
 func (c *client) startOnServer(request *wire.Request, size int) int {
-	streamed, end := request.Data > maxSharedData, size+request.Data
+	end := size + request.Data
+	if request.Writes && request.Data > 0 && request.Verb.IsForValues() {
+		c.front.noteValue(request.Key, request.Data)
+	}
 	switch {
-	case streamed:
+	case request.Data > maxSharedData:
+		return c.startAlone(request, size)
 	case end > len(c.In):
 		return needsInput
 	case request.Mode == wire.Piped || c.piping && request.Verb.Pipes():
@@ -123,14 +129,20 @@ func (c *client) startOnServer(request *wire.Request, size int) int {
 			request.Reply = wire.UntilClosed // The server repeats the keys, so its lines could not be told apart.
 		}
 	}
-	if streamed || request.Reply == wire.UntilClosed || !request.Writes && (size > maxSharedData || c.replySize > c.room()/2) {
+	if request.Reply == wire.UntilClosed ||
+		!request.Writes && (size > maxSharedData || c.replySize > c.room()/2 || c.front.expectsLarge(request, c.In[size:end])) {
 		return c.startAlone(request, size)
 	}
+	return c.startShared(request, size)
+}
+
+func (c *client) startShared(request *wire.Request, size int) int {
+	end := size + request.Data
 	var key uint64
 	if request.Key != nil && request.Verb != wire.FlushPrefix {
 		key = c.front.hash(request.Key)
 	}
-	if request.Writes && c.isReading(key) {
+	if request.Writes && c.isReading(key) || request.Verb.IsCollection() && request.Reply != wire.Status && c.reads >= maxElementReads {
 		return mustWait
 	}
 	call := c.newCall(request)

@@ -53,6 +53,7 @@ type Front struct {
 	cause Cause
 
 	crowd
+	sizes
 	mirroring
 	applying
 	links   []*link

@@ -146,7 +146,7 @@ func (p *private) receive(piece wire.Piece) {
 	if c.writes || c.shape == wire.Attributes || c.shape == wire.Statuses || piece.Kind == wire.Last && p.passed == 0 {
 		c.collect(piece)
 	} else {
-		p.front.sample(c, piece)
+		p.front.observe(c, piece)
 		c.client.SetOut(c.appendPiece(c.client.Out(), piece))
 		c.long, p.passed = true, p.passed+len(piece.Bytes)
 	}
@@ -160,10 +160,22 @@ func (p *private) finish() {
 	if c := p.call; c.writes {
 		p.front.copyAfter(c)
 	} else {
-		if !c.verb.IsAdmin() {
-			c.client.replySize = p.passed
-		}
+		p.learn()
 		c.complete()
+	}
+}
+
+func (p *private) learn() {
+	if p.call.verb.IsAdmin() {
+		return
+	}
+	// Large values are foreseen by their keys, so the client's next read need not be taken for large.
+	if p.call.client.replySize = p.passed; p.call.shape == wire.Values {
+		p.call.client.replySize = min(p.passed, maxSharedData)
+	}
+	if p.passed <= maxSharedData {
+		request, data, _ := p.front.parse(p.call.request)
+		p.front.noteSmall(request, data)
 	}
 }
 

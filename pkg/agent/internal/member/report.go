@@ -65,7 +65,7 @@ func (l *Life) keepReport(ctx context.Context) (synced bool) {
 			l.Report.Enter(agentapi.Joined)
 		case state.Filling:
 			l.Report.Enter(agentapi.Syncing)
-		default:
+		case !synced:
 			l.Report.Enter(agentapi.Starting)
 			l.Report.Obstruct(l.troubles.obstacle(time.Since(since)))
 		}

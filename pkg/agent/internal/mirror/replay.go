@@ -110,7 +110,7 @@ func (b *Batch) Taken(request *wire.Request, element wire.Piece) {
 
 // Touched adds what a gat has done, by the keys that it has returned.
 func (b *Batch) Touched(request *wire.Request, hits [][]byte) {
-	for key := range bytes.SplitSeq(request.Keys(), []byte(" ")) {
+	for key := range bytes.SplitSeq(request.Keys(nil), []byte(" ")) {
 		if len(hits) > 0 && bytes.Equal(key, hits[0]) {
 			hits = hits[1:]
 			b.add(Write, wire.Status, key, []byte("TOUCHED"), func(to []byte) []byte {
