@@ -94,6 +94,14 @@ func TestAGroupOfThreeSurvivesTwoFailoversInARow(t *testing.T) {
 	clients.AssertNothingLost()
 }
 
+func TestASlaveTakesOverThoughItsZooKeeperServerIsLostToo(t *testing.T) {
+	t.Parallel()
+	_, g := startGroup(t, layout{relayed: true})
+	master, items := g.Master(), g.Stock(smallStock)
+	defer loseNodeWithZooKeeper(master)()
+	items.RequireAt(g.AwaitMasterOtherThan(master))
+}
+
 func TestASwitchoverKeepsEveryMemberInSync(t *testing.T) {
 	forEachSize(t, func(t *testing.T, size int) {
 		c, g := startGroup(t, layout{size: size})

@@ -30,6 +30,8 @@ type pod struct {
 	frontLink, mirrorLink, zookeeperLink *rig.Link
 	toZooKeeper, fromZooKeeper           rig.Valve
 	reopenPorts                          func()
+	// otherZooKeeper, unless it is nil, takes the place of those two valves for new sessions.
+	otherZooKeeper atomic.Pointer[rig.Valve]
 }
 
 func newPod(c *cache) *pod {
@@ -41,7 +43,12 @@ func newPod(c *cache) *pod {
 	}
 	p.advertisedIP = relayNetwork + host
 	p.zookeeper = hostPort(p.advertisedIP, c.ports.zookeeper)
-	p.zookeeperLink = rig.StartLink(c.t, p.zookeeper, c.ZooKeeper.Server, func(string) (forth, back *rig.Valve) { return &p.toZooKeeper, &p.fromZooKeeper })
+	p.zookeeperLink = rig.StartLink(c.t, p.zookeeper, c.ZooKeeper.Server, func(string) (forth, back *rig.Valve) {
+		if other := p.otherZooKeeper.Load(); other != nil {
+			return other, other
+		}
+		return &p.toZooKeeper, &p.fromZooKeeper
+	})
 	relay := func(port int) *rig.Link {
 		return rig.StartLink(c.t, hostPort(p.advertisedIP, port), hostPort(p.boundIP, port), func(caller string) (forth, back *rig.Valve) {
 			return c.valve(caller, p.boundIP), c.valve(p.boundIP, caller)
@@ -101,6 +108,23 @@ func (m *member) PartFromZooKeeper() (heal func()) {
 
 // DeafenToZooKeeper lets the member's writes take effect without its knowing.
 func (m *member) DeafenToZooKeeper() (heal func()) { return m.relayedPod().fromZooKeeper.Shut() }
+
+// LoseZooKeeperServer silences the member's session, and lets a new one through.
+func (m *member) LoseZooKeeperServer() (heal func()) {
+	if former := m.relayedPod().otherZooKeeper.Swap(&rig.Valve{}); former != nil {
+		return former.Shut()
+	}
+	return m.PartFromZooKeeper()
+}
+
+// loseNodeWithZooKeeper takes the ZooKeeper server of the other members along with the master.
+func loseNodeWithZooKeeper(master *member) (heal func()) {
+	heals := []func(){master.Freeze()}
+	for _, other := range master.group.Others(master) {
+		heals = append(heals, other.LoseZooKeeperServer())
+	}
+	return all(heals...)
+}
 
 // CutOff parts the member from its group and from ZooKeeper. Clients still reach it.
 func (m *member) CutOff() (heal func()) {

@@ -5,6 +5,7 @@ package replication
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -27,9 +28,10 @@ func BenchmarkFailover(b *testing.B) {
 		// It stays down meanwhile. The kubelet takes its time, and a restarted agent would give the news away.
 		{"killed-container", func(m *member) func() { m.Kill(); return m.Start }},
 		{"frozen-master", (*member).Freeze}, {"frozen-server", (*member).FreezeServer}, {"cut-off-master", (*member).CutOff},
+		{"cut-off-with-zookeeper-server", loseNodeWithZooKeeper},
 	} {
 		b.Run(blow.name, func(b *testing.B) {
-			c, g := startGroup(b, layout{relayed: blow.name == "cut-off-master"})
+			c, g := startGroup(b, layout{relayed: strings.HasPrefix(blow.name, "cut-off")})
 			// A real client moves a waiting request when the ring changes. This one gives it up soon, and sends another.
 			writer := c.NewClient(25 * time.Millisecond)
 			var seconds []float64

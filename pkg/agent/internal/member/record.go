@@ -17,8 +17,13 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
-// A read of a missing znode leaves no watch, and a write that ZooKeeper refuses outright will be refused again.
-const recordRetryDelay = 250 * time.Millisecond
+const (
+	// A read of a missing znode leaves no watch, and a write that ZooKeeper refuses outright will be refused again.
+	recordRetryDelay = 250 * time.Millisecond
+	// The Kubernetes node that took the master may have taken the session's ZooKeeper server too, so a call that takes this long
+	// ends the session. It may just be slow, so that happens only once in a while.
+	hastyTimeout, hasteInterval = 1500 * time.Millisecond, 30 * time.Second
+)
 
 // recordKeeper is the state machine's way to ZooKeeper. It does one thing at a time, so that what it tells is in order.
 type recordKeeper struct {
@@ -26,6 +31,23 @@ type recordKeeper struct {
 	// synced is the session whose server is known not to be behind an earlier one.
 	synced *zookeeper.Session
 	stored roster.Stored
+	// gaveUp is when a session was last ended for being slow.
+	gaveUp time.Time
+}
+
+// hastily makes calls on a session, and has it replaced if they hang.
+func (k *recordKeeper) hastily(ctx context.Context, session *zookeeper.Session, calls func(context.Context) error) error {
+	if time.Since(k.gaveUp) < hasteInterval {
+		return calls(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, hastyTimeout)
+	defer cancel()
+	err := calls(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		k.gaveUp = time.Now()
+		session.Close()
+	}
+	return err
 }
 
 func (l *Life) keepRecord(ctx context.Context) {
@@ -62,13 +84,18 @@ func (l *Life) service(session *zookeeper.Session) registry.Service {
 
 func (k *recordKeeper) read(ctx context.Context) error {
 	session, err := k.Keeper.Session()
-	if err == nil && session != k.synced {
-		err = session.Sync(ctx)
-	}
 	var stored roster.Stored
 	if err == nil {
-		k.synced = session
-		stored, err = k.roster(session.Watching("agent", k.signal)).Read(ctx)
+		err = k.hastily(ctx, session, func(ctx context.Context) (err error) {
+			if session != k.synced {
+				if err := session.Sync(ctx); err != nil {
+					return err
+				}
+			}
+			k.synced = session
+			stored, err = k.roster(session.Watching("agent", k.signal)).Read(ctx)
+			return err
+		})
 	}
 	if err != nil && !errors.Is(err, zk.ErrNoNode) {
 		k.Step(group.Offline{})
@@ -118,22 +145,26 @@ func (s *Seat) signal() {
 	}
 }
 
+func (k *recordKeeper) send(ctx context.Context, to roster.Group, request group.Effect) error {
+	if confirm, ok := request.(group.Confirm); ok {
+		return to.Confirm(ctx, confirm.Version)
+	}
+	write, _ := request.(group.Write)
+	data, _ := json.Marshal(write.Record) // It holds only text, numbers and flags.
+	err := to.Write(ctx, roster.Stored{Version: write.Version, Entries: k.stored.Entries}, data, write.Record.Entries(k.group))
+	if err == nil {
+		k.Log.Info("Wrote the group's record", "record", write.Record, "before", parseRecord(k.stored.Record))
+	}
+	return err
+}
+
 func (k *recordKeeper) carryOut(ctx context.Context, request group.Effect) {
 	session, err := k.Keeper.Session()
 	if err != nil {
 		k.Step(group.Wrote{Outcome: group.Refused})
 		return
 	}
-	switch request := request.(type) {
-	case group.Confirm:
-		err = k.roster(session).Confirm(ctx, request.Version)
-	case group.Write:
-		data, _ := json.Marshal(request.Record) // It holds only text, numbers and flags.
-		from := roster.Stored{Version: request.Version, Entries: k.stored.Entries}
-		if err = k.roster(session).Write(ctx, from, data, request.Record.Entries(k.group)); err == nil {
-			k.Log.Info("Wrote the group's record", "record", json.RawMessage(data), "before", parseRecord(k.stored.Record))
-		}
-	}
+	err = k.hastily(ctx, session, func(ctx context.Context) error { return k.send(ctx, k.roster(session), request) })
 	raced := errors.Is(err, zk.ErrBadVersion) || errors.Is(err, zk.ErrNodeExists)
 	switch {
 	case err == nil:

@@ -54,8 +54,12 @@ var roleNames = map[group.Role]agentapi.Role{group.Master: agentapi.Master, grou
 
 // keepReport returns whether the member has ever been in sync.
 func (l *Life) keepReport(ctx context.Context) (synced bool) {
-	for since := time.Now(); agent.Pause(ctx, reportInterval) == nil; {
+	for since, serving := time.Now(), false; agent.Pause(ctx, reportInterval) == nil; {
 		state := l.State()
+		if serving && !state.Serving {
+			l.signal() // It is about to need ZooKeeper, and a read shows whether its session still works.
+		}
+		serving = state.Serving
 		synced = synced || state.Role != group.Outside
 		l.Report.Update(func(s *agentapi.Status) { s.Role = roleNames[state.Role] })
 		switch {
