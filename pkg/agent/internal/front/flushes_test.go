@@ -13,7 +13,8 @@ func TestDelayedFlushesAreRememberedUntilReplaced(t *testing.T) {
 	const now = time.Hour
 	flushes := delayedFlushes{}
 	for _, line := range []string{
-		"flush_all 5", "flush_all 10 noreply", "flush_prefix timed 2000000030", "flush_prefix replaced 10", "flush_prefix replaced", "flush_prefix odd 1 2", "delete k",
+		"flush_all 5", "flush_all 10 noreply", "flush_prefix timed 2000000030",
+		"flush_prefix replaced 10", "flush_prefix replaced", "flush_prefix odd 1 2", "delete k",
 	} {
 		flushes.note(new(wire.Parser).Parse([]byte(line)), now, time.Unix(2e9, 0))
 	}
