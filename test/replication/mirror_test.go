@@ -22,6 +22,7 @@ func TestServersThatEvictSeparately(t *testing.T) {
 		"what the master makes replaces what the slave kept":     replacesWhatTheSlaveKept,
 		"what the slave lacks is copied again":                   repairsWhatTheSlaveLacks,
 		"what clients read is kept warm on the slave":            warmsWhatIsRead,
+		"a failed write spares what cannot be copied":            sparesUnreadable,
 		"elements that are picked at random":                     mirrorsRandomPicks,
 	})
 }
@@ -92,6 +93,13 @@ func warmsWhatIsRead(t *testing.T, g *group) {
 			assert.Equal(t, ask(t, front, traffic.ReadAll(kind, key)), ask(t, slave, traffic.ReadAll(kind, key)))
 		})
 	}
+}
+
+func sparesUnreadable(t *testing.T, g *group) {
+	g.Master().Connect().Must("lop create hidden 0 0 0 unreadable")
+	assert.Equal(t, "RESPONSE 2\r\nSTORED\r\nTYPE_MISMATCH\r\nEND\r\nTYPE_MISMATCH\r\n", converse(t, g.Master(),
+		"lop insert hidden 0 1 pipe\r\nx\r\nbop insert hidden 1 1 getrim\r\nx\r\nset hidden 0 0 50000\r\n"+strings.Repeat("v", 50_000)+"\r\n"))
+	assert.Equal(t, "ATTR count=1", ask(t, g.Slaves()[0].Connect(), "getattr hidden count"))
 }
 
 func mirrorsRandomPicks(t *testing.T, g *group) {

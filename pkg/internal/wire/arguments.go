@@ -19,37 +19,30 @@ func (r *Request) announceKeys(sizeWord, numberWord []byte) (size, number int, o
 	return size, number, sizeOK && numberOK && (size == 0) == (number == 0)
 }
 
-func checkGet(r *Request, _ *Dialect) bool {
+func checkGet(r *Request) bool {
 	if len(r.Words) == 2 {
 		r.Key = r.Words[1]
 	}
 	return true
 }
 
-func checkMGet(r *Request, _ *Dialect) bool {
+func checkMGet(r *Request) bool {
 	size, _, ok := r.announceKeys(r.Words[1], r.Words[2])
 	return ok && size > 0
 }
 
-func checkStore(r *Request, _ *Dialect) bool {
+func checkStore(r *Request) bool {
 	return isUnsigned(r.Words[2], math.MaxUint32) && isSigned(r.Words[3], math.MaxInt64) && r.announce(r.Words[4]) &&
 		(r.Verb != Cas || isUnsigned(r.Words[5], math.MaxUint64))
 }
 
 // checkArithmetic refuses the lines that would mean something else without their "noreply".
-func checkArithmetic(r *Request, dialect *Dialect) bool {
-	if r.Mode != NoReply || len(r.Words) == 3 || len(r.Words) == 6 {
-		return true
-	}
-	if len(r.Words) == 4 && dialect.countsFirst() {
-		r.Mode, r.Refusal = AtOnce, dialect.unknown
-		return true
-	}
-	return false
+func checkArithmetic(r *Request) bool {
+	return r.Mode != NoReply || len(r.Words) == 3 || len(r.Words) == 6
 }
 
 // checkTaking is for a read of elements that may also delete them.
-func checkTaking(r *Request, _ *Dialect) bool {
+func checkTaking(r *Request) bool {
 	r.Writes = len(r.Words) > 4 && isOneOf(r.Words[len(r.Words)-1], "delete", "drop")
 	return true
 }
@@ -76,25 +69,25 @@ func isNothingOr(words [][]byte, choices ...string) bool {
 	return len(words) == 0 || len(words) == 1 && isOneOf(words[0], choices...)
 }
 
-func checkListInsert(r *Request, _ *Dialect) bool {
+func checkListInsert(r *Request) bool {
 	return isIndex(r.Words[3]) && r.announce(r.Words[4]) && r.takeCreateClause(5, len(r.Words), "head_trim", "tail_trim")
 }
 
-func checkListDelete(r *Request, _ *Dialect) bool {
+func checkListDelete(r *Request) bool {
 	return isRange(r.Words[3], isIndex) && isNothingOr(r.Words[4:], "drop")
 }
 
-func checkSetInsert(r *Request, _ *Dialect) bool {
+func checkSetInsert(r *Request) bool {
 	return r.announce(r.Words[3]) && r.takeCreateClause(4, len(r.Words))
 }
 
-func checkSetDelete(r *Request, _ *Dialect) bool {
+func checkSetDelete(r *Request) bool {
 	return r.announce(r.Words[3]) && isNothingOr(r.Words[4:], "drop")
 }
 
-func checkSetExist(r *Request, _ *Dialect) bool { return r.announce(r.Words[3]) }
+func checkSetExist(r *Request) bool { return r.announce(r.Words[3]) }
 
-func checkMapWrite(r *Request, _ *Dialect) bool {
+func checkMapWrite(r *Request) bool {
 	if len(r.Words[3]) > maxFieldName {
 		r.Refusal = "CLIENT_ERROR too long field name"
 		return true
@@ -102,15 +95,13 @@ func checkMapWrite(r *Request, _ *Dialect) bool {
 	return r.announce(r.Words[4]) && (r.Verb == MapUpdate || r.takeCreateClause(5, len(r.Words)))
 }
 
-func checkMapFields(r *Request, _ *Dialect) bool {
+func checkMapFields(r *Request) bool {
 	size, number, ok := r.announceKeys(r.Words[3], r.Words[4])
 	switch {
 	case !ok:
 		return false
 	case number > 0 && (size >= number*(maxFieldName+1) || number > size/2+1):
-		if r.Refusal = "CLIENT_ERROR bad value"; r.Mode == NoReply {
-			r.Data = 0 // The server skips data only after it has written a reply.
-		}
+		r.Refusal = "CLIENT_ERROR bad value"
 		return true
 	case r.Verb == MapDelete:
 		return len(r.Words) == 5 || string(r.Words[5]) == "drop"
@@ -119,7 +110,7 @@ func checkMapFields(r *Request, _ *Dialect) bool {
 	return isNothingOr(r.Words[5:], "delete", "drop")
 }
 
-func checkTreeInsert(r *Request, _ *Dialect) bool {
+func checkTreeInsert(r *Request) bool {
 	size, end := 4, len(r.Words)
 	if r.Mode == AtOnce && string(r.Words[end-1]) == "getrim" {
 		r.Reply = TreeElements
@@ -132,7 +123,7 @@ func checkTreeInsert(r *Request, _ *Dialect) bool {
 		r.takeCreateClause(size+1, end, "smallest_trim", "largest_trim", "smallest_silent_trim", "largest_silent_trim")
 }
 
-func checkTreeUpdate(r *Request, _ *Dialect) bool {
+func checkTreeUpdate(r *Request) bool {
 	rest := r.Words[4:]
 	if len(rest) == 4 && isUnsigned(rest[0], maxHexBytes-1) && isOneOf(rest[1], "&", "|", "^") {
 		rest = rest[2:]
@@ -147,7 +138,7 @@ func checkTreeUpdate(r *Request, _ *Dialect) bool {
 	return ok && negative && size == 1 || r.announce(rest[0])
 }
 
-func checkTreeDelete(r *Request, _ *Dialect) bool {
+func checkTreeDelete(r *Request) bool {
 	rest, ok := skipFilter(r.Words[4:])
 	if len(rest) > 0 && isUnsigned(rest[0], math.MaxUint32) {
 		rest = rest[1:]
@@ -155,13 +146,13 @@ func checkTreeDelete(r *Request, _ *Dialect) bool {
 	return ok && isRange(r.Words[3], isBkey) && isNothingOr(rest, "drop")
 }
 
-func checkTreeArithmetic(r *Request, _ *Dialect) bool {
+func checkTreeArithmetic(r *Request) bool {
 	delta, ok := Unsigned(r.Words[4], math.MaxUint64)
 	return ok && delta > 0 && isSingle(r.Words[3]) &&
 		(len(r.Words) < 6 || isUnsigned(r.Words[5], math.MaxUint64)) && (len(r.Words) < 7 || hexSize(r.Words[6]) > 0)
 }
 
-func checkTreeMGet(r *Request, _ *Dialect) bool {
+func checkTreeMGet(r *Request) bool {
 	size, _, ok := r.announceKeys(r.Words[2], r.Words[3])
 	rest := r.Words[5:]
 	if r.Verb == TreeSMGet && isOneOf(rest[len(rest)-1], "duplicate", "unique") {

@@ -37,7 +37,7 @@ func (p *Parser) Parse(line []byte) *Request {
 		return r
 	}
 	r.Writes, r.Reply = r.Verb.has(writes), rules.reply
-	if !r.takeMode() || rules.check != nil && !rules.check(r, &p.Dialect) {
+	if !r.takeMode() || rules.check != nil && !rules.check(r) {
 		r.Refusal, r.Data = badFormat, 0
 	}
 	if r.Refusal != "" {
@@ -71,7 +71,7 @@ func (p *Parser) identify(words [][]byte) (verb Verb, refusal string) {
 		return Unknown, p.Dialect.refuseUnknown(0)
 	}
 	if verb = verbsByName[string(words[0])]; verb != Unknown {
-		if !verb.fits(words) {
+		if !verb.fits(words) || (verb == Incr || verb == Decr) && len(words) == 5 && p.Dialect.countsFirst() {
 			refusal = p.Dialect.refuseCount(verb, len(words))
 		}
 		return verb, refusal

@@ -80,11 +80,12 @@ func TestParseRefusesWhatTheServerWouldNotReadDataFor(t *testing.T) {
 
 func TestParseRefusesInTheServersOwnWords(t *testing.T) {
 	for line, want := range map[string][2]string{
-		"":                   {"ERROR no arguments", unknown},
-		"frobnicate k":       {"ERROR no matching command", unknown},
-		"set k":              {"ERROR no matching command", badFormat},
-		"bop frobnicate k 1": {badFormat, unknown},
-		"lop insert k 1":     {badFormat, badFormat},
+		"":                         {"ERROR no arguments", unknown},
+		"frobnicate k":             {"ERROR no matching command", unknown},
+		"set k":                    {"ERROR no matching command", badFormat},
+		"bop frobnicate k 1":       {badFormat, unknown},
+		"incr k 1 noreply noreply": {"ERROR no matching command", badFormat},
+		"lop insert k 1":           {badFormat, badFormat},
 	} {
 		for i, dialect := range []wire.Dialect{older, newer} {
 			assert.Equal(t, want[i], (&wire.Parser{Dialect: dialect}).Parse([]byte(line)).Refusal, line)

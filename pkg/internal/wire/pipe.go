@@ -23,6 +23,11 @@ func (p *Pipe) Failed() bool { return p.failed }
 // Room is how many more requests the pipe takes.
 func (p *Pipe) Room() int { return maxPipedCommands - p.count }
 
+// ShowsError reports whether Answer would send an error at once.
+func (p *Pipe) ShowsError(mode Mode) bool {
+	return mode == AtOnce || !p.failed && (p.open || mode == Piped)
+}
+
 // Skip notes a request that was not run.
 func (p *Pipe) Skip(mode Mode) {
 	if mode == AtOnce {

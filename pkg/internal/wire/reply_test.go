@@ -91,6 +91,7 @@ func TestPipeGathersStatuses(t *testing.T) {
 	assert.Equal(t, "RESPONSE 1\r\nCLIENT_ERROR x\r\nPIPE_ERROR bad error\r\n", answer("CLIENT_ERROR x", wire.Piped))
 	pipe.Skip(wire.Piped)
 	assert.True(t, pipe.Failed())
+	assert.False(t, pipe.ShowsError(wire.Piped))
 	pipe.Skip(wire.AtOnce)
 	assert.Equal(t, "STORED\r\n", answer("STORED", wire.AtOnce))
 

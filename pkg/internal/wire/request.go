@@ -43,7 +43,8 @@ type Request struct {
 	Writes bool
 	// Reply is the shape of the answer to what AppendLine gives.
 	Reply Shape
-	// Refusal, unless it is "", is the answer. The request must not be passed on, and its Data is skipped.
+	// Refusal, unless it is "", is the answer. The request must not be passed on. The server would skip its Data
+	// only if it sent the answer at once.
 	Refusal string
 	// Create is the index of the word "create" in an insert, or 0.
 	Create int

@@ -98,7 +98,7 @@ type grammar struct {
 	traits       trait
 	reply        Shape
 	// check looks at the arguments. Without it the server does, which is safe only if no data follows and no pipe is open.
-	check func(*Request, *Dialect) (ok bool)
+	check func(*Request) (ok bool)
 }
 
 var grammars = [Verbs]grammar{

@@ -85,6 +85,9 @@ func (c *client) start(request *wire.Request, size int) int {
 		c.ending = true
 		return size
 	case request.Refusal != "":
+		if !c.pipe.ShowsError(request.Mode) {
+			request.Data = 0
+		}
 		c.answer(request, request.Refusal)
 		return size
 	case request.Verb.IsAdmin():
@@ -172,7 +175,7 @@ func (c *client) startPipe(request *wire.Request, size int) int {
 		return mustWait
 	}
 	if request.Reply != wire.Status {
-		return c.startAlone(request, size)
+		return c.startShared(request, size)
 	}
 	call, end := c.newCall(request), 0
 	for {

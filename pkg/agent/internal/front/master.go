@@ -105,7 +105,8 @@ func (c *call) replay(last []byte) {
 
 // copyAfter mirrors a write that ran on a private connection, at an unknown place among the others.
 func (f *Front) copyAfter(c *call) {
-	if len(f.links) > 0 && (c.verb == wire.Set || !bytes.HasPrefix(c.reply, []byte("CLIENT_ERROR"))) {
+	refused := bytes.HasPrefix(c.reply, []byte("TYPE_MISMATCH")) || c.verb != wire.Set && bytes.HasPrefix(c.reply, []byte("CLIENT_ERROR"))
+	if len(f.links) > 0 && !refused {
 		request, _, _ := f.parse(c.request)
 		c.copyToAll(request.Key)
 	}

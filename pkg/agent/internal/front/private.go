@@ -1,6 +1,7 @@
 package front
 
 import (
+	"bytes"
 	"errors"
 	"io"
 
@@ -143,6 +144,9 @@ func (p *private) isStillSound() bool {
 
 func (p *private) receive(piece wire.Piece) {
 	c := p.call
+	if c.shape == wire.UntilClosed && p.passed == 0 && (wire.IsError(piece.Bytes) || bytes.HasSuffix(piece.Bytes, []byte("_MISMATCH\r\n"))) {
+		c.shape, piece.Kind = wire.Status, wire.Last // An open pipe takes it.
+	}
 	if c.writes || c.shape == wire.Attributes || c.shape == wire.Statuses || piece.Kind == wire.Last && p.passed == 0 {
 		c.collect(piece)
 	} else {

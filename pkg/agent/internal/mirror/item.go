@@ -160,7 +160,11 @@ func (it *Item) takeElements(piece wire.Piece, into *Batch) {
 		it.finish(into)
 	case it.count > 0:
 		it.finish(into)
-	default: // It has just expired, or is unreadable.
+	case string(piece.Bytes) == "UNREADABLE\r\n":
+		// It cannot be copied. A follower that has seen it made keeps its own, unless that has missed an insert or a deletion.
+		it.commands = appendCommand(it.commands, command{"getattr ", " count"}, it.Key)
+		it.frame(into, Copy, wire.Attributes, "ATTR count="+it.attributes["count"])
+	default: // It has just expired.
 		into.Delete(it.Key)
 	}
 }

@@ -92,7 +92,8 @@ func TestItemsAreCopiedWhole(t *testing.T) {
 		{arcus.KeyValue, "ATTR type=kv;ATTR expiretime=1;END;", "VALUE k 3 1;x;END;", "delete k;"},
 		{arcus.KeyValue, "NOT_FOUND;", "END;", "delete k;"},
 		{arcus.KeyValue, tree, "END;", ""},
-		{arcus.BTree, tree, "UNREADABLE;", "delete k;"},
+		{arcus.BTree, tree, "NOT_FOUND;", "delete k;"},
+		{arcus.List, "ATTR type=list;ATTR expiretime=0;ATTR count=4;END;", "UNREADABLE;", "getattr k count;<ATTR count=4>"},
 		{arcus.BTree, tree, "VALUE 3 1;5 0x01 1 x;END;", "delete k noreply;bop create k 3 -1 1 largest_trim unreadable noreply;bop insert k 5 0x01 1 noreply;x;" +
 			"bop insert k 18446744073709551615 0 noreply;;getattr k trimmed;<ATTR trimmed=1>getattr k count;<ATTR count=1>setattr k readable=on maxcount=9;<OK>"},
 	} {
