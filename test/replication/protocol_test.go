@@ -110,6 +110,10 @@ func redirectsForGood(t *testing.T, g *group) {
 	assert.Equal(t, redirect, converse(t, slave, "lop get k 0 delete\r\n"))
 	assert.Equal(t, "RESPONSE 2\r\nNOT_FOUND\r\n"+redirect+"PIPE_ERROR bad error\r\n",
 		converse(t, slave, "sop exist k 1 pipe\r\nx\r\nsop insert k 1 create 0 0 0 pipe\r\nx\r\nsop insert k 1\r\ny\r\n"))
+	patient := slave.Connect()
+	for range 2 {
+		assert.Equal(t, redirect, ask(t, patient, "set k 0 0 1\r\nx")+"\r\n")
+	}
 	assert.Equal(t, "NOT_FOUND\r\n", converse(t, g.Master(), "getattr k\r\n"))
 }
 

@@ -81,7 +81,7 @@ func (c *client) start(request *wire.Request, size int) int {
 		c.pipe.Skip(request.Mode)
 		c.skip = request.DataInFailedPipe()
 		return size
-	case c.wasRedirected():
+	case c.mayBeRepeated():
 		c.ending = true
 		return size
 	case request.Refusal != "":
@@ -256,11 +256,13 @@ func (c *client) redirect(request *wire.Request) {
 	c.redirected, c.redirectedAt = true, c.front.now
 }
 
-// wasRedirected is true until this member is master, and the client has been silent for a while. The Java client hangs up on a
-// redirect. The C client keeps the idle connection, and would later fail on a closed one.
-func (c *client) wasRedirected() bool {
-	c.redirected = c.redirected && (c.front.duty.Role != group.Master || c.front.now-c.redirectedAt < redirectSilence)
-	return c.redirected
+// mayBeRepeated reports whether the client may have sent its next request before it read a redirect, and so will send it to the
+// master too. The Java client then hangs up. The C client keeps the connection for later, and would fail on a closed one.
+// While this member is a slave, it runs no write anyway.
+func (c *client) mayBeRepeated() bool {
+	isMaster := c.front.duty.Role == group.Master
+	c.redirected = c.redirected && (!isMaster || c.front.now-c.redirectedAt < redirectSilence)
+	return c.redirected && (isMaster || c.calls > 0)
 }
 
 func (c *client) refuseBinary() int {
