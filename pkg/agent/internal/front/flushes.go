@@ -5,15 +5,12 @@ import (
 	"math"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
-const (
-	// The server reads a longer delay as a Unix time.
-	maxRelativeDelay = 30 * 24 * 60 * 60
-	// Past so many, the next delayed flush is run early, which costs only misses.
-	maxDelayedFlushes = 1000
-)
+// Past so many, the next delayed flush is run early, which costs only misses.
+const maxDelayedFlushes = 1000
 
 // delayedFlushes holds when each flush is due, by its command. A server forgets one for a prefix that has no items, and a
 // new one never hears of it. So every member keeps them, and whoever is master when one is due runs it again.
@@ -33,7 +30,7 @@ func (d delayedFlushes) note(request *wire.Request, now time.Duration, wallClock
 		seconds, _ := wire.Unsigned(request.Words[delayAt], math.MaxInt64)
 		delay = int64(min(seconds, math.MaxUint32) & math.MaxUint32)
 	}
-	if delete(d, command); delay > maxRelativeDelay {
+	if delete(d, command); delay > mirror.MaxRelativeSeconds {
 		delay = max(1, delay-wallClock.Unix())
 	}
 	if delay > 0 && len(d) < maxDelayedFlushes {
@@ -47,7 +44,7 @@ func (d delayedFlushes) note(request *wire.Request, now time.Duration, wallClock
 func (d delayedFlushes) remaining(now time.Duration) (commands [][]byte) {
 	for command, due := range d {
 		seconds := int64(max(0, due-now)/time.Second) + 1
-		if seconds > maxRelativeDelay {
+		if seconds > mirror.MaxRelativeSeconds {
 			seconds += time.Now().Unix()
 		}
 		commands = append(commands, fmt.Appendf(nil, "%s %d\r\n", command, seconds))

@@ -84,8 +84,6 @@ type View struct {
 	Filling bool
 	// Listed is whether clients are shown this member.
 	Listed bool
-	// Switching is true while a master is handing on its role.
-	Switching bool
 	Counts
 }
 
@@ -99,7 +97,7 @@ type Counts struct {
 func (m *Machine) View() View {
 	own, isSlave := m.record.slave(m.self.Life)
 	view := View{
-		Role: m.role, Record: m.record, Online: m.online, Counts: m.counts, Switching: m.handover != nil,
+		Role: m.role, Record: m.record, Online: m.online, Counts: m.counts,
 		Filling: m.role == Outside && m.leader.used, Listed: m.role == Master || isSlave && !own.Leaving,
 	}
 	for _, f := range m.followers {

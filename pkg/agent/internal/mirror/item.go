@@ -13,8 +13,8 @@ import (
 const (
 	// A collection is cut into frames of about this size.
 	partSize = 64 << 10
-	// The server reads a longer lifetime as a Unix time.
-	maxRelativeSeconds = 30 * 24 * 60 * 60
+	// MaxRelativeSeconds is the longest lifetime or delay that the server does not read as a Unix time.
+	MaxRelativeSeconds = 30 * 24 * 60 * 60
 )
 
 // command is what stands in front of a key, and behind it.
@@ -116,7 +116,7 @@ func Exptime(secondsLeft []byte, now time.Time) (exptime int64, alive bool) {
 		return 0, false
 	case seconds == int64(arcus.Never) || seconds == int64(arcus.Sticky):
 		return seconds, true
-	case seconds > maxRelativeSeconds:
+	case seconds > MaxRelativeSeconds:
 		return now.Unix() + seconds - 1, true
 	}
 	return seconds - 1, seconds > 1

@@ -63,5 +63,5 @@ func (p *Page) skipTo(key []byte) (exptime int64) {
 			return exptime
 		}
 	}
-	return maxRelativeSeconds + 1
+	return MaxRelativeSeconds + 1
 }
