@@ -97,14 +97,14 @@ func (c *client) start(request *wire.Request, size int) int {
 		c.user = true
 		c.front.users++
 	}
-	switch f := c.front; {
-	case f.duty.Role != group.Outside && !f.serving(), f.duty.Draining && request.Writes, f.congested(request.Writes):
+	switch verdict := c.front.duty.Admit(c.front.now, request.Writes); {
+	case verdict == group.Hold, c.front.congested(request.Writes):
 		c.hold()
 		return mustWait
-	case request.Writes && (f.duty.Role == group.Slave || f.view.Filling):
+	case verdict == group.Redirect:
 		c.redirect(request)
 		return size
-	case f.duty.Role == group.Outside:
+	case verdict == group.Refuse:
 		c.answer(request, "SERVER_ERROR this node is not in sync with its group")
 		return size
 	}

@@ -138,7 +138,7 @@ func (f *Front) adopt(conn *net.TCPConn, take func(fd int)) error {
 
 func (f *Front) readClock() { f.now = time.Since(f.started) }
 
-func (f *Front) serving() bool { return f.duty.Role != group.Outside && f.now < f.duty.Until }
+func (f *Front) serving() bool { return f.duty.Serves(f.now) }
 
 func (f *Front) hash(key []byte) uint64 { return maphash.Bytes(f.seed, key) | 1 }
 

@@ -27,11 +27,45 @@ type Duty struct {
 	Required []Life
 	// Draining is true while a master starts no write, in order to hand on its role.
 	Draining bool
+	// Filling is true while a master sends its keys to this member.
+	Filling bool
+	// Expected is true while the record may have this member in a role that it has yet to hear of.
+	Expected bool
+}
+
+// Serves reports whether the member holds its leases.
+func (d Duty) Serves(now time.Duration) bool { return d.Role != Outside && now < d.Until }
+
+// Verdict is what becomes of a client's request.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Run Verdict = iota
+	// Hold lasts until the duty changes.
+	Hold
+	// Redirect names the master.
+	Redirect
+	// Refuse is for a member that is not in sync.
+	Refuse
+)
+
+// Admit turns no client away that may know more than this member: ZooKeeper can tell a client of a new record first.
+func (d Duty) Admit(now time.Duration, writes bool) Verdict {
+	switch {
+	case d.Expected, d.Role != Outside && !d.Serves(now), d.Draining && writes:
+		return Hold
+	case writes && (d.Role == Slave || d.Filling):
+		return Redirect
+	case d.Role == Outside:
+		return Refuse
+	}
+	return Run
 }
 
 // Duty holds until the next Step.
 func (m *Machine) Duty() Duty {
-	duty := Duty{Role: m.role}
+	duty := Duty{Role: m.role, Filling: m.isBeingFilled(), Expected: m.isExpected()}
 	switch m.role {
 	case Master:
 		duty.Until, duty.Draining = m.masterUntil(), m.handover != nil
@@ -47,6 +81,13 @@ func (m *Machine) Duty() Duty {
 		duty.Until = forever
 	}
 	return duty
+}
+
+func (m *Machine) isBeingFilled() bool { return m.role == Outside && m.leader.used }
+
+func (m *Machine) isExpected() bool {
+	runsForMaster := m.role != Master && m.proposal != nil && m.proposal.Record.Master.Life == m.self.Life
+	return runsForMaster || m.role == Outside && m.leader.filled
 }
 
 // masterUntil holds under the record as it is known, and as it may be by now.
@@ -98,7 +139,7 @@ func (m *Machine) View() View {
 	own, isSlave := m.record.slave(m.self.Life)
 	view := View{
 		Role: m.role, Record: m.record, Online: m.online, Counts: m.counts,
-		Filling: m.role == Outside && m.leader.used, Listed: m.role == Master || isSlave && !own.Leaving,
+		Filling: m.isBeingFilled(), Listed: m.role == Master || isSlave && !own.Leaving,
 	}
 	for _, f := range m.followers {
 		if f.linked {

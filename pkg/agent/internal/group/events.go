@@ -112,6 +112,8 @@ type Ping struct {
 	Grant time.Duration `json:"grant"`
 	// Revoke asks the slave to give up its lease, so that it sends no client back while it is being made master.
 	Revoke bool `json:"revoke,omitempty"`
+	// Filled follows the last copy. The answer to it brings the follower into the record.
+	Filled bool `json:"filled,omitempty"`
 }
 
 // Pong grants the master a lease from Echo, the Sent of its Ping.

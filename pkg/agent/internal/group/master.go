@@ -158,7 +158,7 @@ func (m *Machine) ping(f *follower) {
 		f.waitingSince = m.now
 	}
 	f.pings++
-	ping := &Ping{Number: f.pings, Sent: m.now, Echo: f.echo, Grant: m.grantTo(f), Revoke: m.handover.revokes(f.Life)}
+	ping := &Ping{Number: f.pings, Sent: m.now, Echo: f.echo, Grant: m.grantTo(f), Revoke: m.handover.revokes(f.Life), Filled: f.filled}
 	f.pingedAt, f.granted = m.now, ping.Grant > 0
 	m.do(Send{To: f.Life, Message: Message{Ping: ping}})
 }

@@ -41,7 +41,7 @@ func (p *process) hangs() bool { return p.now < p.seat.hangsUntil }
 
 func (p *process) serves() bool {
 	duty := p.machine.Duty()
-	return duty.Role != group.Outside && (p.ignoresLeases || p.clock() < duty.Until)
+	return duty.Serves(p.clock()) || p.ignoresLeases && duty.Role != group.Outside
 }
 
 func (p *process) step(event group.Event) {
@@ -87,7 +87,7 @@ func (p *process) serve() {
 	if p.hangs() {
 		return
 	}
-	if p.serves() {
+	if p.checkWelcome(p); p.serves() {
 		p.read(p)
 	}
 	if duty.Role != group.Master {

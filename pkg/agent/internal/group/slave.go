@@ -9,6 +9,7 @@ const leaverDelay = 300 * time.Millisecond
 type leader struct {
 	// used is true from the first ping. A follower that loses such a link has missed writes, unless the master has stopped.
 	linked, used bool
+	filled       bool
 	unlinkedAt   time.Duration
 	pings        int64
 	heard        time.Duration
@@ -21,7 +22,7 @@ func (m *Machine) pinged(ping Ping) {
 	if ping.Number <= l.pings {
 		return
 	}
-	l.used, l.pings, l.heard, l.promised = true, ping.Number, m.now, m.now+MasterLease
+	l.used, l.filled, l.pings, l.heard, l.promised = true, ping.Filled, ping.Number, m.now, m.now+MasterLease
 	if ping.Revoke {
 		l.leaseUntil = 0
 	} else if ping.Grant > 0 {

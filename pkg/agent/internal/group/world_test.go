@@ -116,6 +116,15 @@ func (w *world) read(p *process) {
 	}
 }
 
+// checkWelcome is a client that hears of each record at once. Whoever that names may have it wait, but not send it away.
+func (w *world) checkWelcome(p *process) {
+	isMaster := w.record.Master.Life == p.self.Life
+	listed := isMaster || slices.ContainsFunc(w.record.Slaves, func(slave group.Member) bool { return slave.Life == p.self.Life })
+	if verdict := p.machine.Duty().Admit(p.clock(), isMaster); listed && verdict != group.Run && verdict != group.Hold {
+		w.fail("%s turns away a client that the record has sent", p.self.Life)
+	}
+}
+
 // checkFounding lets a group start anew only if none of its members could have gone on.
 func (w *world) checkFounding(former group.Record) {
 	for _, member := range append(slices.Clone(former.Slaves), former.Master) {
