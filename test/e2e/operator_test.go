@@ -116,12 +116,16 @@ func scrapeLeader(t testing.TB, token string) (code int, body string) {
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://operator/metrics", http.NoBody)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
-	response, err := transport.RoundTrip(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return response.StatusCode, string(text)
+	// A new pod can win the election while it still makes the certificate for this port.
+	rig.Await(t, func(c *assert.CollectT) {
+		response, err := transport.RoundTrip(request)
+		require.NoError(c, err)
+		defer response.Body.Close()
+		text, err := io.ReadAll(response.Body)
+		require.NoError(c, err)
+		code, body = response.StatusCode, string(text)
+	})
+	return code, body
 }
 
 // operatorMetrics scrapes as an account that has been given the right.
