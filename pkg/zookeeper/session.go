@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/go-zookeeper/zk"
 )
@@ -156,19 +154,6 @@ func (s *Session) CreateEphemeral(ctx context.Context, name string, data []byte,
 	return s.ReplaceEphemerals(ctx, nil, []string{name}, data)
 }
 
-// ReplaceEphemerals deletes some znodes and makes others that end with the session, all or nothing.
-func (s *Session) ReplaceEphemerals(ctx context.Context, remove, create []string, data []byte) error {
-	var requests []any
-	for _, name := range remove {
-		requests = append(requests, &zk.DeleteRequest{Path: s.full(name), Version: AnyVersion})
-	}
-	for _, name := range create {
-		requests = append(requests, &zk.CreateRequest{Path: s.full(name), Data: data, Acl: openACL, Flags: zk.FlagEphemeral})
-	}
-	_, err := write(ctx, s, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
-	return describe("writing", strings.Join(slices.Compact(slices.Sorted(slices.Values(slices.Concat(remove, create)))), " and "), err)
-}
-
 // Set replaces the data of a znode that is at the given version.
 func (s *Session) Set(ctx context.Context, name string, data []byte, version int32) (*zk.Stat, error) {
 	stat, err := write(ctx, s, func() (*zk.Stat, error) { return s.link.conn.Set(s.full(name), data, version) })
@@ -182,16 +167,6 @@ func (s *Session) Delete(ctx context.Context, name string, version int32) error 
 		return nil
 	}
 	return describe("deleting", s.full(name), err)
-}
-
-// DeleteTogether removes all of the znodes, each at its version, or none.
-func (s *Session) DeleteTogether(ctx context.Context, versions map[string]int32) error {
-	var requests []any
-	for name, version := range versions {
-		requests = append(requests, &zk.DeleteRequest{Path: s.full(name), Version: version})
-	}
-	_, err := write(ctx, s, func() ([]zk.MultiResponse, error) { return s.link.conn.Multi(requests...) })
-	return describe("deleting", strings.Join(slices.Sorted(maps.Keys(versions)), " and "), err)
 }
 
 func (s *Session) full(name string) string {

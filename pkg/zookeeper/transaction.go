@@ -2,6 +2,7 @@ package zookeeper
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-zookeeper/zk"
@@ -19,7 +20,11 @@ func (s *Session) Begin() *Transaction { return &Transaction{session: s} }
 
 // Create adds the making of a persistent znode whose parent exists.
 func (t *Transaction) Create(name string, data []byte) {
-	t.add(name, &zk.CreateRequest{Path: t.session.full(name), Data: data, Acl: openACL, Flags: zk.FlagPersistent})
+	t.create(name, data, zk.FlagPersistent)
+}
+
+func (t *Transaction) create(name string, data []byte, flags int32) {
+	t.add(name, &zk.CreateRequest{Path: t.session.full(name), Data: data, Acl: openACL, Flags: flags})
 }
 
 // Set adds the replacing of a znode's data.
@@ -47,5 +52,26 @@ func (t *Transaction) Commit(ctx context.Context) error {
 		return nil
 	}
 	_, err := write(ctx, t.session, func() ([]zk.MultiResponse, error) { return t.session.link.conn.Multi(t.requests...) })
-	return describe("writing", strings.Join(t.paths, " and "), err)
+	return describe("writing", strings.Join(slices.Compact(slices.Sorted(slices.Values(t.paths))), " and "), err)
+}
+
+// ReplaceEphemerals deletes some znodes and makes others that end with the session, all or nothing.
+func (s *Session) ReplaceEphemerals(ctx context.Context, remove, create []string, data []byte) error {
+	t := s.Begin()
+	for _, name := range remove {
+		t.Delete(name, AnyVersion)
+	}
+	for _, name := range create {
+		t.create(name, data, zk.FlagEphemeral)
+	}
+	return t.Commit(ctx)
+}
+
+// DeleteTogether removes all of the znodes, each at its version, or none.
+func (s *Session) DeleteTogether(ctx context.Context, versions map[string]int32) error {
+	t := s.Begin()
+	for name, version := range versions {
+		t.Delete(name, version)
+	}
+	return t.Commit(ctx)
 }

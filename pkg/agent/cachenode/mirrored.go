@@ -167,16 +167,28 @@ func (m *mirrored) Tend(ctx context.Context, server *process.Process) (agent.End
 
 func (m *mirrored) awaitLife(ctx, running context.Context) (*member.Life, error) {
 	tuning, err := m.wantedTuning()
-	for since := time.Now(); err == nil; {
-		if _, err = os.Stat(m.socket); err == nil || time.Since(since) > m.Patience {
-			break
-		}
-		err = cmp.Or(agent.Pause(running, startInterval), ctx.Err())
+	if err == nil {
+		err = m.awaitSocket(ctx, running)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return m.seat.Begin(running, m.group, int(tuning.Connections))
+}
+
+func (m *mirrored) awaitSocket(ctx, running context.Context) error {
+	for since := time.Now(); ; {
+		conn, err := m.toServer.Connect(running, m.socket)
+		if err == nil {
+			return conn.Close()
+		}
+		if time.Since(since) > m.Patience {
+			return err
+		}
+		if err := cmp.Or(agent.Pause(running, startInterval), ctx.Err()); err != nil {
+			return err
+		}
+	}
 }
 
 // keepTuned also kills a server that hangs. If it has a slave, that has long taken over.

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
@@ -108,10 +107,6 @@ func (s *Seat) learnDialect(ctx context.Context) (wire.Dialect, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialectTimeout)
 	defer cancel()
 	conn, err := new(net.Dialer).DialContext(ctx, "unix", s.Socket)
-	// Its socket exists a moment before it listens.
-	for err != nil && agent.Pause(ctx, 10*time.Millisecond) == nil {
-		conn, err = new(net.Dialer).DialContext(ctx, "unix", s.Socket)
-	}
 	if err != nil {
 		return wire.Dialect{}, err
 	}
