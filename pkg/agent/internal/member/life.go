@@ -106,7 +106,7 @@ func (l *Life) act(ctx context.Context, effect group.Effect) {
 func (s *Seat) learnDialect(ctx context.Context) (wire.Dialect, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialectTimeout)
 	defer cancel()
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", s.Socket)
+	conn, err := s.Server.Connect(ctx, s.Socket)
 	if err != nil {
 		return wire.Dialect{}, err
 	}
