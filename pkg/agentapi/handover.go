@@ -43,7 +43,10 @@ type Handover struct {
 	Host  string   `json:"host"`
 	Node  string   `json:"node"`
 	Peers []string `json:"peers,omitempty"`
-	Step  Step     `json:"step"`
+	// FromGroups and ToGroups are 0 unless this is a move between the groups of a replicated cache. Its outcome names no node.
+	FromGroups int32 `json:"fromGroups,omitempty"`
+	ToGroups   int32 `json:"toGroups,omitempty"`
+	Step       Step  `json:"step"`
 	// Exposed is true once giving up would leave old values where clients can come to read them.
 	Exposed bool `json:"exposed,omitempty"`
 	Progress
