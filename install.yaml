@@ -76,8 +76,9 @@ spec:
               it gets an ArcusZookeeper of its own, which is deleted with it.
             properties:
               autoscaling:
-                description: Autoscaling lets the operator choose the number of nodes.
-                  Without migration, each change loses the keys that move.
+                description: |-
+                  Autoscaling lets the operator choose the number of nodes, or with replication that of groups. Without migration, each
+                  change loses the keys that move.
                 properties:
                   maxReplicas:
                     description: MaxReplicas is the most nodes.
@@ -282,13 +283,15 @@ spec:
                     type: string
                 type: object
               migration:
-                description: Migration moves the keys whenever a node joins or leaves,
-                  so that scaling and updates do not empty the cache.
+                description: Migration moves the keys whenever a node or a replication
+                  group joins or leaves, so that scaling and updates do not empty
+                  the cache.
                 properties:
                   enabled:
                     description: |-
                       Enabled fills a node before it joins, and has it hand its keys on before it leaves. For a moment after each
-                      switch, a key that changed just before it can read its older value.
+                      switch, a key that changed just before it can read its older value. With replication, keys move when the number of
+                      groups changes, and there is no such moment. It does not apply to the groups of ARCUS Enterprise.
                     type: boolean
                   rateLimitKBPerSecond:
                     description: RateLimitKBPerSecond limits how fast keys are copied,
@@ -297,9 +300,9 @@ spec:
                     minimum: 0
                     type: integer
                   timeLimitSeconds:
-                    description: TimeLimitSeconds is how long one node may take to
-                      copy. After that it joins or leaves without its keys. The default
-                      is 600.
+                    description: |-
+                      TimeLimitSeconds is how long one node may take to copy. After that it joins or leaves without its keys. Replication
+                      groups go on with the keys that they have copied by then. The default is 600.
                     format: int32
                     maximum: 3600
                     minimum: 5
@@ -2119,11 +2122,12 @@ spec:
                     - name
                     type: object
                   nodesPerGroup:
-                    description: NodesPerGroup is the master and its slaves. Clients
-                      support no more than two slaves. The default is 2.
+                    description: |-
+                      NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
+                      With 1 a crash loses the group's keys, but an update or a drain does not: a second member runs for the while.
                     format: int32
                     maximum: 3
-                    minimum: 2
+                    minimum: 1
                     type: integer
                   syncSeconds:
                     description: |-
@@ -3959,15 +3963,6 @@ spec:
               message: 'cannot be added or removed after creation, because clients
                 would have to look elsewhere: create another ArcusMemcached'
               rule: has(self.replication) == has(oldSelf.replication)
-            - fieldPath: .migration
-              message: 'cannot be combined with replication, where changing the number
-                of groups loses the keys that move: remove it'
-              rule: '!has(self.replication) || !has(self.migration) || !has(self.migration.enabled)
-                || !self.migration.enabled'
-            - fieldPath: .autoscaling
-              message: 'cannot be combined with replication, where changing the number
-                of groups loses the keys that move: remove it'
-              rule: '!has(self.replication) || !has(self.autoscaling)'
             - fieldPath: .zookeeper
               message: 'is for a cache''s own ensemble, and cannot be combined with
                 zookeeperRef or zookeeperServers: remove one'
@@ -4131,8 +4126,14 @@ spec:
                     format: date-time
                     type: string
                   failure:
-                    description: Failure is why the hand-over was given up.
+                    description: Failure is why the hand-over was given up, or lacks
+                      keys.
                     type: string
+                  fromGroups:
+                    description: FromGroups is the number of replication groups before
+                      a move.
+                    format: int32
+                    type: integer
                   keysInvalidated:
                     description: KeysInvalidated counts the copies that were deleted
                       again, since they might have been out of date.
@@ -4152,13 +4153,18 @@ spec:
                     format: int32
                     type: integer
                   pod:
-                    description: Pod is the one that joins or leaves.
+                    description: Pod is the one that joins or leaves. It is empty
+                      for a move between replication groups.
                     type: string
                   step:
                     description: Step is Waiting, Copying, CatchingUp, Switching,
                       Verifying, Rechecking, Scrubbing or Purging, and in the end
                       Done or Failed.
                     type: string
+                  toGroups:
+                    description: ToGroups is their number after it.
+                    format: int32
+                    type: integer
                   windowMillis:
                     description: WindowMillis is how long after the switch an older
                       value could be read.

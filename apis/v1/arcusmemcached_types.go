@@ -47,8 +47,6 @@ type ArcusMemcached struct {
 // +kubebuilder:validation:XValidation:rule="(has(self.zookeeperRef) ? self.zookeeperRef.name : '-') == (has(oldSelf.zookeeperRef) ? oldSelf.zookeeperRef.name : '-')",message="cannot be set, changed or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperRef"
 // +kubebuilder:validation:XValidation:rule="has(self.zookeeperServers) == has(oldSelf.zookeeperServers)",message="can be changed, but not added or removed after creation: create another ArcusMemcached",fieldPath=".zookeeperServers"
 // +kubebuilder:validation:XValidation:rule="has(self.replication) == has(oldSelf.replication)",message="cannot be added or removed after creation, because clients would have to look elsewhere: create another ArcusMemcached",fieldPath=".replication"
-// +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.migration) || !has(self.migration.enabled) || !self.migration.enabled",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".migration"
-// +kubebuilder:validation:XValidation:rule="!has(self.replication) || !has(self.autoscaling)",message="cannot be combined with replication, where changing the number of groups loses the keys that move: remove it",fieldPath=".autoscaling"
 // +kubebuilder:validation:XValidation:rule="!has(self.zookeeper) || !has(self.zookeeperRef) && !has(self.zookeeperServers)",message="is for a cache's own ensemble, and cannot be combined with zookeeperRef or zookeeperServers: remove one",fieldPath=".zookeeper"
 // +kubebuilder:validation:XValidation:rule="(has(self.zookeeper) && has(self.zookeeper.storage) && has(self.zookeeper.storage.storageClassName) ? self.zookeeper.storage.storageClassName : '-') == (has(oldSelf.zookeeper) && has(oldSelf.zookeeper.storage) && has(oldSelf.zookeeper.storage.storageClassName) ? oldSelf.zookeeper.storage.storageClassName : '-')",message="cannot be set, changed or removed after creation: create the ArcusMemcached again",fieldPath=".zookeeper.storage.storageClassName"
 // +kubebuilder:validation:XValidation:rule="(has(self.zookeeper) && has(self.zookeeper.storage) && has(self.zookeeper.storage.ephemeral) && self.zookeeper.storage.ephemeral) == (has(oldSelf.zookeeper) && has(oldSelf.zookeeper.storage) && has(oldSelf.zookeeper.storage.ephemeral) && oldSelf.zookeeper.storage.ephemeral)",message="cannot be changed after creation: create the ArcusMemcached again",fieldPath=".zookeeper.storage.ephemeral"
@@ -100,12 +98,13 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=10,displayName="Server settings"
 	Configuration MemcachedConfiguration `json:"configuration,omitzero"`
 
-	// Migration moves the keys whenever a node joins or leaves, so that scaling and updates do not empty the cache.
+	// Migration moves the keys whenever a node or a replication group joins or leaves, so that scaling and updates do not empty the cache.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=30,displayName="Key migration"
 	Migration *Migration `json:"migration,omitempty"`
 
-	// Autoscaling lets the operator choose the number of nodes. Without migration, each change loses the keys that move.
+	// Autoscaling lets the operator choose the number of nodes, or with replication that of groups. Without migration, each
+	// change loses the keys that move.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=40,displayName="Autoscaling",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Autoscaling *Autoscaling `json:"autoscaling,omitempty"`

@@ -3,6 +3,7 @@ package v1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // Autoscaling lets the operator choose the number of nodes from the servers' own figures. Changing it restarts nothing.
+// With replication it counts groups and judges by their masters. It does not apply to the groups of ARCUS Enterprise.
 //
 // +kubebuilder:validation:XValidation:rule="!has(self.minReplicas) || self.minReplicas <= self.maxReplicas",message="must not exceed maxReplicas",fieldPath=".minReplicas"
 type Autoscaling struct {

@@ -5,7 +5,8 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // Migration says whether and how keys are handed over. Changing it restarts nothing.
 type Migration struct {
 	// Enabled fills a node before it joins, and has it hand its keys on before it leaves. For a moment after each
-	// switch, a key that changed just before it can read its older value.
+	// switch, a key that changed just before it can read its older value. With replication, keys move when the number of
+	// groups changes, and there is no such moment. It does not apply to the groups of ARCUS Enterprise.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=31,displayName="Enabled",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:booleanSwitch"}
 	Enabled bool `json:"enabled,omitempty"`
@@ -16,7 +17,8 @@ type Migration struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=32,displayName="Rate limit (KB a second)",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number","urn:alm:descriptor:com.tectonic.ui:advanced"}
 	RateLimitKBPerSecond int32 `json:"rateLimitKBPerSecond,omitempty"`
 
-	// TimeLimitSeconds is how long one node may take to copy. After that it joins or leaves without its keys. The default is 600.
+	// TimeLimitSeconds is how long one node may take to copy. After that it joins or leaves without its keys. Replication
+	// groups go on with the keys that they have copied by then. The default is 600.
 	// +kubebuilder:validation:Minimum=5
 	// +kubebuilder:validation:Maximum=3600
 	// +optional
@@ -31,9 +33,19 @@ func (m *Migration) IsEnabled() bool {
 
 // MigrationStatus shows the hand-over that is under way, or else the last one.
 type MigrationStatus struct {
-	// Pod is the one that joins or leaves.
+	// Pod is the one that joins or leaves. It is empty for a move between replication groups.
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=16,displayName="Pod",xDescriptors={"urn:alm:descriptor:text"}
 	Pod string `json:"pod"`
+
+	// FromGroups is the number of replication groups before a move.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=26,displayName="Groups before",xDescriptors={"urn:alm:descriptor:text"}
+	FromGroups int32 `json:"fromGroups,omitempty"`
+
+	// ToGroups is their number after it.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=27,displayName="Groups after",xDescriptors={"urn:alm:descriptor:text"}
+	ToGroups int32 `json:"toGroups,omitempty"`
 
 	// Direction is Join or Leave.
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=17,displayName="Direction",xDescriptors={"urn:alm:descriptor:text"}
@@ -68,7 +80,7 @@ type MigrationStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=23,displayName="Window for old values (milliseconds)",xDescriptors={"urn:alm:descriptor:text"}
 	WindowMillis int64 `json:"windowMillis,omitempty"`
 
-	// Failure is why the hand-over was given up.
+	// Failure is why the hand-over was given up, or lacks keys.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=24,displayName="Failure",xDescriptors={"urn:alm:descriptor:text"}
 	Failure string `json:"failure,omitempty"`

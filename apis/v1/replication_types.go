@@ -4,7 +4,8 @@ package v1
 // 1.15.0 on. ARCUS Enterprise replicates by itself.
 type Replication struct {
 	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
-	// +kubebuilder:validation:Minimum=2
+	// With 1 a crash loses the group's keys, but an update or a drain does not: a second member runs for the while.
+	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=3
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=71,displayName="Nodes per group",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:number"}

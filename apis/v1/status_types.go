@@ -116,6 +116,7 @@ const (
 	ReasonAgentUnknown         = "AgentUnknown"
 	ReasonEnsembleHasChroot    = "EnsembleHasChroot"
 	ReasonNotEnterprise        = "NotEnterprise"
+	ReasonNotWithEnterprise    = "NotWithEnterprise"
 	ReasonNoMaster             = "NoMaster"
 	ReasonNoSlave              = "NoSlave"
 	ReasonCRDsMissing          = "CRDsMissing"

@@ -169,13 +169,14 @@ properties:
           path: configuration.extraArgs
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:advanced
-        - description: Migration moves the keys whenever a node joins or leaves, so
-            that scaling and updates do not empty the cache.
+        - description: Migration moves the keys whenever a node or a replication group
+            joins or leaves, so that scaling and updates do not empty the cache.
           displayName: Key migration
           path: migration
         - description: |-
             Enabled fills a node before it joins, and has it hand its keys on before it leaves. For a moment after each
-            switch, a key that changed just before it can read its older value.
+            switch, a key that changed just before it can read its older value. With replication, keys move when the number of
+            groups changes, and there is no such moment. It does not apply to the groups of ARCUS Enterprise.
           displayName: Enabled
           path: migration.enabled
           x-descriptors:
@@ -187,15 +188,17 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
           - urn:alm:descriptor:com.tectonic.ui:advanced
-        - description: TimeLimitSeconds is how long one node may take to copy. After
-            that it joins or leaves without its keys. The default is 600.
+        - description: |-
+            TimeLimitSeconds is how long one node may take to copy. After that it joins or leaves without its keys. Replication
+            groups go on with the keys that they have copied by then. The default is 600.
           displayName: Time limit (seconds)
           path: migration.timeLimitSeconds
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:number
           - urn:alm:descriptor:com.tectonic.ui:advanced
-        - description: Autoscaling lets the operator choose the number of nodes. Without
-            migration, each change loses the keys that move.
+        - description: |-
+            Autoscaling lets the operator choose the number of nodes, or with replication that of groups. Without migration, each
+            change loses the keys that move.
           displayName: Autoscaling
           path: autoscaling
           x-descriptors:
@@ -329,8 +332,9 @@ properties:
           path: replication
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:advanced
-        - description: NodesPerGroup is the master and its slaves. Clients support
-            no more than two slaves. The default is 2.
+        - description: |-
+            NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
+            With 1 a crash loses the group's keys, but an update or a drain does not: a second member runs for the while.
           displayName: Nodes per group
           path: replication.nodesPerGroup
           x-descriptors:
@@ -598,7 +602,8 @@ properties:
         - description: Migration shows the hand-overs of keys.
           displayName: Key migration
           path: migration
-        - description: Pod is the one that joins or leaves.
+        - description: Pod is the one that joins or leaves. It is empty for a move
+            between replication groups.
           displayName: Pod
           path: migration.pod
           x-descriptors:
@@ -642,7 +647,7 @@ properties:
           path: migration.windowMillis
           x-descriptors:
           - urn:alm:descriptor:text
-        - description: Failure is why the hand-over was given up.
+        - description: Failure is why the hand-over was given up, or lacks keys.
           displayName: Failure
           path: migration.failure
           x-descriptors:
@@ -650,6 +655,16 @@ properties:
         - description: EndTime is when it ended.
           displayName: Ended
           path: migration.endTime
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: FromGroups is the number of replication groups before a move.
+          displayName: Groups before
+          path: migration.fromGroups
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: ToGroups is their number after it.
+          displayName: Groups after
+          path: migration.toGroups
           x-descriptors:
           - urn:alm:descriptor:text
         - description: Image is the image that new pods run.

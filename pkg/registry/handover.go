@@ -13,6 +13,7 @@ import (
 	"github.com/go-zookeeper/zk"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/roster"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -36,6 +37,11 @@ type Handovers struct {
 	Locked       bool
 	// Record is that of the hand-over under way. Without the lock, it has been abandoned.
 	Record *agentapi.Handover
+	// Layout and Ownership are nil unless agents replicate the service.
+	Layout    *agentapi.Layout
+	Ownership *agentapi.Ownership
+	// OwnershipDamage says why an ownership that exists cannot be read, and what to do. Only moves depend on it.
+	OwnershipDamage error
 	// Retiring names the replication groups that are being removed, in byte order.
 	Retiring []string
 
@@ -58,6 +64,12 @@ func (s Service) Handovers(ctx context.Context) (h Handovers, err error) {
 			}
 		case name == recordNode:
 			h.Record, _, err = readJSON[agentapi.Handover](ctx, s, name)
+		case name == roster.LayoutNode:
+			h.Layout, err = s.readLayout(ctx)
+		case name == roster.OwnershipNode:
+			if h.Ownership, _, err = readJSON[agentapi.Ownership](ctx, s, name); errors.Is(err, errDamaged) {
+				h.OwnershipDamage, err = err, nil
+			}
 		case name == lockNode:
 			h.Locked = true
 		case name == purgesNode:
@@ -81,9 +93,8 @@ func (c Claim) SetMigration(ctx context.Context, seen Handovers, migration *agen
 	case migration != nil:
 		return c.writeJSON(ctx, migrationNode, migration)
 	}
-	claim, err := c.Session.Get(ctx, c.claimPath())
-	if err != nil || parseMark(claim.Data).Owner != c.Owner {
-		return ignoreMissing(err)
+	if owned, err := c.isOwned(ctx); !owned {
+		return err
 	}
 	return c.Session.Delete(ctx, c.below(migrationNode), zookeeper.AnyVersion)
 }
@@ -138,6 +149,8 @@ func (s Service) SinceLastJoin(ctx context.Context, ring []Entry) (time.Duration
 
 func (s Service) below(name string) string { return s.claimPath() + "/" + name }
 
+var errDamaged = errors.New("damaged")
+
 // readJSON returns nil for a znode that has just gone.
 func readJSON[T any](ctx context.Context, s Service, name string) (*T, *zk.Stat, error) {
 	node, err := s.Session.Get(ctx, s.below(name))
@@ -147,10 +160,10 @@ func readJSON[T any](ctx context.Context, s Service, name string) (*T, *zk.Stat,
 	value := new(T)
 	if err := json.Unmarshal(node.Data, value); err != nil {
 		cure := "delete it, which costs no data"
-		if name == recordNode || name == purgesNode {
+		if name == recordNode || name == purgesNode || name == roster.OwnershipNode {
 			cure = "delete it only if you then flush every node, since it may have recorded old copies of keys"
 		}
-		return nil, nil, fmt.Errorf("znode %s is damaged (%w): %s", s.below(name), err, cure)
+		return nil, nil, fmt.Errorf("znode %s is %w (%w): %s", s.below(name), errDamaged, err, cure)
 	}
 	return value, node.Stat, nil
 }
