@@ -24,6 +24,8 @@ import (
 // layout describes a cache. The zero value is one group of two, on the shared ZooKeeper.
 type layout struct {
 	groups, size int
+	// migration is nil if keys are not copied when they change groups.
+	migration *agentapi.Migration
 	// relayed sends what agents say to each other and to ZooKeeper through links that a test can cut.
 	relayed bool
 	// ownZooKeeper is for a test that stops it.
@@ -34,20 +36,24 @@ type layout struct {
 	serverFlags []string
 }
 
-// cache is a service code. Its members share port numbers, as pods do.
+// cache is a service code. Its members share port numbers, as pods do. Its layout follows what the test asks for.
 type cache struct {
 	layout
 	t         testing.TB
 	ZooKeeper *rig.ZooKeeper
-	Groups    []*group
-	code      string
-	ports     struct{ front, mirror, http, zookeeper int }
-	valves    sync.Map
-	ring      *ringLog
+	// Groups have pods. Not all of them need own keys.
+	Groups []*group
+	// steady is how many groups own keys however far a move has got.
+	steady int
+	code   string
+	ports  struct{ front, mirror, http, zookeeper int }
+	valves sync.Map
+	ring   *ringLog
 }
 
 type group struct {
 	cache   *cache
+	number  int
 	name    string
 	Members []*member
 }
@@ -76,22 +82,36 @@ func newCache(t testing.TB, l layout) *cache {
 	lab := sharedLab(t)
 	l.groups, l.size, l.agent = cmp.Or(l.groups, 1), cmp.Or(l.size, 2), cmp.Or(l.agent, lab.agent)
 	l.tuning = agentapi.Tuning{Memlimit: cmp.Or(l.tuning.Memlimit, 256), Connections: cmp.Or(l.tuning.Connections, 1024)}
-	c := &cache{layout: l, t: t, ZooKeeper: lab.zookeeper}
+	c := &cache{layout: l, t: t, ZooKeeper: lab.zookeeper, steady: l.groups}
 	if l.ownZooKeeper {
 		c.ZooKeeper = rig.StartZooKeeper(t)
 	}
 	c.ports.front, c.ports.mirror, c.ports.http, c.ports.zookeeper = rig.Port(t), rig.Port(t), rig.Port(t), rig.Port(t)
 	c.code = fmt.Sprint("cache", c.ports.front)
-	for i := range l.groups {
-		g := &group{cache: c, name: fmt.Sprint("g", i)}
-		for ordinal := range l.size {
-			g.Members = append(g.Members, newMember(g, fmt.Sprintf("test-%s-%d", g.name, ordinal)))
-		}
-		c.Groups = append(c.Groups, g)
+	for range l.groups {
+		c.newGroup()
 	}
 	c.Register()
 	c.ring = followRing(c)
 	return c
+}
+
+func (c *cache) newGroup() *group {
+	g := &group{cache: c, number: len(c.Groups), name: groupName(len(c.Groups))}
+	for range c.size {
+		g.NewMember()
+	}
+	c.Groups = append(c.Groups, g)
+	return g
+}
+
+func groupName(number int) string { return fmt.Sprint("g", number) }
+
+// NewMember adds one that has not been started.
+func (g *group) NewMember() *member {
+	m := newMember(g, fmt.Sprintf("test-%s-%d", g.name, len(g.Members)))
+	g.Members = append(g.Members, m)
+	return m
 }
 
 // Members returns those of all groups.
@@ -108,13 +128,27 @@ func (c *cache) Register() {
 	for _, m := range c.Members() {
 		nodes = append(nodes, registry.Node{Name: hostPort(m.host, c.ports.front), Group: m.group.name})
 	}
+	wanted := &agentapi.Layout{Groups: int32(c.groups), NodesPerGroup: int32(c.size), Migration: c.migration}
+	c.asOperator(func(t require.TestingT, claim registry.Claim, _ registry.Handovers) {
+		_, err := claim.Register(context.Background(), nodes)
+		require.NoError(t, err)
+		seen, err := claim.Handovers(context.Background())
+		require.NoError(t, err)
+		require.NoError(t, claim.SetLayout(context.Background(), seen, wanted))
+	})
+}
+
+// asOperator repeats a step until it succeeds.
+func (c *cache) asOperator(step func(t require.TestingT, claim registry.Claim, seen registry.Handovers)) {
+	c.t.Helper()
 	rig.Await(c.t, func(t *assert.CollectT) {
 		session, err := zookeeper.Dial(context.Background(), c.ZooKeeper.Address(), zookeeper.DialDirect)
 		require.NoError(t, err)
 		defer session.Close()
 		claim := registry.Claim{Service: registry.Service{Session: session, Code: c.code, Replicated: true}, Owner: "test/" + c.code}
-		_, err = claim.Register(context.Background(), nodes)
+		seen, err := claim.Handovers(context.Background())
 		require.NoError(t, err)
+		step(t, claim, seen)
 	})
 }
 
@@ -136,19 +170,21 @@ func (c *cache) AwaitWhole() {
 }
 
 func (g *group) requireWhole(t require.TestingT) {
-	listed := g.Listing()
+	addresses := map[agentapi.Role][]string{}
 	for _, m := range g.Members {
-		role, status := agentapi.Slave, m.Status(t)
-		if m.Address() == listed.master {
-			role = agentapi.Master
+		status := m.Status(t)
+		require.Equal(t, agentapi.Joined, status.Phase, "%s: %+v", m, status)
+		if addresses[status.Role] = append(addresses[status.Role], m.Address()); status.Role == agentapi.Master {
 			require.InDelta(t, len(g.Members)-1, m.Metric(t, "arcus_replication_slaves"), 0, "slaves of %s", m)
-		} else {
-			require.Contains(t, listed.slaves, m.Address(), "%s: %+v", m, status)
 		}
-		require.Equal(t, []any{agentapi.Joined, role}, []any{status.Phase, status.Role}, "%s: %+v", m, status)
 		require.Positive(t, m.Metric(t, "arcus_replication_serving"), "%s does not serve", m)
 	}
-	require.Len(t, listed.slaves, len(g.Members)-1)
+	require.Len(t, addresses[agentapi.Master], 1, "masters of %s", g.name)
+	require.Len(t, addresses[agentapi.Slave], len(g.Members)-1, "slaves of %s", g.name)
+	if listed := g.Listing(); listed.master != "" || g.number < g.cache.steady {
+		require.Equal(t, addresses[agentapi.Master][0], listed.master)
+		require.ElementsMatch(t, addresses[agentapi.Slave], listed.slaves)
+	}
 }
 
 // Listing returns what the ring last said about the group.
@@ -166,6 +202,17 @@ func (g *group) at(address string) *member {
 func (g *group) Master() *member {
 	g.cache.t.Helper()
 	return g.AwaitMasterOtherThan(nil)
+}
+
+// ActingMaster waits until a running member says that it is master. The ring does not name that of a group without keys.
+func (g *group) ActingMaster() (master *member) {
+	g.cache.t.Helper()
+	rig.Await(g.cache.t, func(t *assert.CollectT) {
+		i := slices.IndexFunc(g.Members, func(m *member) bool { return m.Running() && m.Status(t).Role == agentapi.Master })
+		require.GreaterOrEqual(t, i, 0, "%s has no master", g.name)
+		master = g.Members[i]
+	})
+	return master
 }
 
 // AwaitMasterOtherThan returns the successor of a master, once the ring names it.

@@ -24,7 +24,7 @@ func survive(t *testing.T, blows ...func(master *member) (heal func())) {
 		if onRealServer() {
 			count = 100_000
 		}
-		items, clients := g.Stock(count), startWriters(c)
+		items, clients := c.Stock(count), startWriters(c)
 		for _, strike := range blows {
 			master := g.Master()
 			heal := strike(master)
@@ -75,7 +75,7 @@ func TestKeysAndWritesSurviveTerminatedMasters(t *testing.T) {
 func TestAGroupOfThreeSurvivesTwoFailoversInARow(t *testing.T) {
 	t.Parallel()
 	c, g := startGroup(t, layout{size: 3})
-	items, clients := g.Stock(smallStock), startWriters(c)
+	items, clients := c.Stock(smallStock), startWriters(c)
 
 	first := g.Master()
 	first.Kill()
@@ -96,8 +96,8 @@ func TestAGroupOfThreeSurvivesTwoFailoversInARow(t *testing.T) {
 
 func TestASlaveTakesOverThoughItsZooKeeperServerIsLostToo(t *testing.T) {
 	t.Parallel()
-	_, g := startGroup(t, layout{relayed: true})
-	master, items := g.Master(), g.Stock(smallStock)
+	c, g := startGroup(t, layout{relayed: true})
+	master, items := g.Master(), c.Stock(smallStock)
 	defer loseNodeWithZooKeeper(master)()
 	items.RequireAt(g.AwaitMasterOtherThan(master))
 }
@@ -105,7 +105,7 @@ func TestASlaveTakesOverThoughItsZooKeeperServerIsLostToo(t *testing.T) {
 func TestASwitchoverKeepsEveryMemberInSync(t *testing.T) {
 	forEachSize(t, func(t *testing.T, size int) {
 		c, g := startGroup(t, layout{size: size})
-		items, clients := g.Stock(smallStock), startWriters(c)
+		items, clients := c.Stock(smallStock), startWriters(c)
 		const rounds = 4
 		for range rounds {
 			former := g.Master()
@@ -144,7 +144,7 @@ func switchOver(g *group) {
 func TestAFrozenSlaveIsDroppedAndLaterRefilled(t *testing.T) {
 	forEachSize(t, func(t *testing.T, size int) {
 		c, g := startGroup(t, layout{size: size})
-		master, items, clients := g.Master(), g.Stock(smallStock), startWriters(c)
+		master, items, clients := g.Master(), c.Stock(smallStock), startWriters(c)
 		for round, freeze := range []func(*member) func(){(*member).Freeze, (*member).FreezeServer} {
 			slave := g.Slaves()[round%(size-1)]
 			thaw := freeze(slave)
@@ -168,7 +168,7 @@ func TestAWhollyLostGroupStartsAgainEmpty(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c, g := startGroup(t, layout{})
-			items, clients := g.Stock(smallStock), startWriters(c)
+			items, clients := c.Stock(smallStock), startWriters(c)
 			for _, m := range g.Members {
 				m.Freeze() // Neither sees the other end.
 			}
@@ -198,7 +198,7 @@ func TestAnAgentWithAnotherKeyCannotUseTheMirrorPort(t *testing.T) {
 	master.SetMirrorKey("the key of this cache, which is long enough")
 	master.Start()
 	master.AwaitPhase(agentapi.Joined)
-	items := g.Stock(smallStock)
+	items := c.Stock(smallStock)
 
 	stranger.SetMirrorKey("the key of another cache, which is as long")
 	stranger.Start()

@@ -275,7 +275,7 @@ func (m *member) reviewLog() {
 		m.t.Errorf("the agent of %s has crashed:\n%.4000s", m, text[at[0]:])
 	}
 	if m.t.Failed() {
-		kept := filepath.Join(os.TempDir(), m.cache.code+"-"+m.host+".log")
+		kept := filepath.Join(os.TempDir(), fmt.Sprintf("%s-%s-%s.log", m.cache.code, m.host, m.pod.Load().boundIP))
 		assert.NoError(m.t, os.WriteFile(kept, text, 0o600))
 		m.t.Logf("the end of %s:\n%s", kept, text[max(0, len(text)-4000):])
 	}

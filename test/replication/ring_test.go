@@ -37,6 +37,15 @@ func (v *view) lists(address string) bool {
 	return slices.ContainsFunc(v.entries, func(entry string) bool { return strings.Contains(entry, "^"+address+"-") })
 }
 
+// ringOf returns that of so many groups.
+func ringOf(groups int) ring.Ring {
+	var names []string
+	for number := range groups {
+		names = append(names, groupName(number))
+	}
+	return ring.New(names)
+}
+
 // ringLog holds each ring that ZooKeeper has told of. The last one stands while ZooKeeper is away.
 type ringLog struct {
 	t       testing.TB

@@ -12,10 +12,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
-// stock is items of all five types that nobody changes, in a cache of one group.
+// stock is items of all five types that nobody changes.
 type stock struct {
-	group *group
-	count int
+	cache   *cache
+	numbers []int
 }
 
 // stockBatch is small enough that the replies fit into a socket's buffer while the requests are being sent.
@@ -26,10 +26,37 @@ func stockItem(number int) history.Item {
 	return history.Item{Begun: first, Added: []history.Token{first + 1, first + 2}}
 }
 
-// Stock stores so many items through the master.
-func (g *group) Stock(count int) stock {
-	t, s := g.cache.t, stock{g, count}
-	conn := g.Master().Connect()
+// Stock stores so many items, each through the master of its group.
+func (c *cache) Stock(count int) stock {
+	s := stock{cache: c}
+	for number := range count {
+		s.numbers = append(s.numbers, number)
+	}
+	for _, g := range c.Groups[:c.groups] {
+		s.Of(g).storeAt(g.Master())
+	}
+	return s
+}
+
+// Where returns the items whose keys meet a condition.
+func (s stock) Where(meets func(key string) bool) stock {
+	return stock{s.cache, slices.DeleteFunc(slices.Clone(s.numbers), func(number int) bool { return !meets(keyOf("stock", number)) })}
+}
+
+// Of returns the items that belong to a group by the layout.
+func (s stock) Of(g *group) stock {
+	owners := ringOf(s.cache.groups)
+	return s.Where(func(key string) bool { return owners.Owner(key) == g.name })
+}
+
+// Moving returns the items that change groups between two sizes of the cache.
+func (s stock) Moving(from, to int) stock {
+	before, after := ringOf(from), ringOf(to)
+	return s.Where(func(key string) bool { return before.Owner(key) != after.Owner(key) })
+}
+
+func (s stock) storeAt(m *member) {
+	t, conn := s.cache.t, m.Connect()
 	defer conn.Close()
 	s.pipeline(conn, func(number int) []history.Op {
 		key, item := keyOf("stock", number), stockItem(number)
@@ -43,12 +70,15 @@ func (g *group) Stock(count int) stock {
 			t.Fatalf("%q got %q", requestFor(op), reply)
 		}
 	})
-	return s
 }
 
 // CountAt returns how many of the items a member serves. One that differs from what was stored fails the test.
-func (s stock) CountAt(m *member) (found int) {
-	conn := m.Connect()
+func (s stock) CountAt(m *member) int { return s.count(m, m.Connect()) }
+
+// CountInServerOf is CountAt past the front, which would relay.
+func (s stock) CountInServerOf(m *member) int { return s.count(m, m.ConnectServer()) }
+
+func (s stock) count(m *member, conn *traffic.Conn) (found int) {
 	defer conn.Close()
 	s.pipeline(conn, func(number int) []history.Op {
 		return []history.Op{{Key: keyOf("stock", number), Action: history.Read}}
@@ -70,21 +100,31 @@ func (s stock) CountAt(m *member) (found int) {
 
 // RequireAt fails unless the members serve all items.
 func (s stock) RequireAt(members ...*member) {
-	s.group.cache.t.Helper()
-	require.NotEmpty(s.group.cache.t, members)
+	s.cache.t.Helper()
+	require.NotEmpty(s.cache.t, members)
 	for _, m := range members {
-		require.Equal(m.t, s.count, s.CountAt(m), "items at %s", m)
+		require.Equal(m.t, len(s.numbers), s.CountAt(m), "items at %s", m)
+	}
+}
+
+// RequireSpread fails unless each server holds all items of its group, and no other.
+func (s stock) RequireSpread() {
+	s.cache.t.Helper()
+	for _, m := range s.cache.Members() {
+		own := s.Of(m.group)
+		require.Equal(m.t, len(own.numbers), own.CountInServerOf(m), "its group's items in the server of %s", m)
+		require.Equal(m.t, len(own.numbers), s.CountInServerOf(m), "all items in the server of %s", m)
 	}
 }
 
 func (s stock) pipeline(conn *traffic.Conn, opsOf func(number int) []history.Op, visit func(number int, op history.Op, reply []string)) {
-	t := s.group.cache.t
-	for from := 0; from < s.count; from += stockBatch {
+	t := s.cache.t
+	for numbers := range slices.Chunk(s.numbers, stockBatch) {
 		var batch [][]history.Op
 		var requests strings.Builder
-		for number := from; number < min(from+stockBatch, s.count); number++ {
+		for i, number := range numbers {
 			batch = append(batch, opsOf(number))
-			for _, op := range batch[number-from] {
+			for _, op := range batch[i] {
 				requests.WriteString(requestFor(op) + "\r\n")
 			}
 		}
@@ -95,7 +135,7 @@ func (s stock) pipeline(conn *traffic.Conn, opsOf func(number int) []history.Op,
 				if err != nil {
 					t.Fatalf("%q: %v", requestFor(op), err)
 				}
-				visit(from+i, op, reply)
+				visit(numbers[i], op, reply)
 			}
 		}
 	}

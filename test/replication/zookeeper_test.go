@@ -18,7 +18,7 @@ const longOutage = 12 * time.Second
 func TestAWholeGroupOutlivesZooKeeperAndItsData(t *testing.T) {
 	forEachSize(t, func(t *testing.T, size int) {
 		c, g := startGroup(t, layout{size: size, ownZooKeeper: true})
-		master, items, clients := g.Master(), g.Stock(smallStock), startWriters(c)
+		master, items, clients := g.Master(), c.Stock(smallStock), startWriters(c)
 		entries := c.ring.seen(0).entries
 
 		c.ZooKeeper.Stop()
