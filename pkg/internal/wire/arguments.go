@@ -154,13 +154,6 @@ func checkTreeArithmetic(r *Request) bool {
 
 func checkTreeMGet(r *Request) bool {
 	size, _, ok := r.announceKeys(r.Words[2], r.Words[3])
-	rest := r.Words[5:]
-	if r.Verb == TreeSMGet && isOneOf(rest[len(rest)-1], "duplicate", "unique") {
-		rest = rest[:len(rest)-1]
-	}
-	if ok && len(rest) > 3 {
-		rest, ok = skipFilter(rest)
-	}
-	return ok && size > 0 && isRange(r.Words[4], isBkey) && (len(rest) == 1 || len(rest) == 2) &&
-		isUnsigned(rest[0], math.MaxUint32) && isUnsigned(rest[len(rest)-1], math.MaxUint32)
+	_, queryOK := r.TreesQuery()
+	return ok && size > 0 && queryOK
 }
