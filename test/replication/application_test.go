@@ -5,6 +5,7 @@ package replication
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -24,6 +25,8 @@ type tally struct {
 	// rounds is the fewest that any thread has finished without a failed request.
 	rounds int
 	failed int
+	// cancelled counts, apart from those, the rounds that the Java client has ended itself because a group left the ring.
+	cancelled int
 	// wrong counts old values, misses, and increments that were lost or doubled.
 	wrong int
 	// text ends with the last failure and the last wrong answer.
@@ -39,7 +42,7 @@ func startApplication(t *testing.T, c *cache, command ...string) application {
 
 func (a application) tally(t require.TestingT) (counted tally) {
 	counted.text = a.ask("tally")
-	_, err := fmt.Sscanf(counted.text, "rounds %d failed %d wrong %d", &counted.rounds, &counted.failed, &counted.wrong)
+	_, err := fmt.Sscanf(counted.text, "rounds %d failed %d cancelled %d wrong %d", &counted.rounds, &counted.failed, &counted.cancelled, &counted.wrong)
 	require.NoError(t, err, counted.text)
 	return counted
 }
@@ -64,6 +67,18 @@ func (a application) through(c *cache, times int, disturb func(*group)) (counted
 		}
 	}
 	a.t.Log(counted.text)
+	return counted
+}
+
+// throughMoves takes the cache on the tour, and lets the application work in between.
+func (a application) throughMoves(c *cache) (counted tally) {
+	for _, groups := range tour {
+		c.BeginSlowMove(groups, time.Second)
+		c.AwaitSettled()
+		c.RemoveSpareGroups()
+		counted = a.awaitRounds()
+		a.t.Logf("at %d groups: %s", groups, counted.text)
+	}
 	return counted
 }
 

@@ -3,15 +3,18 @@
 package replication
 
 import (
+	"crypto/rand"
 	"os/exec"
 	"slices"
 	"strconv"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
@@ -35,4 +38,15 @@ func startListener(t testing.TB, network, address string, command []string) {
 		require.NoError(c, err, "%q", command)
 		conn.Close()
 	})
+}
+
+// timeBareLoad returns how long so many new bare servers take to store values, pipelined and without replies.
+func timeBareLoad(b *testing.B, c *cache, servers, memlimit, keys int) time.Duration {
+	znodes, list := c.Znodes(), "/bare/"+rand.Text()
+	for range servers {
+		znodes.Add(b, list+"/"+startBareServer(b, "-m", strconv.Itoa(memlimit))+"-bare")
+	}
+	application, started := traffic.Follow(b, znodes, list, zookeeper.DialDirect), time.Now()
+	application.Load(keys, valueSize)
+	return time.Since(started)
 }

@@ -129,10 +129,8 @@ func (c *cache) Register() {
 		nodes = append(nodes, registry.Node{Name: hostPort(m.host, c.ports.front), Group: m.group.name})
 	}
 	wanted := &agentapi.Layout{Groups: int32(c.groups), NodesPerGroup: int32(c.size), Migration: c.migration}
-	c.asOperator(func(t require.TestingT, claim registry.Claim, _ registry.Handovers) {
+	c.asOperator(func(t require.TestingT, claim registry.Claim, seen registry.Handovers) {
 		_, err := claim.Register(context.Background(), nodes)
-		require.NoError(t, err)
-		seen, err := claim.Handovers(context.Background())
 		require.NoError(t, err)
 		require.NoError(t, claim.SetLayout(context.Background(), seen, wanted))
 	})
@@ -240,6 +238,11 @@ func (g *group) Slaves() []*member {
 // Others returns the members but one.
 func (g *group) Others(but *member) []*member {
 	return slices.DeleteFunc(slices.Clone(g.Members), func(m *member) bool { return m == but })
+}
+
+// Strangers returns the members of the other groups.
+func (g *group) Strangers() []*member {
+	return slices.DeleteFunc(g.cache.Members(), func(m *member) bool { return m.group == g })
 }
 
 func hostPort(host string, port int) string { return net.JoinHostPort(host, strconv.Itoa(port)) }

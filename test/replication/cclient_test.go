@@ -36,3 +36,11 @@ func TestTheCClientWorksThroughSwitchoversAndFailovers(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCClientSeesNoFailedRequestThroughMoves(t *testing.T) {
+	forEachSize(t, func(t *testing.T, size int) {
+		c := startCache(t, layout{groups: 2, size: size})
+		counted := startApplication(t, c, buildCApplication(t)).throughMoves(c)
+		assert.Zero(t, counted.failed+counted.wrong, counted.text)
+	})
+}

@@ -56,14 +56,14 @@ var faults = []fault{
 	{"stall ZooKeeper's answers", 1, 8, func(_ *chaos, m, _ *member) func() { return m.DeafenToZooKeeper() }},
 	{"restart ZooKeeper", 0, 5, func(r *chaos, _, _ *member) func() { return r.stopZooKeeper() }},
 	{"switch over", 0, 0, func(r *chaos, m, _ *member) func() {
-		master := cmp.Or(r.master(), m)
+		master := cmp.Or(m.group.likelyMaster(), m)
 		r.switchovers.Go(func() { _, _ = master.SwitchOver(5 * time.Second) }) // Any answer is fair amid other faults.
 		return all()
 	}},
 }
 
 // deal returns so many faults, in which each kind comes up before any does again.
-func deal(random *rand.Rand, count int) (dealt []fault) {
+func deal(random *rand.Rand, faults []fault, count int) (dealt []fault) {
 	for len(dealt) < count {
 		for _, i := range random.Perm(len(faults)) {
 			dealt = append(dealt, faults[i])
@@ -75,7 +75,7 @@ func deal(random *rand.Rand, count int) (dealt []fault) {
 func TestClientsNeverReadAnOldValueAmidOverlappingFaults(t *testing.T) {
 	t.Parallel()
 	caches := min(max(*faultCount/faultsPerCache, 2), mostCaches)
-	dealt := deal(rand.New(rand.NewPCG(*chaosSeed, 0)), *faultCount)
+	dealt := deal(rand.New(rand.NewPCG(*chaosSeed, 0)), faults, *faultCount)
 	for i := range caches {
 		size, share := 2+i%2, dealt[i*len(dealt)/caches:(i+1)*len(dealt)/caches]
 		t.Run(fmt.Sprintf("cache %d of %d members", i, size), func(t *testing.T) {
@@ -90,7 +90,7 @@ func TestClientsNeverReadAnOldValueAmidOverlappingFaults(t *testing.T) {
 				clients.Pester(m)
 			}
 
-			run := &chaos{group: g, random: rand.New(rand.NewPCG(seed, 1<<32)), origin: clients.origin}
+			run := &chaos{cache: c, random: rand.New(rand.NewPCG(seed, 1<<32)), origin: clients.origin}
 			clients.AwaitWrites(5 * busyKeys)
 			for left := share; len(left) > 0; {
 				burst := min(2+run.random.IntN(3), len(left))
@@ -128,13 +128,15 @@ func assertBusy(t *testing.T, ops []history.Op, faults int) {
 	assert.Greater(t, len(nodes), 1, "members that have served hits")
 }
 
-// chaos causes the faults of one group.
+// chaos causes the faults of one cache.
 type chaos struct {
-	group          *group
+	cache          *cache
 	random         *rand.Rand
 	origin         time.Time
 	switchovers    sync.WaitGroup
 	zookeeperStops int
+	// from and to are the numbers of groups of the move under way, if any.
+	from, to int
 }
 
 func (r *chaos) seconds(from, to float64) time.Duration {
@@ -162,31 +164,37 @@ func (r *chaos) overlap(burst []fault) {
 		e.do()
 	}
 	r.switchovers.Wait()
-	for _, m := range r.group.Members {
+	for _, m := range r.cache.Members() {
 		m.Start() // An agent gives up on a server that is killed again and again, and leaves it to the kubelet.
 	}
 }
 
-// master is nil while the ring names a pod that is gone.
-func (r *chaos) master() *member { return r.group.at(r.group.Listing().master) }
+// likelyMaster asks nobody, since members may be frozen. It is nil if the ring names none, or a pod that is gone.
+func (g *group) likelyMaster() *member { return g.at(g.Listing().master) }
+
+func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }
 
 // strike prefers the master of the moment, and wastes no fault on a member that is down while another runs.
 func (r *chaos) strike(f fault, lasts time.Duration) (heal func()) {
-	g := r.group
-	victim, master := g.Members[r.random.IntN(len(g.Members))], r.master()
+	g := pick(r.random, r.cache.Groups)
+	victim, master := pick(r.random, g.Members), g.likelyMaster()
 	if r.random.IntN(2) == 0 && master != nil {
 		victim = master
 	}
 	if i := slices.IndexFunc(g.Members, (*member).Running); i >= 0 && !victim.Running() {
 		victim = g.Members[i]
 	}
-	peer := g.Others(victim)[r.random.IntN(len(g.Members)-1)]
+	peers := g.Others(victim)
+	if strangers := g.Strangers(); len(strangers) > 0 && (len(peers) == 0 || r.random.IntN(2) == 0) {
+		peers = strangers
+	}
+	peer := pick(r.random, peers)
 	g.cache.t.Logf("%7.3f s, for %.1f s: %s: %s (peer %s, master %s)", time.Since(r.origin).Seconds(), lasts.Seconds(), f.name, victim, peer, master)
 	return f.cause(r, victim, peer)
 }
 
 func (r *chaos) stopZooKeeper() (heal func()) {
-	c := r.group.cache
+	c := r.cache
 	r.zookeeperStops++
 	c.ZooKeeper.Stop()
 	return func() {

@@ -23,8 +23,11 @@ type client struct {
 	cache *cache
 	// patience is how long it waits for a reply.
 	patience time.Duration
-	// lag is how late it hears from ZooKeeper.
-	lag time.Duration
+	// lag is how late it hears from ZooKeeper of what has changed since it started.
+	lag     time.Duration
+	started time.Time
+	// eager has it connect to each member as soon as it hears of it, as the real clients do.
+	eager bool
 
 	seen *view
 	// redirects holds the masters that fronts have named since the ring last changed, by group.
@@ -34,7 +37,7 @@ type client struct {
 
 // NewClient returns one that hangs up when the test ends.
 func (c *cache) NewClient(patience time.Duration) *client {
-	created := &client{cache: c, patience: patience, conns: map[string]*traffic.Conn{}}
+	created := &client{cache: c, patience: patience, started: time.Now(), conns: map[string]*traffic.Conn{}}
 	c.t.Cleanup(created.HangUp)
 	return created
 }
@@ -53,15 +56,26 @@ func (c *client) drop(address string) {
 
 // groupOf takes in the news, and hangs up on the members that have left.
 func (c *client) groupOf(key string) string {
-	if current := c.cache.ring.seen(c.lag); current != c.seen {
+	if current := c.cache.ring.seen(min(c.lag, time.Since(c.started))); current != c.seen {
 		c.seen, c.redirects = current, map[string]string{}
 		for _, address := range slices.Collect(maps.Keys(c.conns)) {
 			if !current.lists(address) {
 				c.drop(address)
 			}
 		}
+		if c.eager {
+			c.connectToAll()
+		}
 	}
 	return c.seen.Owner(key)
+}
+
+func (c *client) connectToAll() {
+	for _, listed := range c.seen.groups {
+		for _, address := range append([]string{listed.master}, listed.slaves...) {
+			_ = c.connect(address) // A request tries again.
+		}
+	}
 }
 
 // MasterOf returns the address to which the client would write a key.
@@ -96,18 +110,25 @@ func (c *client) Ask(key, request string) (reply []string, node string, err erro
 	return reply, node, err
 }
 
-// AskAt sends a request to one front.
-func (c *client) AskAt(address, request string) ([]string, error) {
+func (c *client) connect(address string) error {
 	// A vacated group is listed with an address that is none of the test's.
 	if !strings.HasSuffix(address, ":"+strconv.Itoa(c.cache.ports.front)) {
-		return nil, fmt.Errorf("%w: %q is no member's address", errNotSent, address)
+		return fmt.Errorf("%w: %q is no member's address", errNotSent, address)
 	}
 	if c.conns[address] == nil {
 		conn, err := traffic.Dial(c.cache.t, "tcp", withoutRelay(address), c.patience)
 		if err != nil {
-			return nil, errors.Join(errNotSent, err)
+			return errors.Join(errNotSent, err)
 		}
 		c.conns[address] = conn
+	}
+	return nil
+}
+
+// AskAt sends a request to one front.
+func (c *client) AskAt(address, request string) ([]string, error) {
+	if err := c.connect(address); err != nil {
+		return nil, err
 	}
 	reply, err := c.conns[address].Ask(request)
 	if _, redirected := redirection(reply); err != nil || redirected {

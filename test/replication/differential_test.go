@@ -3,9 +3,11 @@
 package replication
 
 import (
+	"bytes"
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"net"
 	"os/exec"
 	"regexp"
@@ -43,13 +45,7 @@ func TestTheFrontAnswersAsABareServerDoes(t *testing.T) {
 	for round := 1; round <= rounds; round++ {
 		front := dialRaw(t, "tcp", g.Master().Address())
 		for stream.Count() < *commandCount*round/rounds {
-			batch := stream.Batch(200)
-			want, err := commands.Exchange(bare, batch)
-			require.NoError(t, err)
-			got, err := commands.Exchange(front, batch)
-			if difference := commands.Difference(commands.Mask(want), commands.Mask(got)); difference != "" || err != nil {
-				t.Fatalf("by command %d (%v): %s", stream.Count(), err, difference)
-			}
+			requireSameReplies(t, bare, front, stream.Batch(200), stream.Count())
 		}
 		master := contentOf(t, g.Master())
 		require.NotEmpty(t, master)
@@ -66,13 +62,74 @@ func TestTheFrontAnswersAsABareServerDoes(t *testing.T) {
 	g.AwaitUnlisted(slave)
 	slave.Start()
 	c.AwaitWhole()
-	readable := contentOf(t, g.Master())
-	for key, item := range readable {
-		if strings.Contains(item, "readable=off") {
-			delete(readable, key) // Nobody can copy what nobody can read.
+	require.Equal(t, copyable(contentOf(t, g.Master())), contentOf(t, slave), "after a fill")
+}
+
+// One front gets all commands, so it relays most and splits those of several keys.
+func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
+	t.Parallel()
+	c := startCache(t, layout{groups: 3, migration: fullSpeed(), tuning: agentapi.Tuning{Memlimit: 256, Connections: 100}})
+	bare, stream := dialRaw(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
+	const rounds = 4
+	for round := 1; round <= rounds; round++ {
+		front := dialRaw(t, "tcp", c.Groups[0].Master().Address())
+		for stream.Count() < *commandCount*round/rounds {
+			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count())
+		}
+		require.NoError(t, front.Close())
+		require.NotEmpty(t, contentOfCache(t, c))
+		switchOver(c.Groups[round%len(c.Groups)])
+	}
+	assert.Greater(t, c.Total(t, relayedRequests), *commandCount/4)
+
+	// The commands have left items with all sorts of attributes.
+	want := copyable(contentOfCache(t, c))
+	for _, groups := range []int{1, 2} {
+		c.Scale(groups)
+		require.Equal(t, want, copyable(contentOfCache(t, c)), "after a move to %d groups", groups)
+	}
+}
+
+func requireSameReplies(t *testing.T, bare, front net.Conn, batch []byte, count int) {
+	t.Helper()
+	want, err := commands.Exchange(bare, batch)
+	require.NoError(t, err)
+	got, err := commands.Exchange(front, batch)
+	if difference := commands.Difference(commands.Mask(want), commands.Mask(got)); difference != "" || err != nil {
+		t.Fatalf("by command %d (%v): %s", count, err, difference)
+	}
+}
+
+// batchWithoutFlushes leaves out what clients send to each group.
+func batchWithoutFlushes(stream *commands.Generator, count int) (batch []byte) {
+	for end := stream.Count() + count; stream.Count() < end; {
+		if unit := stream.Next(); !bytes.Contains(unit, []byte("flush_")) {
+			batch = append(batch, unit...)
 		}
 	}
-	require.Equal(t, readable, contentOf(t, slave), "after a fill")
+	return batch
+}
+
+// copyable drops the collections that nobody can read yet.
+func copyable(content map[string]string) map[string]string {
+	maps.DeleteFunc(content, func(_, item string) bool { return strings.Contains(item, "readable=off") })
+	return content
+}
+
+// contentOfCache also requires that slaves hold what their masters do, and each group only its own keys.
+func contentOfCache(t *testing.T, c *cache) map[string]string {
+	content, owners := map[string]string{}, ringOf(c.groups)
+	for _, g := range c.Groups {
+		held := contentOf(t, g.Master())
+		for key := range held {
+			require.Equal(t, owners.Owner(key), g.name, "the group that holds %.100s", key)
+		}
+		for _, slave := range g.Slaves() {
+			require.Equal(t, held, contentOf(t, slave), "at %s", slave)
+		}
+		maps.Copy(content, held)
+	}
+	return content
 }
 
 var lifetime = regexp.MustCompile(`expiretime=[1-9]\d*`)

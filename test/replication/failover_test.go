@@ -169,12 +169,7 @@ func TestAWhollyLostGroupStartsAgainEmpty(t *testing.T) {
 			t.Parallel()
 			c, g := startGroup(t, layout{})
 			items, clients := c.Stock(smallStock), startWriters(c)
-			for _, m := range g.Members {
-				m.Freeze() // Neither sees the other end.
-			}
-			for _, m := range g.Members {
-				m.Kill()
-			}
+			g.killAll()
 			assert.NotEmpty(t, c.Znodes().List(t, c.ringPath()), "the group has left the ring")
 
 			for _, m := range g.Members {

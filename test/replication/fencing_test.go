@@ -71,7 +71,7 @@ func testFencing(t *testing.T, cutOff func(*member) (heal func())) {
 
 func TestTheCheckerFindsOldValuesWhenAgentsIgnoreTheirLeases(t *testing.T) {
 	t.Parallel()
-	d := depose(t, layout{agent: rig.Build(t, "cmd/arcus-agent", "-tags", "unfenced")}, (*member).CutOff)
+	d := depose(t, layout{agent: unfencedAgent(t)}, (*member).CutOff)
 	var breached []history.Op
 	for _, breach := range history.Check(d.History()) {
 		breached = append(breached, breach.Op)

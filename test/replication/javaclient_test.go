@@ -34,3 +34,16 @@ func TestTheJavaClientRecoversFromFailovers(t *testing.T) {
 		}
 	})
 }
+
+// The client cancels what it has in flight to a group at the instant when that leaves the ring. No server can prevent it.
+func TestTheJavaClientSeesNoFailedRequestThroughMovesButThoseThatItCancels(t *testing.T) {
+	forEachSize(t, func(t *testing.T, size int) {
+		c, java := startJavaApplication(t, size)
+		c.migration = fullSpeed()
+		c.Scale(3)
+		counted := java.awaitRounds()
+		assert.Zero(t, counted.failed+counted.cancelled+counted.wrong, "through growth: %s", counted.text)
+		counted = java.throughMoves(c)
+		assert.Zero(t, counted.failed+counted.wrong, counted.text)
+	})
+}

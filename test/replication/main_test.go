@@ -27,6 +27,9 @@ var shared struct {
 	once     sync.Once
 	lab      *lab
 	cleanups []func()
+
+	unfencedOnce sync.Once
+	unfenced     string
 }
 
 func TestMain(m *testing.M) {
@@ -44,6 +47,14 @@ func sharedLab(t testing.TB) *lab {
 	})
 	require.NotNil(t, shared.lab, "another test has failed to set up the lab")
 	return shared.lab
+}
+
+// unfencedAgent returns one that ignores its leases, and which group owns a key.
+func unfencedAgent(t testing.TB) string {
+	sharedLab(t) // Only one may add to the cleanups at a time.
+	shared.unfencedOnce.Do(func() { shared.unfenced = rig.Build(outlasting{t}, "cmd/arcus-agent", "-tags", "unfenced") })
+	require.NotEmpty(t, shared.unfenced, "another test has failed to build the agent")
+	return shared.unfenced
 }
 
 // outlasting is a test whose files and processes stay until the suite ends.

@@ -131,6 +131,15 @@ func (m *member) CutOff() (heal func()) {
 	return all(m.PartFrom(m.group.Others(m)...), m.PartFromZooKeeper())
 }
 
+// CutOff parts the group from the others and from ZooKeeper. Its members still reach each other.
+func (g *group) CutOff() (heal func()) {
+	var heals []func()
+	for _, m := range g.Members {
+		heals = append(heals, m.PartFrom(g.Strangers()...), m.PartFromZooKeeper())
+	}
+	return all(heals...)
+}
+
 // LoseNode ends the container unnoticed: its address stays silent for good. Only ReplacePod brings the member back.
 func (m *member) LoseNode() {
 	m.CutOff()

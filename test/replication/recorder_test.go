@@ -100,6 +100,8 @@ type recorder struct {
 
 	mu  sync.Mutex
 	ops []history.Op
+	// failures describes the requests that an application would have seen fail.
+	failures []string
 }
 
 func newRecorder(t testing.TB) *recorder {
@@ -142,6 +144,9 @@ func (r *recorder) Do(send route, op history.Op) history.Op {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.ops = append(r.ops, op)
+	if _, redirected := redirection(reply); err != nil || redirected || op.Outcome == history.Unknown {
+		r.failures = append(r.failures, fmt.Sprintf("%v: %q, %v", op, reply, err))
+	}
 	return op
 }
 
@@ -150,6 +155,14 @@ func (r *recorder) History() []history.Op {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.Clone(r.ops)
+}
+
+// AssertNoFailure shows the first few requests that got an error or no answer.
+func (r *recorder) AssertNoFailure() {
+	r.t.Helper()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	assert.Empty(r.t, r.failures[:min(len(r.failures), 5)], "%d of %d requests have failed", len(r.failures), len(r.ops))
 }
 
 // assertNone shows the first few breaches.

@@ -4,7 +4,6 @@ package replication
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -63,22 +62,16 @@ func BenchmarkFill(b *testing.B) {
 	const keys, memlimit = 1_000_000, 512
 	b.Run("keys=1000000", func(b *testing.B) {
 		c, g := startGroup(b, layout{tuning: agentapi.Tuning{Memlimit: memlimit}})
-		znodes := c.Znodes()
-		values := traffic.Follow(b, znodes, c.ringPath(), zookeeper.DialDirect).Load(keys, valueSize)
+		values := traffic.Follow(b, c.Znodes(), c.ringPath(), zookeeper.DialDirect).Load(keys, valueSize)
 
 		samples, slave := map[string][]float64{}, g.Slaves()[0]
 		for range 3 {
 			slave.Kill()
 			g.AwaitUnlisted(slave)
 
-			address := startBareServer(b, "-m", strconv.Itoa(memlimit))
-			list := "/bare/" + address
-			znodes.Add(b, list+"/"+address+"-bare")
-			bare, started := traffic.Follow(b, znodes, list, zookeeper.DialDirect), time.Now()
-			bare.Load(keys, valueSize)
-			samples["s-load"] = append(samples["s-load"], time.Since(started).Seconds())
+			samples["s-load"] = append(samples["s-load"], timeBareLoad(b, c, 1, memlimit, keys).Seconds())
 
-			started = time.Now()
+			started := time.Now()
 			slave.ReplacePod()
 			c.ring.await(func(v *view) bool { return v.lists(slave.Address()) }, "%s is not filled", slave)
 			samples["s-fill"] = append(samples["s-fill"], time.Since(started).Seconds())

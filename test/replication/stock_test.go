@@ -26,6 +26,14 @@ func stockItem(number int) history.Item {
 	return history.Item{Begun: first, Added: []history.Token{first + 1, first + 2}}
 }
 
+// isItem compares what was read with an item whose tokens rise.
+func isItem(key string, read, want history.Item) bool {
+	if kindOf(key) == "sop" || kindOf(key) == "mop" {
+		slices.Sort(read.Added)
+	}
+	return read.Begun == want.Begun && slices.Equal(read.Added, want.Added)
+}
+
 // Stock stores so many items, each through the master of its group.
 func (c *cache) Stock(count int) stock {
 	s := stock{cache: c}
@@ -55,6 +63,11 @@ func (s stock) Moving(from, to int) stock {
 	return s.Where(func(key string) bool { return before.Owner(key) != after.Owner(key) })
 }
 
+// Without returns the items that are not among some others.
+func (s stock) Without(others stock) stock {
+	return stock{s.cache, slices.DeleteFunc(slices.Clone(s.numbers), func(number int) bool { return slices.Contains(others.numbers, number) })}
+}
+
 func (s stock) storeAt(m *member) {
 	t, conn := s.cache.t, m.Connect()
 	defer conn.Close()
@@ -69,6 +82,17 @@ func (s stock) storeAt(m *member) {
 		if outcome, _ := interpret(op, reply); outcome != history.Done {
 			t.Fatalf("%q got %q", requestFor(op), reply)
 		}
+	})
+}
+
+// DeleteAt deletes the items through a member, whether or not they are there.
+func (s stock) DeleteAt(m *member) {
+	conn := m.Connect()
+	defer conn.Close()
+	s.pipeline(conn, func(number int) []history.Op {
+		return []history.Op{{Key: keyOf("stock", number), Action: history.Delete}}
+	}, func(_ int, _ history.Op, reply []string) {
+		require.Contains(m.t, []string{"DELETED", "NOT_FOUND"}, strings.Join(reply, ";"))
 	})
 }
 
@@ -87,10 +111,7 @@ func (s stock) count(m *member, conn *traffic.Conn) (found int) {
 		if outcome == history.Missing {
 			return
 		}
-		if kindOf(op.Key) == "sop" || kindOf(op.Key) == "mop" {
-			slices.Sort(item.Added)
-		}
-		if want := stockItem(number); item.Begun != want.Begun || !slices.Equal(item.Added, want.Added) {
+		if want := stockItem(number); !isItem(op.Key, item, want) {
 			m.t.Fatalf("%s has %q for %s, not %v", m, reply, op.Key, want)
 		}
 		found++

@@ -4,6 +4,7 @@ package replication
 
 import (
 	"context"
+	"fmt"
 	"math/rand/v2"
 	"sync/atomic"
 	"time"
@@ -30,7 +31,9 @@ type workload struct {
 	*recorder
 	cache *cache
 	seed  uint64
-	stops []func()
+	// patient clients wait as long as a test does, and stay connected to all members.
+	patient bool
+	stops   []func()
 	// acknowledged counts the writes.
 	acknowledged atomic.Int64
 }
@@ -39,10 +42,17 @@ func newWorkload(c *cache, seed uint64) *workload {
 	return &workload{recorder: newRecorder(c.t), cache: c, seed: seed}
 }
 
+func (w *workload) newClient(lag time.Duration) *client {
+	c := w.cache.NewClient(impatience)
+	if c.lag, c.eager = lag, w.patient; w.patient {
+		c.patience = rig.Patience
+	}
+	return c
+}
+
 // Follow adds a client that hears of the ring so much later. It writes to masters, and reads from them and perhaps from slaves.
 func (w *workload) Follow(lag time.Duration, readsSlaves bool) {
-	c := w.cache.NewClient(impatience)
-	c.lag = lag
+	c := w.newClient(lag)
 	w.run(c, func(op history.Op, random *rand.Rand) route {
 		if op.Action == history.Read && readsSlaves && random.IntN(2) == 0 {
 			return c.at(c.SlaveOf(op.Key))
@@ -51,10 +61,22 @@ func (w *workload) Follow(lag time.Duration, readsSlaves bool) {
 	})
 }
 
-// Pester adds a client that sends all to one member, whatever becomes of that. It is for a cache of one group.
+// Pester adds a client that sends all to one member, whatever becomes of that.
 func (w *workload) Pester(m *member) {
-	c := w.cache.NewClient(impatience)
+	c := w.newClient(0)
 	w.run(c, func(history.Op, *rand.Rand) route { return c.at(m.Address()) })
+}
+
+// Accumulate adds a client that keeps making new items, which nobody reads before the end.
+func (w *workload) Accumulate(lag time.Duration) {
+	c, use, number := w.newClient(lag), fmt.Sprint("fresh", len(w.stops), "-"), 0
+	stop := traffic.Repeat(w.t, func(context.Context) {
+		time.Sleep(pace)
+		w.Do(c.Ask, history.Op{Key: keyOf(use, number), Action: history.Begin})
+		w.Do(c.Ask, history.Op{Key: keyOf(use, number), Action: history.Add})
+		number++
+	})
+	w.stops = append(w.stops, all(stop, c.HangUp))
 }
 
 func (w *workload) run(c *client, choose func(history.Op, *rand.Rand) route) {
@@ -91,17 +113,31 @@ func (w *workload) AwaitWrites(count int64) {
 	})
 }
 
+// KeepWriting waits for so long, and fails if writes stop succeeding.
+func (w *workload) KeepWriting(duration time.Duration) {
+	w.t.Helper()
+	for began := time.Now(); time.Since(began) < duration; {
+		w.AwaitWrites(busyKeys)
+	}
+	w.AwaitWrites(busyKeys)
+}
+
 // Finish stops the clients, reads each key from its master once more, and returns the history.
 func (w *workload) Finish() []history.Op {
 	all(w.stops...)()
 	reader := w.cache.NewClient(rig.Patience)
 	defer reader.HangUp()
-	for number := range busyKeys {
-		rig.Await(w.t, func(t *assert.CollectT) {
-			read := w.Do(reader.Ask, history.Op{Key: keyOf("busy", number), Action: history.Read})
-			require.Contains(t, []history.Outcome{history.Done, history.Missing}, read.Outcome)
-		})
+	unread := map[string]bool{}
+	for _, op := range w.History() {
+		unread[op.Key] = true
 	}
+	rig.Await(w.t, func(t *assert.CollectT) {
+		for key := range unread {
+			read := w.Do(reader.Ask, history.Op{Key: key, Action: history.Read})
+			require.Contains(t, []history.Outcome{history.Done, history.Missing}, read.Outcome)
+			delete(unread, key)
+		}
+	})
 	return w.History()
 }
 
@@ -110,6 +146,21 @@ func startWriters(c *cache) *workload {
 	w := newWorkload(c, 1)
 	w.Follow(0, false)
 	w.Follow(0, false)
+	w.AwaitWrites(2 * busyKeys)
+	return w
+}
+
+// shortLag is how late a client is that a test has to wait for.
+const shortLag = time.Second
+
+// startMixedClients returns a workload of prompt and late clients, which read slaves too and never give a request up.
+func startMixedClients(c *cache) *workload {
+	w := newWorkload(c, 1)
+	w.patient = true
+	w.Follow(0, true)
+	w.Follow(shortLag, true)
+	w.Accumulate(0)
+	w.Accumulate(shortLag)
 	w.AwaitWrites(2 * busyKeys)
 	return w
 }

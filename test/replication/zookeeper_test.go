@@ -22,10 +22,7 @@ func TestAWholeGroupOutlivesZooKeeperAndItsData(t *testing.T) {
 		entries := c.ring.seen(0).entries
 
 		c.ZooKeeper.Stop()
-		for stopped := time.Now(); time.Since(stopped) < longOutage; {
-			clients.AwaitWrites(busyKeys)
-		}
-		clients.AwaitWrites(busyKeys)
+		clients.KeepWriting(longOutage)
 		items.RequireAt(g.Members...)
 
 		c.ZooKeeper.Wipe(t)

@@ -232,6 +232,13 @@ func (c *Cluster) Load(count, size int) *Values {
 	return v
 }
 
+func valueKey(number int) string { return fmt.Sprint("value:", number) }
+
+// At returns one of the items.
+func (v *Values) At(number int) (key, value string) {
+	return valueKey(number), valueOf(valueKey(number), v.size)
+}
+
 // Kept returns the share of the values that read back right.
 func (v *Values) Kept() float64 {
 	var kept atomic.Int64
@@ -255,7 +262,7 @@ func (v *Values) inBatches(work func(*client, []string) error) {
 			for errs[i] == nil {
 				var keys []string
 				for n, end := 0, int(next.Add(batchSize)); n < batchSize && end-batchSize+n < v.count; n++ {
-					keys = append(keys, fmt.Sprint("value:", end-batchSize+n))
+					keys = append(keys, valueKey(end-batchSize+n))
 				}
 				if len(keys) == 0 {
 					return

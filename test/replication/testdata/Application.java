@@ -17,13 +17,14 @@ public final class Application implements Runnable {
   private static final int PIPED = 40;
 
   private static final AtomicInteger failed = new AtomicInteger();
+  private static final AtomicInteger cancelled = new AtomicInteger();
   private static final AtomicInteger wrong = new AtomicInteger();
   private static volatile String lastFailure = "none";
   private static volatile String lastWrong = "none";
   private static ArcusClient client;
   private static ArcusClient slaveReader;
 
-  private final String name;
+  private String name;
   // An increment that fails may have counted, so each counter lies between two bounds.
   private final long[] atLeast = new long[KEYS];
   private final long[] atMost = new long[KEYS];
@@ -31,7 +32,13 @@ public final class Application implements Runnable {
 
   private Application(String name) throws Exception {
     this.name = name;
+    resetCounters();
+  }
+
+  private void resetCounters() throws Exception {
     for (int i = 0; i < KEYS; i++) {
+      atLeast[i] = 0;
+      atMost[i] = 0;
       client.set(name + ":counter" + i, 0, "0").get();
     }
   }
@@ -48,7 +55,7 @@ public final class Application implements Runnable {
     while (in.readLine() != null) {
       int rounds = workers.stream().mapToInt(worker -> worker.rounds).min().getAsInt();
       String last = ("failure: " + lastFailure + "; wrong: " + lastWrong).replaceAll("\\s+", " ");
-      System.out.println("= rounds " + rounds + " failed " + failed + " wrong " + wrong + " (last " + last + ")");
+      System.out.println("= rounds " + rounds + " failed " + failed + " cancelled " + cancelled + " wrong " + wrong + " (last " + last + ")");
     }
     System.exit(0);
   }
@@ -60,8 +67,15 @@ public final class Application implements Runnable {
 
   @Override
   public void run() {
+    boolean wasCancelled = false;
     for (int attempt = 0; ; attempt++) {
       try {
+        if (wasCancelled) {
+          // A cancelled write may still be on its way, and overtake the next one. So the thread takes other keys.
+          name += "x";
+          resetCounters();
+          wasCancelled = false;
+        }
         Thread.sleep(5); // It leaves the machine to the agents.
         ArcusClient reader = attempt % 2 == 0 ? client : slaveReader;
         increment();
@@ -69,8 +83,13 @@ public final class Application implements Runnable {
         insertPiped(attempt, reader);
         rounds++;
       } catch (Exception e) {
-        failed.incrementAndGet();
-        lastFailure = e + " at " + e.getStackTrace()[0];
+        if (e.toString().contains("node removed")) {
+          cancelled.incrementAndGet();
+          wasCancelled = true;
+        } else {
+          failed.incrementAndGet();
+          lastFailure = e + " at " + e.getStackTrace()[0];
+        }
         e.printStackTrace();
       }
     }

@@ -103,7 +103,7 @@ int main(void) {
     for (int i = 1; i < THREADS; i++) {
       if (workers[i].rounds < rounds) rounds = workers[i].rounds;
     }
-    printf("= rounds %d failed %d wrong %d (last failure: %s; wrong: %s)\n", rounds, failed, wrong, last_failure, last_wrong);
+    printf("= rounds %d failed %d cancelled 0 wrong %d (last failure: %s; wrong: %s)\n", rounds, failed, wrong, last_failure, last_wrong);
     fflush(stdout);
   }
   _exit(0);

@@ -1,0 +1,173 @@
+//go:build integration
+
+package replication
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/test/internal/history"
+)
+
+// interruptMoves adds a group and removes it again under load. Each move is interrupted while it copies, and has to keep all keys.
+func interruptMoves(t *testing.T, l layout, interrupt func(giver, taker *group, clients *workload)) {
+	t.Parallel()
+	l.groups = 2
+	c := startCache(t, l)
+	items, clients := c.Stock(smallStock), newWorkload(c, 1)
+	clients.Follow(0, true)
+	clients.Follow(shortLag, true)
+	clients.Accumulate(0)
+	c.AddGroups(3)
+	giver, taker := c.Groups[0], c.Groups[2]
+	for _, groups := range []int{3, 2} {
+		c.BeginSlowMove(groups, briefly)
+		c.AwaitCopying(giver)
+		interrupt(giver, taker, clients)
+		c.AwaitWhole()
+		c.AwaitSettled()
+		items.RequireSpread()
+		clients.AwaitWrites(busyKeys)
+		giver, taker = taker, giver
+	}
+	clients.AssertNothingLost()
+}
+
+func TestAMoveSurvivesTheFailoverOfAGiver(t *testing.T) {
+	interruptMoves(t, layout{}, func(giver, _ *group, _ *workload) { giver.ActingMaster().KillContainer() })
+}
+
+func TestAMoveSurvivesTheFailoverOfATaker(t *testing.T) {
+	interruptMoves(t, layout{}, func(_, taker *group, _ *workload) { taker.ActingMaster().KillContainer() })
+}
+
+func TestAMoveSurvivesSwitchoversOnBothSides(t *testing.T) {
+	interruptMoves(t, layout{}, func(giver, taker *group, _ *workload) {
+		for _, g := range []*group{giver, taker} {
+			answer, err := g.ActingMaster().SwitchOver(time.Minute)
+			require.NoError(t, err)
+			require.Equal(t, "OK", answer)
+		}
+	})
+}
+
+func TestAMoveSurvivesAnOutageOfZooKeeper(t *testing.T) {
+	// The first outlasts the sessions, and the second only the copying.
+	outages := []time.Duration{longOutage, briefly}
+	interruptMoves(t, layout{ownZooKeeper: true}, func(giver, _ *group, clients *workload) {
+		giver.cache.ZooKeeper.Stop()
+		clients.KeepWriting(outages[0])
+		outages = outages[1:]
+		giver.cache.ZooKeeper.Start(t)
+	})
+}
+
+func TestAMoveSurvivesTheLossOfZooKeepersData(t *testing.T) {
+	interruptMoves(t, layout{ownZooKeeper: true}, func(giver, _ *group, _ *workload) {
+		giver.cache.ZooKeeper.Wipe(t)
+		giver.cache.Register()
+	})
+}
+
+func TestAReversedMoveIsGivenUpAndLeavesNoCopies(t *testing.T) {
+	t.Parallel()
+	c := startCache(t, layout{groups: 2})
+	items, clients := c.Stock(smallStock), startMixedClients(c)
+	for _, groups := range []int{3, 1} {
+		c.BeginSlowMove(groups, 20*time.Second)
+		c.AwaitCopying(c.Groups[1])
+		c.BeginMove(2)
+		outcome := c.AwaitOutcomes(1)[0]
+		assert.Equal(t, []int{2, groups}, []int{int(outcome.FromGroups), int(outcome.ToGroups)})
+		assert.NotEmpty(t, outcome.Failure)
+		c.AwaitSettled()
+		items.RequireSpread()
+		for _, m := range c.Members() {
+			for key := range contentOf(t, m) {
+				require.Equal(t, ringOf(2).Owner(key), m.group.name, "the group that holds %s", key)
+			}
+		}
+	}
+
+	c.migration = fullSpeed()
+	c.Scale(3)
+	items.RequireSpread()
+	clients.AssertNothingLost()
+	clients.AssertNoFailure()
+}
+
+// killAll ends the members at once, so that none sees another end.
+func (g *group) killAll() {
+	for _, m := range g.Members {
+		m.Freeze()
+	}
+	for _, m := range g.Members {
+		m.Kill()
+	}
+}
+
+func TestTheKeysOfAGroupThatIsLostInAMoveAreMissedAndNeverOld(t *testing.T) {
+	t.Parallel()
+	c := startCache(t, layout{groups: 2})
+	items, clients, lost, front := c.Stock(smallStock), newWorkload(c, 1), c.Groups[1], c.Groups[0].Master()
+	clients.Follow(0, true)
+	clients.Follow(shortLag, true)
+	lose := func(g *group) {
+		g.killAll()
+		for _, m := range g.Members {
+			m.Start()
+		}
+		c.AwaitWhole()
+	}
+
+	// The taker has copies of what the giver loses, and the application then deletes those keys.
+	gone := items.Of(lost)
+	c.BeginSlowMove(3, briefly)
+	c.AwaitCopying(lost)
+	lose(lost)
+	gone.DeleteAt(front)
+	c.AwaitSettled()
+	assert.Zero(t, gone.CountAt(front))
+	items = items.Without(gone)
+	items.RequireSpread()
+
+	// These keys return to the groups that had them first.
+	gone = items.Of(c.Groups[2])
+	c.BeginSlowMove(2, briefly)
+	c.AwaitCopying(c.Groups[2])
+	lose(c.Groups[2])
+	gone.DeleteAt(front)
+	c.AwaitSettled()
+	assert.Zero(t, gone.CountAt(front))
+	items.Without(gone).RequireSpread()
+	clients.AwaitWrites(busyKeys)
+	assertNone(t, history.Check(clients.Finish()))
+}
+
+func TestADeadGroupIsRemovedByAMove(t *testing.T) {
+	t.Parallel()
+	c := startCache(t, layout{groups: 3, migration: fullSpeed()})
+	items, clients, dead := c.Stock(smallStock), startWriters(c), c.Groups[2]
+	gone := items.Of(dead)
+	dead.killAll()
+	c.BeginMove(1)
+	c.asOperator(func(t require.TestingT, claim registry.Claim, _ registry.Handovers) {
+		vacated, err := claim.VacateIfDeserted(context.Background(), dead.name, func(registry.Entry) (bool, error) { return true, nil })
+		require.NoError(t, err)
+		require.True(t, vacated)
+	})
+	c.AwaitSettled()
+	assert.NotEmpty(t, c.AwaitOutcomes(1)[0].Failure)
+	c.RemoveSpareGroups()
+	c.ring.await(func(v *view) bool { return len(v.groups) == 1 }, "the dead group stays listed")
+
+	items.Without(gone).RequireSpread()
+	assert.Zero(t, gone.CountAt(c.Groups[0].Master()))
+	clients.AwaitWrites(2 * busyKeys)
+	assertNone(t, history.Check(clients.Finish()))
+}
