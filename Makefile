@@ -115,9 +115,10 @@ simulate: ## Simulate 100,000 runs of ring changes and 50,000 of a replication g
 	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/simulation -runs 100000 $(ARGS)
 	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/group -runs 50000 $(ARGS)
 
-chaos: ## Check what clients of replicated groups read amid 500 faults, or as ARGS has it: -faults N -seed S.
+chaos: ## Check what clients of replicated groups read amid 500 faults and in 36 moves, or as ARGS has it: -faults N -moves N -seed S.
 	@hack/install go zookeeper
-	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run '^TestClientsNeverReadAnOldValue' -faults 500 $(ARGS)
+	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run '^TestClientsNeverReadAnOldValueAmidOverlapping' -faults 500 $(ARGS)
+	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run 'AmidFaultsInMoves|KeepsTheOldRing' -moves 36 -lateness 1m $(ARGS)
 
 differential: ## Compare the front with a bare server on a million commands, or as ARGS has it: -commands N -commands-seed S.
 	@hack/install go zookeeper
