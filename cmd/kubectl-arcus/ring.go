@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/clusternet"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
@@ -51,6 +53,26 @@ func (p *plugin) readRing(ctx context.Context, cache *arcusv1.ArcusMemcached) ([
 	}
 	defer service.Session.Close()
 	return service.Ring(ctx)
+}
+
+// readRingAndOwners also reads which groups own keys, if the cache has groups.
+func (p *plugin) readRingAndOwners(ctx context.Context, cache *arcusv1.ArcusMemcached) (ring []registry.Entry, owners registry.Handovers, err error) {
+	service, err := p.openCurrentService(ctx, cache)
+	if err != nil {
+		return nil, owners, err
+	}
+	defer service.Session.Close()
+	if ring, err = service.Ring(ctx); err == nil && service.Replicated {
+		owners, err = service.Handovers(ctx)
+	}
+	return ring, owners, err
+}
+
+// ownsNoKeys reports whether a member's group is rightly missing from the ring.
+func ownsNoKeys(observed *fleet.Fleet, member *fleet.Pod, ring []registry.Entry, owners registry.Handovers) bool {
+	group, _ := observed.Seat(member.Ordinal)
+	return owners.MayOwnNoKeys(group) &&
+		!slices.ContainsFunc(ring, func(entry registry.Entry) bool { return entry.Group() == resources.GroupName(group) })
 }
 
 // podOf returns the name of the cache's pod that made an entry, or "" if somebody else runs the node.

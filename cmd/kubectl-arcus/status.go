@@ -47,6 +47,8 @@ type nodeStatus struct {
 	Sync string `json:"sync,omitempty"`
 	// Vacant is true for the entry that keeps a group without members on the ring.
 	Vacant bool `json:"vacant,omitempty"`
+	// OwnsNoKeys is true in a group that is rightly out of the ring: it is yet to get keys, or has given them away.
+	OwnsNoKeys bool `json:"ownsNoKeys,omitempty"`
 	// Disagreement is where Kubernetes and ZooKeeper differ.
 	Disagreement string `json:"disagreement,omitempty"`
 }
@@ -90,8 +92,8 @@ func (p *plugin) statusOf(ctx context.Context, object client.Object) (clusterSta
 			observed.AskAgents(ctx, p.pods, (*fleet.Pod).Running)
 			s.ReplicatedBy = object.Status.ReplicatedBy
 		}
-		ring, ringErr := p.readRing(ctx, object)
-		s.Ready, s.Message, s.Nodes = object.Status.Ready, object.Status.Message, compare(object, observed.Pods, ring)
+		ring, handovers, ringErr := p.readRingAndOwners(ctx, object)
+		s.Ready, s.Message, s.Nodes = object.Status.Ready, object.Status.Message, compare(object, observed, ring, handovers)
 		if ringErr != nil {
 			s.Error = ringErr.Error()
 			for i := range s.Nodes {
@@ -124,7 +126,7 @@ func memberStatus(pod *fleet.Pod) nodeStatus {
 }
 
 // compare lists each pod, and then each entry that is no pod's.
-func compare(cache *arcusv1.ArcusMemcached, pods []*fleet.Pod, ring []registry.Entry) []nodeStatus {
+func compare(cache *arcusv1.ArcusMemcached, observed *fleet.Fleet, ring []registry.Entry, handovers registry.Handovers) []nodeStatus {
 	shares, unmatched, nodes := registry.NewLocator(ring).Shares(), slices.Clone(ring), []nodeStatus{}
 	listed := func(entry registry.Entry) nodeStatus {
 		if entry.IsVacancy() {
@@ -134,16 +136,19 @@ func compare(cache *arcusv1.ArcusMemcached, pods []*fleet.Pod, ring []registry.E
 			Pod: podOf(cache, entry), Address: entry.Address(), InRing: true, Share: shares[entry.Shard()], Group: entry.Group(), Role: string(entry.Role()),
 		}
 	}
-	for _, pod := range pods {
+	for _, pod := range observed.Pods {
 		node := nodeStatus{Address: pod.CacheAddress()}
 		if i := slices.IndexFunc(unmatched, pod.IsListedAs); i >= 0 {
 			node, unmatched = listed(unmatched[i]), slices.Delete(unmatched, i, i+1)
 		}
 		if cache.Spec.Replication != nil {
 			node.Group, node.Sync = pod.Object.Labels[resources.GroupLabel], syncOf(pod.Agent)
+			if node.OwnsNoKeys = ownsNoKeys(observed, pod, ring, handovers); node.OwnsNoKeys && node.Sync == inSync {
+				node.Role = string(pod.Agent.Role)
+			}
 		}
 		switch node.Pod, node.Ready = pod.Name, pod.Ready(); {
-		case node.Ready && !node.InRing:
+		case node.Ready && !node.InRing && !node.OwnsNoKeys:
 			node.Disagreement = "Ready, but not in the ring"
 		case node.InRing && pod.Terminating():
 			node.Disagreement = "in the ring, but terminating"
@@ -162,12 +167,14 @@ func compare(cache *arcusv1.ArcusMemcached, pods []*fleet.Pod, ring []registry.E
 	return nodes
 }
 
+const inSync = "InSync"
+
 func syncOf(agent *agentapi.Status) string {
 	switch {
 	case agent == nil:
 		return ""
 	case agent.Phase == agentapi.Joined:
-		return "InSync"
+		return inSync
 	case agent.Phase == agentapi.Syncing:
 		return "Syncing"
 	}
@@ -214,6 +221,8 @@ func (s clusterStatus) printNodes(out io.Writer) {
 		}
 		if node.InRing {
 			share = percent(node.Share)
+		} else if node.OwnsNoKeys {
+			share = "(no keys)"
 		}
 		row(pod, node.Address, ready, share, strings.TrimSpace(node.Group+" "+strings.ToLower(node.Role)), node.Sync, node.Disagreement)
 	}

@@ -51,6 +51,9 @@ func (p *plugin) switchoverCommand() *cobra.Command {
 			if cache.Spec.Replication == nil {
 				return fmt.Errorf("%s has no masters, because it was created without spec.replication", cache.Name)
 			}
+			if cache.Spec.Replication.NodesPerGroup == 1 {
+				return fmt.Errorf("%s has no slaves to take over, because spec.replication.nodesPerGroup is 1", cache.Name)
+			}
 			done, err := p.switchOver(command.Context(), cache, args[len(args)-1], timeout)
 			if err != nil {
 				return err
@@ -80,6 +83,9 @@ func (p *plugin) switchOver(ctx context.Context, cache *arcusv1.ArcusMemcached, 
 	ring, err := service.Ring(ctx)
 	if err != nil {
 		return done, err
+	}
+	if owners, err := service.Handovers(ctx); err == nil && ownsNoKeys(observed, members[0], ring, owners) {
+		return done, fmt.Errorf("group %s owns no keys, so it has no master in the ring: it is being added or removed", group)
 	}
 	master, err := masterToMove(group, members, ring, target)
 	if err != nil {

@@ -48,7 +48,7 @@ func (w *writer) change(ctx context.Context, changes plan.Changes, ensemble plan
 func (w *writer) finalize(ctx context.Context, next plan.Deletion, ensemble plan.Ensemble) error {
 	_, healErr := w.heal(ctx, next.Healing)
 	for _, on := range next.Notify {
-		if err := w.instruct(ctx, plan.Instructions{GracePeriods: on.Handovers.GracePeriods, Retiring: next.Retiring}, on); isPassing(err) {
+		if err := w.instruct(ctx, plan.Instructions{GracePeriods: on.Handovers.GracePeriods, Layout: next.Layout}, on); isPassing(err) {
 			return err
 		} else if err != nil {
 			log.FromContext(ctx).Error(err, "Could not tell the agents that the cache is being deleted")

@@ -28,6 +28,12 @@ func (w *writer) heal(ctx context.Context, healing plan.Healing) (last *registry
 	for _, registration := range healing.Registrations {
 		err = cmp.Or(err, w.register(ctx, registration))
 	}
+	for _, lost := range healing.Layouts {
+		err = cmp.Or(err, w.instruct(ctx, plan.Instructions{Layout: lost.Layout}, lost.Ensemble))
+	}
+	for _, step := range healing.Successions {
+		err = cmp.Or(err, w.applyGroup(ctx, step))
+	}
 	for _, ensemble := range healing.News {
 		outcome, newsErr := w.takeNews(ctx, ensemble)
 		if err = cmp.Or(err, newsErr); last == nil || outcome != nil && outcome.Ended.After(last.Ended) {

@@ -38,6 +38,11 @@ func (w *writer) resize(ctx context.Context, sizing plan.Sizing, ensemble plan.E
 	case sizing.Set != nil:
 		return w.applySet(ctx, *sizing.Set)
 	}
+	for _, ordinal := range sizing.Separate {
+		if err := w.fleet.Pod(ordinal).Unlabel(ctx, w.client(), resources.SharesNodeLabel); err != nil {
+			return err
+		}
+	}
 	for _, step := range sizing.Groups {
 		if step.ConfirmRing {
 			if err := w.confirmRing(ctx, ensemble); err != nil {

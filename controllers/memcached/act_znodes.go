@@ -77,7 +77,15 @@ func (w *writer) instruct(ctx context.Context, instructions plan.Instructions, s
 	if err := claim.SetGracePeriods(ctx, *seen.Handovers, instructions.GracePeriods); err != nil {
 		return err
 	}
-	if err := claim.SetRetiring(ctx, *seen.Handovers, instructions.Retiring); err != nil {
+	if instructions.RemoveOwnership {
+		if err := w.confirmPods(ctx); err != nil {
+			return err
+		}
+		if err := claim.RemoveOwnership(ctx); err != nil {
+			return err
+		}
+	}
+	if err := claim.SetLayout(ctx, *seen.Handovers, instructions.Layout); err != nil {
 		return err
 	}
 	return claim.SetMigration(ctx, *seen.Handovers, instructions.Migration)

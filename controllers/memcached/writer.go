@@ -1,6 +1,7 @@
 package memcached
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -89,7 +90,7 @@ func (w *writer) confirmPods(ctx context.Context) error {
 	return w.fleet.Confirm(ctx, w.guard.Fresh, w.cache)
 }
 
-// confirmRing asks ZooKeeper's leader the same about the ring.
+// confirmRing asks ZooKeeper's leader the same about the ring, and about which groups own keys or are to.
 func (w *writer) confirmRing(ctx context.Context, seen plan.Ensemble) error {
 	if !seen.RingIsKnown {
 		return nil
@@ -102,7 +103,14 @@ func (w *writer) confirmRing(ctx context.Context, seen plan.Ensemble) error {
 		return err
 	}
 	ring, err := claim.Ring(ctx)
-	if err == nil && !slices.Equal(ring, seen.Ring) {
+	if err != nil || !slices.Equal(ring, seen.Ring) {
+		return cmp.Or(err, status.ErrRetry)
+	}
+	if seen.Handovers == nil {
+		return nil
+	}
+	fresh, err := claim.Handovers(ctx)
+	if err == nil && !plan.SameMove(fresh, *seen.Handovers) {
 		return status.ErrRetry
 	}
 	return err

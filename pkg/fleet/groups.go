@@ -47,8 +47,10 @@ func (f *Fleet) setOf(pod *Pod) *appsv1.StatefulSet {
 }
 
 // Seats returns those that a group's StatefulSet fills.
-func (f *Fleet) Seats(group int32) (seats rollout.Seats) {
-	if set := f.Groups[group]; set != nil {
+func (f *Fleet) Seats(group int32) rollout.Seats { return seatsOf(f.Groups[group]) }
+
+func seatsOf(set *appsv1.StatefulSet) (seats rollout.Seats) {
+	if set != nil {
 		if seats.Count = *set.Spec.Replicas; set.Spec.Ordinals != nil {
 			seats.First = set.Spec.Ordinals.Start
 		}
@@ -76,6 +78,12 @@ func (f *Fleet) ApplyGroup(ctx context.Context, a apply.Applier, group int32, se
 			return status.ErrRetry
 		case err == nil:
 			set.Spec.Replicas = new(max(*set.Spec.Replicas, *existing.Spec.Replicas))
+		}
+	}
+	// Seats that only shift also stop a pod.
+	if before := f.Seats(group); *set.Spec.Replicas >= before.Count && !seatsOf(set).Cover(before) {
+		if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
+			return err
 		}
 	}
 	if err := f.applyOver(ctx, a, f.Groups[group], set, f.Seats(group).Count); err != nil {

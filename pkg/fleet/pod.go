@@ -135,6 +135,13 @@ func (p *Pod) annotate(ctx context.Context, c client.Writer, annotations map[str
 	return client.IgnoreNotFound(c.Patch(ctx, p.Object, patch))
 }
 
+// Unlabel removes a label from the pod as it was observed.
+func (p *Pod) Unlabel(ctx context.Context, c client.Writer, label string) error {
+	patch := client.MergeFromWithOptions(p.Object.DeepCopy(), client.MergeFromWithOptimisticLock{})
+	delete(p.Object.Labels, label)
+	return client.IgnoreNotFound(c.Patch(ctx, p.Object, patch))
+}
+
 // AskAgent fills in Agent.
 func (p *Pod) AskAgent(ctx context.Context, network clusternet.Network) {
 	if p.Agent = nil; !p.Exists() || p.Object.Status.PodIP == "" {

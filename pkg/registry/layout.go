@@ -19,6 +19,11 @@ func (s Service) readLayout(ctx context.Context) (*agentapi.Layout, error) {
 	return layout, err
 }
 
+// MayOwnNoKeys reports whether a group may be missing from the ring because it is yet to get keys, or has given them away.
+func (h Handovers) MayOwnNoKeys(group int32) bool {
+	return h.OwnershipDamage != nil || h.Ownership != nil && group >= min(h.Ownership.From, h.Ownership.To)
+}
+
 // SetLayout tells the agents how many groups are to own keys. It writes only a difference, and nothing for nil.
 func (c Claim) SetLayout(ctx context.Context, seen Handovers, layout *agentapi.Layout) error {
 	if layout == nil || reflect.DeepEqual(layout, seen.Layout) {

@@ -45,7 +45,7 @@ func TestRegistry(t *testing.T) {
 		"lays out replication groups":          laysOutGroups,
 		"leaves the groups of others alone":    leavesOtherGroupsAlone,
 		"clears a dead member's seat":          clearsADeadMembersSeat,
-		"marks retiring groups":                marksRetiringGroups,
+		"keeps the layout":                     keepsTheLayout,
 		"vacates only a deserted group":        vacatesOnlyADesertedGroup,
 		"dissolves the groups that it removes": dissolvesRemovedGroups,
 		"tells one ensemble from another":      tellsEnsemblesApart,

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
 
@@ -25,28 +26,28 @@ func (s *scene) replicatedByAgents() registry.Claim {
 	return claim
 }
 
-func marksRetiringGroups(s *scene) {
+func keepsTheLayout(s *scene) {
 	claim := s.replicatedByAgents()
-	retire := func(claim registry.Claim, groups ...string) (retiring []string) {
+	read := func() registry.Handovers {
 		seen, err := claim.Handovers(s.Context())
 		require.NoError(s, err)
-		require.NoError(s, claim.SetRetiring(s.Context(), seen, groups))
-		for _, group := range []string{"g0", "g1", "g10"} {
-			is, err := claim.IsRetiring(s.Context(), group)
-			require.NoError(s, err)
-			if is {
-				retiring = append(retiring, group)
-			}
-		}
-		return retiring
+		return seen
 	}
-	assert.Equal(s, []string{"g1", "g10"}, retire(claim, "g10", "g1"))
-	before := s.znodes.LastWrite(s, "/")
-	retire(claim, "g10", "g1")
-	retire(registry.Claim{Service: claim.Service, Owner: "another"}, "g0")
+	layout := func(groups int32) *agentapi.Layout {
+		return &agentapi.Layout{Groups: groups, NodesPerGroup: 2, Migration: &agentapi.Migration{TimeLimitSeconds: 5}}
+	}
+	s.znodes.Add(s, claimPath+"/layout", claimPath+"/ownership") // Neither holds JSON.
+	require.ErrorContains(s, read().OwnershipDamage, "ownership is damaged")
+	require.NoError(s, claim.SetLayout(s.Context(), read(), layout(3)))
+	assert.Equal(s, layout(3), read().Layout)
+
+	before, stranger := s.znodes.LastWrite(s, "/"), registry.Claim{Service: claim.Service, Owner: "another"}
+	require.NoError(s, claim.SetLayout(s.Context(), read(), layout(3)))
+	require.NoError(s, stranger.SetLayout(s.Context(), read(), layout(4)))
+	require.NoError(s, stranger.RemoveOwnership(s.Context()))
 	assert.Equal(s, before, s.znodes.LastWrite(s, "/"))
-	assert.Equal(s, []string{"g10"}, retire(claim, "g10"))
-	assert.Empty(s, retire(claim))
+	require.NoError(s, claim.RemoveOwnership(s.Context()))
+	assert.Equal(s, []string{"layout"}, s.znodes.List(s, claimPath))
 }
 
 func vacatesOnlyADesertedGroup(s *scene) {

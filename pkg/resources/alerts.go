@@ -97,7 +97,13 @@ func (m Memcached) alerts() []alert {
 	// The uptime also shows a restart of the whole container, which is what running out of memory costs on cgroup v2.
 	alerts = append(alerts, restartAlert(`resets(memcached_uptime_seconds{$cluster}[1h])`))
 	if spec.Replication != nil {
-		alerts = append(alerts, replicationAlerts(turnSeconds/60)...)
+		ofGroups := replicationAlerts(turnSeconds / 60)
+		if m.hasGroupsOfOne() {
+			ofGroups = ofGroups[1:] // They are meant to have no slave.
+		}
+		if alerts = append(alerts, ofGroups...); spec.Migration.IsEnabled() {
+			turnSeconds += spec.Migration.WithDefaults().TimeLimitSeconds
+		}
 	}
 	return slices.Concat(alerts, operatorAlerts(restartMinutes+turnSeconds/60))
 }

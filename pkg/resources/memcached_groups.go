@@ -14,6 +14,9 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
 
+// SharesNodeLabel is on the pods of a group of one. No member keeps such a pod off its Kubernetes node, which may be the only one.
+const SharesNodeLabel = "jam2in.com/may-share-node"
+
 const (
 	replicationVolume = "replication"
 	replicationDir    = "/arcus-agent/replication"
@@ -41,7 +44,11 @@ func (m Memcached) keepApart(affinity *corev1.Affinity, members *metav1.LabelSel
 	preferred := &affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution
 	for _, key := range []string{corev1.LabelHostname, corev1.LabelTopologyZone} {
 		term := corev1.PodAffinityTerm{LabelSelector: members, TopologyKey: key}
-		if key == corev1.LabelHostname && !m.Cache.Spec.Replication.AllowSharedNodes {
+		if key == corev1.LabelHostname && !m.Cache.Spec.Replication.AllowSharedNodes && !m.hasGroupsOfOne() {
+			if m.AgentReplicates {
+				term.LabelSelector = members.DeepCopy()
+				term.LabelSelector.MatchExpressions = []metav1.LabelSelectorRequirement{{Key: SharesNodeLabel, Operator: metav1.LabelSelectorOpDoesNotExist}}
+			}
 			*required = append(*required, term)
 		} else {
 			*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: term})
@@ -49,6 +56,8 @@ func (m Memcached) keepApart(affinity *corev1.Affinity, members *metav1.LabelSel
 	}
 	return affinity
 }
+
+func (m Memcached) hasGroupsOfOne() bool { return m.Cache.Spec.Replication.NodesPerGroup == 1 }
 
 // GroupBudget lets a drain take one member of a whole group. It counts those that stay, so that it also holds for a
 // master whose slaves are yet to be made.
@@ -60,11 +69,22 @@ func (m Memcached) GroupBudget(group int32) *policyv1.PodDisruptionBudget {
 	return budget
 }
 
+// SuccessionBudget stands in for GroupBudget while a group of one has a second member. It also covers an heir that is still
+// being filled, if the master is stopping.
+func (m Memcached) SuccessionBudget(group int32) *policyv1.PodDisruptionBudget {
+	budget := m.GroupBudget(group)
+	budget.Spec.MinAvailable, budget.Spec.UnhealthyPodEvictionPolicy = new(intstr.FromInt32(1)), new(policyv1.IfHealthyBudget)
+	return budget
+}
+
 // replicate turns a plain node's pod into a group member's.
 func (m Memcached) replicate(parts *podParts) {
 	replication, server := m.Cache.Spec.Replication.WithDefaults(), &parts.server
 	server.Args = slices.Insert(server.Args, 1, "--replication-sync="+strconv.Itoa(int(replication.SyncSeconds))+"s")
 	server.Ports = append(server.Ports, corev1.ContainerPort{Name: "replication", ContainerPort: arcus.ReplicationPort})
+	if m.hasGroupsOfOne() {
+		parts.settings.Labels = merged(parts.settings.Labels, map[string]string{SharesNodeLabel: "true"})
+	}
 	if m.AgentReplicates {
 		m.mountMirrorKey(parts)
 	}

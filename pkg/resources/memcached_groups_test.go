@@ -7,8 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
@@ -79,4 +81,25 @@ func TestEngineOptionsAreMerged(t *testing.T) {
 	} {
 		assert.Equal(t, want, strings.Join(withEngineOption(strings.Fields(given), "new"), " "))
 	}
+}
+
+func TestOnlyAGroupOfOneMayShareAKubernetesNode(t *testing.T) {
+	m := memcached(t, "memcached-replicated")
+	m.Cache.Spec.Replication.AllowSharedNodes = false
+	replicated := m.GroupSet(0, 0, 3).Spec.Template
+	m.Cache.Spec.Replication.NodesPerGroup = 1
+	single := m.GroupSet(0, 0, 1).Spec.Template
+
+	// The scheduler also heeds the terms of the pods that are there already.
+	repels := func(a, b corev1.PodTemplateSpec) bool {
+		return slices.ContainsFunc(a.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution, func(term corev1.PodAffinityTerm) bool {
+			selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector)
+			require.NoError(t, err)
+			return selector.Matches(labels.Set(b.Labels))
+		})
+	}
+	assert.False(t, repels(single, single) || repels(single, replicated) || repels(replicated, single))
+	delete(single.Labels, SharesNodeLabel)
+	assert.True(t, repels(replicated, replicated) && repels(replicated, single))
+	assert.False(t, slices.ContainsFunc(m.alerts(), func(a alert) bool { return a.name == "ArcusNoSlaveInSync" }))
 }

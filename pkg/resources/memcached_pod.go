@@ -149,7 +149,7 @@ func (m Memcached) Check() error {
 		if autoscaling := m.Cache.Spec.Autoscaling; autoscaling != nil {
 			pods = autoscaling.MaxReplicas
 		}
-		if m.Cache.Spec.Migration.IsEnabled() {
+		if m.Cache.Spec.Migration.IsEnabled() && !m.Grouped {
 			pods++ // A rolling update has an extra one.
 		}
 		last := pods - 1

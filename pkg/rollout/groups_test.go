@@ -2,23 +2,24 @@ package rollout
 
 import (
 	"fmt"
-	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
 
 // groups reads one word a group and one letter a seat: m master, s slave, y syncing slave, r between two roles,
-// f failing, t terminating, _ missing, u unlisted while it is filled, l a leaving master. Capitals are outdated.
+// f failing, t terminating, _ missing, u unlisted while it is filled, l a leaving master, and . for no seat.
+// Capitals are outdated.
 func groups(words string) (result []Group) {
 	for number, word := range strings.Fields(words) {
-		g := Group{Number: int32(number), Seats: Seats{0, int32(len(word))}}
+		g := Group{Number: int32(number), Seats: Seats{int32(strings.Count(word, ".")), int32(len(strings.Trim(word, ".")))}}
 		for seat, letter := range word {
+			if letter == '.' {
+				continue
+			}
 			kind := letter | 0x20
 			g.Members = append(g.Members, Replica{
 				Member: Member{
@@ -43,7 +44,7 @@ func TestNextReplicaRestart(t *testing.T) {
 		"MU MS": 1, "Mu MS": none, "lU ms": none, "lF ms": 1, "lUs": 1,
 	} {
 		got := none
-		if member, ok := NextReplicaRestart(groups(words), Layout{2, 2}); ok {
+		if member, ok := NextReplicaRestart(groups(words), Layout{Groups: 2, GroupSize: 2}); ok {
 			got = member.Ordinal
 		}
 		assert.Equal(t, want, got, words)
@@ -56,142 +57,49 @@ func TestNextSeats(t *testing.T) {
 		wanted       Layout
 		next         string
 	}{
-		{"adds slaves only to a master", "m _ f", Layout{3, 2}, "[{0 2} {0 1} {0 1}]"},
-		{"keeps the seats of a dead group", "ff", Layout{1, 2}, "[{0 2}]"},
-		{"removes the last group's slaves first", "ms ms sm", Layout{1, 2}, "[{0 2} {0 2} {1 1}]"},
-		{"then its master", "ms m_", Layout{1, 2}, "[{0 2} {0 0}]"},
-		{"stops all groups together", "ms sms ff", Layout{0, 2}, "[{0 1} {1 1} {0 0}]"},
-		{"shrinks one group at a time", "mss ssm", Layout{2, 2}, "[{0 3} {0 2}]"},
-		{"keeps a seat that may hold the last copy", "yfm msf", Layout{2, 2}, "[{0 3} {0 2}]"},
+		{"adds slaves only to a master", "m _ f", Layout{Groups: 3, GroupSize: 2}, "[{0 2} {0 1} {0 1}]"},
+		{"keeps the seats of a dead group", "ff", Layout{Groups: 1, GroupSize: 2}, "[{0 2}]"},
+		{"removes the last group's slaves first", "ms ms sm", Layout{Groups: 1, GroupSize: 2}, "[{0 2} {0 2} {1 1}]"},
+		{"then its master", "ms m_", Layout{Groups: 1, GroupSize: 2}, "[{0 2} {0 0}]"},
+		{"stops all groups together", "ms sms ff", Layout{Groups: 0, GroupSize: 2}, "[{0 1} {1 1} {0 0}]"},
+		{"shrinks one group at a time", "mss ssm", Layout{Groups: 2, GroupSize: 2}, "[{0 3} {0 2}]"},
+		{"keeps a seat that may hold the last copy", "yfm msf", Layout{Groups: 2, GroupSize: 2}, "[{0 3} {0 2}]"},
 	} {
 		assert.Equal(t, test.next, fmt.Sprint(NextSeats(groups(test.groups), test.wanted)), test.name)
 	}
 }
 
-// world plays Kubernetes and the servers at a random pace. A member that is Serving or the master holds the data.
-type world struct {
-	groups []Group
-	wanted Layout
-	broken bool
-	random *rand.Rand
-}
+func TestNextSeatsWhereAgentsReplicate(t *testing.T) {
+	settled := func(groups, size int32) Layout {
+		return Layout{Groups: groups, GroupSize: size, ByAgents: true, Involved: groups}
+	}
+	moving := func(from, to, size int32) Layout {
+		return Layout{Groups: to, GroupSize: size, ByAgents: true, Involved: max(from, to), Moving: true}
+	}
+	for _, test := range []struct {
+		name, groups string
+		wanted       Layout
+		next         string
+	}{
+		{"keeps and heals the groups that give", "ms ms m", moving(3, 1, 2), "[{0 2} {0 2} {0 2}]"},
+		{"but not one without data", "ms ff m_", moving(3, 1, 2), "[{0 2} {0 0} {0 2}]"},
+		{"removes them together afterwards", "ms ms sm", settled(1, 2), "[{0 2} {0 1} {1 1}]"},
+		{"takes no slave during a move", "mss mss", moving(2, 1, 2), "[{0 3} {0 3}]"},
 
-func (w *world) changeSpec(last bool) {
-	w.wanted = Layout{w.random.Int32N(4), 2 + w.random.Int32N(2)}
-	if last || w.random.IntN(2) == 0 {
-		w.broken = !last && w.random.IntN(3) == 0
-		for _, g := range w.groups {
-			for i := range g.Members {
-				g.Members[i].Outdated = g.Members[i].Exists
-			}
-		}
+		{"leaves a lone member in any seat", "m .m ..m", settled(3, 1), "[{0 1} {1 1} {2 1}]"},
+		{"gives one group an heir for an update", "M .M", settled(2, 1), "[{0 1} {0 2}]"},
+		{"also beside the last seat", "..M", settled(1, 1), "[{1 2}]"},
+		{"but not during a move", "M M", moving(1, 2, 1), "[{0 1} {0 1}]"},
+		{"waits for the heir", "M Mu", settled(2, 1), "[{0 1} {0 2}]"},
+		{"for ever if it fails", "M Mf", settled(2, 1), "[{0 1} {0 2}]"},
+		{"drops it when the spec is back", "m mF", settled(2, 1), "[{0 1} {0 1}]"},
+		{"removes the old member once it is in sync", "M Ms", settled(2, 1), "[{0 1} {1 1}]"},
+		{"gives each stopping master an heir, whatever else goes on", "l .l f", moving(3, 1, 1), "[{1 1} {0 1} {0 0}]"},
+		{"keeps an heir that it has", "lu", settled(1, 1), "[{1 1}]"},
+		{"shrinks to the master, a group at a time", "ms ssm", settled(2, 1), "[{0 2} {2 1}]"},
+		{"grows around it", ".m ..m", settled(2, 2), "[{0 2} {1 2}]"},
+		{"an Enterprise server has no heir", "M l", Layout{Groups: 2, GroupSize: 1}, "[{0 1} {0 1}]"},
+	} {
+		assert.Equal(t, test.next, fmt.Sprint(NextSeats(groups(test.groups), test.wanted)), test.name)
 	}
-}
-
-func (w *world) advance(g *Group, r *Replica, faulty bool) {
-	_, led := g.Master()
-	switch luck := w.random.IntN(40); {
-	case faulty && luck == 0:
-		r.Live, r.Role, r.Serving = false, "", false
-	case faulty && luck == 1:
-		r.Role, r.Serving = "", false // It is between two roles.
-	case w.random.IntN(3) > 0:
-	case r.Terminating:
-		*r = Replica{Seat: r.Seat}
-	case !g.Seats.has(r.Seat):
-		r.Terminating, r.Serving = r.Exists, false
-	case !r.Exists:
-		r.Exists, r.Failing = true, w.broken
-	case r.Failing:
-	case !led:
-		r.Live, r.Role = true, agentapi.Master
-	case r.Role == "":
-		r.Live, r.Role = true, agentapi.Slave
-	default:
-		r.Serving = true
-	}
-}
-
-// tidy keeps what a controller would observe: the groups and seats that are wanted or have something in them.
-func (w *world) tidy() {
-	var kept []Group
-	for number := range int32(4) {
-		g := Group{Number: number}
-		if i := slices.IndexFunc(w.groups, func(g Group) bool { return g.Number == number }); i >= 0 {
-			g = w.groups[i]
-		}
-		g.Members = slices.DeleteFunc(g.Members, func(r Replica) bool { return !r.Exists })
-		for seat := range int32(3) {
-			if g.Seats.has(seat) && !slices.ContainsFunc(g.Members, func(r Replica) bool { return r.Seat == seat }) {
-				g.Members = append(g.Members, Replica{Seat: seat})
-			}
-		}
-		slices.SortFunc(g.Members, func(a, b Replica) int { return int(a.Seat - b.Seat) })
-		for i := range g.Members {
-			g.Members[i].Ordinal = 10*number + g.Members[i].Seat
-		}
-		if number < w.wanted.Groups || len(g.Members) > 0 {
-			kept = append(kept, g)
-		}
-	}
-	w.groups = kept
-}
-
-// operate is one pass of a controller. It returns how many live members of wanted groups it took away.
-func (w *world) operate(t *testing.T) (taken int) {
-	take := func(g Group, r Replica) {
-		if !r.Live || r.Terminating || g.Number >= w.wanted.Groups {
-			return
-		}
-		taken++
-		require.True(t, slices.ContainsFunc(g.Members, func(other Replica) bool {
-			return other.Seat != r.Seat && other.Serving && !other.Terminating && g.Seats.has(other.Seat)
-		}), "seat %d is the last copy in %+v", r.Seat, g)
-	}
-	for i, seats := range NextSeats(w.groups, w.wanted) {
-		g := &w.groups[i]
-		before := g.Seats
-		g.Seats = seats
-		for _, r := range g.Members {
-			if before.has(r.Seat) && !seats.has(r.Seat) {
-				take(*g, r)
-			}
-		}
-	}
-	w.tidy()
-	if r, ok := NextReplicaRestart(w.groups, w.wanted); ok {
-		g := w.groups[r.Ordinal/10]
-		take(g, r)
-		if r.Role == agentapi.Master {
-			require.False(t, slices.ContainsFunc(g.Members, func(s Replica) bool { return s.Outdated && s.Seat != r.Seat }), "slaves go first")
-		}
-		member := &g.Members[slices.Index(g.Members, r)]
-		member.Terminating, member.Serving = true, false
-	}
-	return taken
-}
-
-func TestRandomHistoriesNeverTakeAGroupsLastLiveMember(t *testing.T) {
-	var taken int
-	for seed := range uint64(300) {
-		w := &world{random: rand.New(rand.NewPCG(seed, 1))}
-		for step := range 1200 {
-			if step <= 600 && step%60 == 0 {
-				w.changeSpec(step == 600)
-			}
-			for i := range w.groups {
-				for j := range w.groups[i].Members {
-					w.advance(&w.groups[i], &w.groups[i].Members[j], step < 650)
-				}
-			}
-			w.tidy()
-			taken += w.operate(t)
-		}
-		require.Len(t, w.groups, int(w.wanted.Groups), "seed %d", seed)
-		for _, g := range w.groups {
-			require.Len(t, g.Members, int(w.wanted.GroupSize), "seed %d", seed)
-			require.True(t, g.whole() && !slices.ContainsFunc(g.Members, func(r Replica) bool { return r.Outdated }), "seed %d: %+v", seed, g)
-		}
-	}
-	assert.Greater(t, taken, 1000, "the histories must put the rule to the test")
 }

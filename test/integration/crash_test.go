@@ -19,12 +19,16 @@ import (
 )
 
 // sorts are the ways to run a cache that take different paths through the controller.
-var sorts = map[string]func(*arcusv1.ArcusMemcached){"plain": func(*arcusv1.ArcusMemcached) {}, "migrating": migrating, "replicated": replicated}
+var sorts = map[string]func(*arcusv1.ArcusMemcached){
+	"plain": func(*arcusv1.ArcusMemcached) {}, "migrating": migrating, "replicated": replicated, "mirrored": replicated, "single": groupsOfOne,
+}
 
-// newSceneFor gives a migrating cache an ensemble without a chroot.
+// newSceneFor gives a migrating cache an ensemble without a chroot. Agents replicate the mirrored and the single.
 func newSceneFor(t *testing.T, sort string, shared *rig.ZooKeeper) *scene {
 	if sort != "migrating" {
-		return newScene(t, shared)
+		s := newScene(t, shared)
+		s.kubelet.with(func() { s.kubelet.agentsReplicate = sort == "mirrored" || sort == "single" })
+		return s
 	}
 	return newSceneAtRoot(t, rig.StartZooKeeper(t))
 }

@@ -45,9 +45,10 @@ type kubelet struct {
 	mu    sync.Mutex
 	ticks int
 	nodes map[types.UID]*playedNode
-	// history has "+name" for each join and "-name" for each planned leave, with "(retiring)" if its group is said to be.
+	// history has "+name" for each join and "-name" for each planned leave, with "(without keys)" if its group owns none, and
+	// "(for good)" if the layout asks for no groups.
 	history []string
-	// unregistered names the pods that existed at some point without their mapping.
+	// unregistered names the pods that existed at some point without their mapping, or their layout.
 	unregistered []string
 	// refuseTuning makes servers keep the tuning that they started with.
 	refuseTuning bool
@@ -55,6 +56,10 @@ type kubelet struct {
 	frozen []string
 	// slowLeavers stay in the ring while they are terminating.
 	slowLeavers bool
+	// slowMoves between groups never end.
+	slowMoves bool
+	// agentsReplicate has every image behave as openSourceImage does.
+	agentsReplicate bool
 	// unschedulable names a pod for which there is no room.
 	unschedulable string
 	// evicting makes the servers, which are always full and in use, evict what was just stored.
@@ -66,7 +71,8 @@ type kubelet struct {
 type playedNode struct {
 	// entry lacks the group and the role.
 	ip, list, entry, mapping, group string
-	joined                          bool
+	number                          int32
+	joined, unlisted                bool
 	status                          agentapi.Status
 	figures                         agentapi.Figures
 }
@@ -97,7 +103,9 @@ func (k *kubelet) peers(node *playedNode) (peers []*playedNode) {
 
 func (k *kubelet) setRole(node *playedNode, role agentapi.Role) {
 	before := node.path()
-	node.status.Role = role
+	if node.status.Role = role; node.unlisted {
+		return
+	}
 	_, _ = k.scene.znodes.Multi(&zk.DeleteRequest{Path: before, Version: -1},
 		&zk.CreateRequest{Path: node.path(), Flags: node.flags(), Acl: zk.WorldACL(zk.PermAll)})
 }
@@ -156,6 +164,7 @@ func (k *kubelet) tick(ctx context.Context) {
 			k.advance(ctx, pod, k.nodeOf(pod))
 		}
 	}
+	k.playMasters()
 }
 
 func (k *kubelet) nodeOf(pod *corev1.Pod) *playedNode {
@@ -171,6 +180,7 @@ func (k *kubelet) nodeOf(pod *corev1.Pod) *playedNode {
 			ip: ip, list: chroot + "/arcus/cache_list/" + code, entry: ip + ":11211-" + host, mapping: chroot + mappings + "/" + host + ":11211/" + code,
 		}
 		if node.group = pod.Labels[resources.GroupLabel]; node.group != "" {
+			_, _ = fmt.Sscanf(node.group, "g%d", &node.number)
 			node.list = chroot + "/arcus_repl/cache_list/test"
 			node.mapping = fmt.Sprintf("%s/arcus_repl/cache_server_mapping/%s:11211/test^%s^%[2]s:33533", chroot, host, node.group)
 		}
@@ -191,7 +201,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 	}
 
 	switch {
-	case pod.DeletionTimestamp != nil && k.slowLeavers:
+	case pod.DeletionTimestamp != nil && (k.slowLeavers || node.joined && k.awaitsHeir(node)):
 	case pod.DeletionTimestamp != nil && node.joined:
 		k.leave(pod, node)
 	case pod.DeletionTimestamp != nil:
@@ -219,8 +229,10 @@ func (k *kubelet) leave(pod *corev1.Pod, node *playedNode) {
 	if len(peers) > 0 && node.status.Role == agentapi.Master {
 		k.setRole(peers[0], agentapi.Master)
 	}
-	if byAgent && znodes.Stat(k.scene, "/arcus_operator/test/retiring-"+node.group) != nil {
-		event += "(retiring)"
+	if layout := readClaimed[agentapi.Layout](k.scene, "layout"); byAgent && layout != nil && layout.Groups == 0 {
+		event += "(for good)"
+	} else if node.unlisted {
+		event += "(without keys)"
 	}
 	node.joined, k.history = false, append(k.history, event)
 }
@@ -229,8 +241,12 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	installer, server := append(pod.Spec.InitContainers, corev1.Container{})[0], pod.Spec.Containers[0] // An adopted pod has no installer.
 	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
 	node.status.TooOldToMigrate, node.status.NoCAS = server.Image == "too-old", server.Image == "no-cas"
-	if server.Image == openSourceImage {
+	if server.Image == openSourceImage || k.agentsReplicate {
 		node.status.ReplicatedBy, node.status.Capabilities = agentapi.ByAgent, agentapi.Capabilities()
+		peers := k.peers(node)
+		if node.unlisted = len(peers) == 0 || peers[0].unlisted; readClaimed[agentapi.Layout](k.scene, "layout") == nil {
+			k.unregistered = append(k.unregistered, pod.Name)
+		}
 	}
 	if node.status.Phase = agentapi.Joined; server.Image == "never-syncs" {
 		node.status.Phase = agentapi.Syncing
@@ -247,10 +263,7 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	case server.Image == "ipv6-only":
 		ip = "::1"
 	default:
-		if _, err := k.scene.znodes.Create(node.path(), nil, node.flags(), zk.WorldACL(zk.PermAll)); err == nil {
-			node.joined, k.history = true, append(k.history, "+"+pod.Name)
-		}
-		if !node.joined {
+		if !node.joined && !k.join(pod, node) {
 			return
 		}
 		container.Ready, container.State.Running = true, &corev1.ContainerStateRunning{}
@@ -259,6 +272,16 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	}
 	pod.Status.PodIP, pod.Status.PodIPs = ip, []corev1.PodIP{{IP: ip}}
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{container}
+}
+
+func (k *kubelet) join(pod *corev1.Pod, node *playedNode) bool {
+	if !node.unlisted {
+		if _, err := k.scene.znodes.Create(node.path(), nil, node.flags(), zk.WorldACL(zk.PermAll)); err != nil {
+			return false
+		}
+	}
+	node.joined, k.history = true, append(k.history, "+"+pod.Name)
+	return true
 }
 
 // readiness returns the conditions of a pod and of its containers. They differ once Kubernetes has given up on the pod's node.

@@ -30,8 +30,6 @@ func TestReplicationByAgents(t *testing.T) {
 	t.Parallel()
 	server := rig.StartZooKeeper(t)
 	for name, run := range map[string]func(*scene, *kube.Cache){
-		"announces and dissolves removed groups": retiresGroups,
-		"takes an announcement back":             takesRetirementBack,
 		"vacates a group only when all are gone": vacatesGroups,
 		"keeps the mirror key":                   keepsTheMirrorKey,
 		"takes over from pods that are gone":     takesOverPersistentEntries,
@@ -45,39 +43,6 @@ func TestReplicationByAgents(t *testing.T) {
 			run(s, cache)
 		})
 	}
-}
-
-func retiresGroups(s *scene, cache *kube.Cache) {
-	s.Kubectl("scale", "mc/test", "--replicas=1")
-	cache.AwaitReady()
-	assert.Equal(s, "-g1-1(retiring) -g1-0(retiring)", s.kubelet.takeHistory())
-	rig.Await(s, func(c *assert.CollectT) {
-		assert.Len(c, s.znodes.List(c, replicatedList), 2)
-		assert.Empty(c, s.znodes.List(c, "/arcus_operator/test"))
-	})
-
-	cache.Edit(moreThreads)
-	cache.AwaitReady()
-	assert.Equal(s, "-g0-1 +g0-1 -g0-0 +g0-0", s.kubelet.takeHistory())
-
-	cache.Delete()
-	cache.AwaitGone()
-	assert.Equal(s, "-g0-0(retiring) -g0-1(retiring)", s.kubelet.takeHistory())
-	assert.Len(s, s.znodes.Leaves(s, "/arcus_repl"), 4, "only what all services share")
-}
-
-func takesRetirementBack(s *scene, cache *kube.Cache) {
-	s.kubelet.with(func() { s.kubelet.slowLeavers = true })
-	s.Kubectl("scale", "mc/test", "--replicas=1")
-	rig.Await(s, func(c *assert.CollectT) {
-		assert.NotNil(c, kube.Get(c, s.Namespace, "test-arcus-mc-g1-1", &corev1.Pod{}).DeletionTimestamp)
-	})
-	assert.Equal(s, []string{"retiring-g1"}, s.znodes.List(s, "/arcus_operator/test"))
-	s.Kubectl("scale", "mc/test", "--replicas=2")
-	rig.Await(s, func(c *assert.CollectT) { assert.Empty(c, s.znodes.List(c, "/arcus_operator/test")) })
-	s.kubelet.with(func() { s.kubelet.slowLeavers = false })
-	cache.AwaitReady()
-	assert.Equal(s, "-g1-1 +g1-1", s.kubelet.takeHistory())
 }
 
 func vacatesGroups(s *scene, cache *kube.Cache) {

@@ -44,6 +44,7 @@ func TestPlugin(t *testing.T) {
 	for name, run := range map[string]func(*scene, arcus){
 		"shows where Kubernetes and ZooKeeper disagree": showsDisagreements,
 		"shows the roles of groups":                     showsGroups,
+		"shows a move":                                  showsAMove,
 		"pauses, resumes and restarts":                  editsSpecs,
 		"cleans up without an operator":                 cleansUp,
 	} {
@@ -84,6 +85,18 @@ $`, run.must(s, "status"))
 	run.refuses(s, "use json or yaml", "status", "-o", "wide")
 	run.refuses(s, "use amc/test or zk/test", "status", "pod/test")
 	run.refuses(s, `"other" not found`, "top", "other")
+}
+
+func showsAMove(s *scene, run arcus) {
+	cache := s.create("test", 1, replicatedByAgents, migrating)
+	cache.AwaitReady()
+	s.slowMoves(true)
+	s.Kubectl("scale", "mc/test", "--replicas=2")
+	awaitMove(cache, "from 1 to 2 groups")
+	assert.Regexp(s, `moving keys from 1 to 2 groups.*\n(.*\n){4}(.*g1-. .* \(no keys\) +g1 .* -\n){2}$`, run.must(s, "status", "test"))
+	run.refuses(s, "group g1 owns no keys", "switchover", "g1")
+	cache.Edit(groupsOfOne)
+	run.refuses(s, "nodesPerGroup is 1", "switchover", "g0")
 }
 
 func showsGroups(s *scene, run arcus) {

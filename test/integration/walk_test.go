@@ -55,7 +55,7 @@ var badMoves = []func(*spec){
 func TestRandomWalksOverSpecsEndAtTheLastValidOne(t *testing.T) {
 	t.Parallel()
 	server := rig.StartZooKeeper(t)
-	for seed, sort := range []string{"plain", "plain", "migrating", "migrating", "replicated", "replicated"} {
+	for seed, sort := range []string{"plain", "plain", "migrating", "migrating", "replicated", "replicated", "mirrored"} {
 		t.Run(fmt.Sprint(sort, " ", seed), func(t *testing.T) {
 			t.Parallel()
 			s, random := newSceneFor(t, sort, server), rand.New(rand.NewPCG(kube.WalkSeed(), uint64(seed)))

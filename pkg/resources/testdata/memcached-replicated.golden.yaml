@@ -60,6 +60,9 @@ spec:
                 app: noisy
             topologyKey: rack
           - labelSelector:
+              matchExpressions:
+              - key: jam2in.com/may-share-node
+                operator: DoesNotExist
               matchLabels:
                 app.kubernetes.io/instance: test
                 app.kubernetes.io/managed-by: arcus-operator

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
@@ -16,10 +17,10 @@ import (
 // Deletion is what one pass does to a cache that is being deleted: first its nodes stop, then its znodes go, and then the resource.
 type Deletion struct {
 	Healing Healing
-	// Notify lists the ensembles to tell first that migration is off, so that the nodes do not pass their keys round, and that
-	// the Retiring groups go for good.
-	Notify   []Ensemble
-	Retiring []string
+	// Notify lists the ensembles to tell first that migration is off, so that the nodes do not pass their keys round, and in the
+	// Layout that all groups go for good.
+	Notify []Ensemble
+	Layout *agentapi.Layout
 	// Hold is why the deletion goes no further.
 	Hold error
 	// Stop is nil once the nodes are gone, or if they are to stay.
@@ -45,8 +46,8 @@ func NextDeletion(seen Observation) Deletion {
 	case orphansItsPods(seen):
 		next.Release = &Release{Orphaned: true}
 	case seen.hasWorkload():
-		next.Healing.Deserted, next.Retiring = desertedGroups(seen), seen.Spec.topology.retiring(seen)
-		next.Notify, next.Hold = toNotify(seen, next.Retiring)
+		next.Healing.Deserted, next.Layout = desertedGroups(seen), seen.Spec.topology.lastLayout()
+		next.Notify, next.Hold = toNotify(seen, next.Layout != nil)
 		next.Stop = new(seen.Spec.topology.stop(seen, judgeNodes(seen)))
 	case seen.Err != nil:
 		next.Hold = seen.Err
@@ -64,12 +65,12 @@ func orphansItsPods(seen Observation) bool {
 		slices.ContainsFunc(seen.Fleet.Sets(), func(set *appsv1.StatefulSet) bool { return !metav1.IsControlledBy(set, cache) })
 }
 
-func toNotify(seen Observation, retiring []string) (on []Ensemble, hold error) {
+func toNotify(seen Observation, hasGroups bool) (on []Ensemble, hold error) {
 	for _, ensemble := range seen.Ensembles {
 		switch {
-		case ensemble.Handovers != nil && (ensemble.Handovers.Migration != nil || !slices.Equal(ensemble.Handovers.Retiring, retiring)):
+		case ensemble.Handovers != nil && (ensemble.Handovers.Migration != nil || hasGroups && (ensemble.Handovers.Layout == nil || ensemble.askedGroups() > 0)):
 			on = append(on, ensemble)
-		case errors.Is(ensemble.Err, zookeeper.ErrConnecting) && (seen.Spec.Cache.Spec.Migration.IsEnabled() || len(retiring) > 0):
+		case errors.Is(ensemble.Err, zookeeper.ErrConnecting) && (seen.Spec.Cache.Spec.Migration.IsEnabled() || hasGroups):
 			hold = ensemble.Err
 		}
 	}

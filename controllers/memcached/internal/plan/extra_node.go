@@ -27,8 +27,8 @@ func needsExtraNode(seen Observation, all nodes) bool {
 			// Keys are in the ring of one ensemble, so a move to another carries none.
 			n.Annotation(resources.EnsembleAnnotation) == spec.EnsembleValue()
 	}
-	return spec.Cache.Spec.Migration.IsEnabled() && slices.ContainsFunc(all, hasKeysToKeep) &&
-		migrationObstacle(spec, withoutExtraNode(seen, all)) == nil
+	return spec.nodesHandOver() && slices.ContainsFunc(all, hasKeysToKeep) &&
+		handoverObstacle(spec, withoutExtraNode(seen, all)) == nil
 }
 
 // withoutExtraNode keeps that node from being the reason for its own removal. If it alone shows that the new pods cannot

@@ -17,6 +17,7 @@ type grouped struct{ size int32 }
 func (grouped) usesReplicatedTree() bool { return true }
 func (grouped) needsAgents() bool        { return true }
 func (g grouped) nodesPerReplica() int32 { return g.size }
+func (grouped) nodesHandOver() bool      { return false }
 func (grouped) sharesBudget() bool       { return false }
 
 func (grouped) secrets(spec Spec) []Object {
@@ -28,16 +29,22 @@ func (grouped) hasData(pod *fleet.Pod) bool {
 	return pod.Agent != nil && pod.Agent.Phase == agentapi.Joined
 }
 
-func (g grouped) hasPlace(spec Spec, ordinal int32) bool {
-	group, seat := spec.Seat(ordinal)
-	return group < spec.Replicas && seat < g.size
+func (grouped) mayBeUnlisted(seen Observation, ordinal int32) bool {
+	group, _ := seen.Spec.Seat(ordinal)
+	return seen.Current().ownsNoKeys(group)
 }
 
-func (g grouped) places(seen Observation, _ nodes) (ordinals []int32) {
-	for group := range seen.Spec.Replicas {
-		for seat := range g.size {
-			ordinals = append(ordinals, seen.Spec.OrdinalAt(group, seat))
-		}
+// A member that has been alone may be in any seat.
+func (g grouped) hasPlace(seen Observation, ordinal int32) bool {
+	group, seat := seen.Spec.Seat(ordinal)
+	return group < seen.Spec.Replicas && (g.size == 1 || seat < seen.Fleet.Seats(group).First+g.size)
+}
+
+func (g grouped) places(seen Observation, all nodes) (ordinals []int32) {
+	target := g.target(seen, all)
+	groups := groupsOf(seen, all, target.Groups)
+	for i, seats := range rollout.NextSeats(groups, target) {
+		ordinals = append(ordinals, GroupStep{Number: groups[i].Number, Seats: seats}.ordinals(seen.Spec)...)
 	}
 	return ordinals
 }
@@ -47,53 +54,54 @@ func (grouped) mapping(spec Spec, ordinal int32) registry.Node {
 	return registry.Node{Name: spec.NodeName(ordinal), Group: resources.GroupName(group)}
 }
 
-func (g grouped) retiring(seen Observation) (names []string) {
-	numbers := slices.Collect(maps.Keys(seen.Fleet.Groups))
-	for _, pod := range seen.Fleet.Pods {
-		number, _ := seen.Spec.Seat(pod.Ordinal)
-		numbers = append(numbers, number)
-	}
-	for _, number := range numbers {
-		if number >= g.layout(seen.Spec).Groups {
-			names = append(names, resources.GroupName(number))
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
 func (g grouped) step(seen Observation, all nodes) (Sizing, *Restart) {
-	layout := g.layout(seen.Spec)
-	groups := groupsOf(seen, all, layout)
-	sizing := seatGroups(seen.Spec, groups, layout)
-	if replica, ok := rollout.NextReplicaRestart(groups, layout); ok {
+	target := g.target(seen, all)
+	groups := groupsOf(seen, all, target.Groups)
+	sizing := seatGroups(seen.Spec, groups, target)
+	sizing.Separate = all.where(func(n node) bool { return g.size > 1 && n.Exists() && n.Object.Labels[resources.SharesNodeLabel] != "" }).ordinals()
+	if replica, ok := rollout.NextReplicaRestart(groups, target); ok {
 		return sizing, &Restart{Ordinal: replica.Ordinal, ConfirmRing: true}
 	}
 	return sizing, nil
 }
 
 func (grouped) stop(seen Observation, all nodes) Sizing {
-	return seatGroups(seen.Spec, groupsOf(seen, all, rollout.Layout{}), rollout.Layout{})
+	return seatGroups(seen.Spec, groupsOf(seen, all, 0), rollout.Layout{})
 }
 
-func (g grouped) layout(spec Spec) rollout.Layout {
-	if spec.Cache.DeletionTimestamp != nil {
-		return rollout.Layout{}
+// successions go by the stored layout, which is what a master waits by.
+func (g grouped) successions(seen Observation, all nodes) (steps []GroupStep) {
+	stored := seen.Current().stored().Layout
+	if stored == nil || stored.Groups == 0 || stored.NodesPerGroup != 1 || !g.target(seen, all).ByAgents {
+		return nil
 	}
-	return rollout.Layout{Groups: spec.Replicas, GroupSize: g.size}
+	for _, group := range groupsOf(seen, all, 0) {
+		if seats, needed := group.Succession(); needed {
+			steps = append(steps, GroupStep{Number: group.Number, Seats: seats})
+		}
+	}
+	return steps
 }
 
-func seatGroups(spec Spec, groups []rollout.Group, layout rollout.Layout) (sizing Sizing) {
-	for i, seats := range rollout.NextSeats(groups, layout) {
-		number, before := groups[i].Number, groups[i].Seats.Count
+func seatGroups(spec Spec, groups []rollout.Group, target rollout.Layout) (sizing Sizing) {
+	for i, seats := range rollout.NextSeats(groups, target) {
+		group := groups[i]
+		number, before := group.Number, group.Seats.Count
 		step := GroupStep{Number: number, Seats: seats, Budget: spec.GroupBudget(number), ConfirmRing: seats.Count < before}
-		if number < layout.Groups {
+		if target.Keeps(group) {
 			step.Object = spec.GroupSet(number, seats.First, seats.Count)
+		}
+		hasTwo := seats.Count > 1 || slices.ContainsFunc(group.Members, func(r rollout.Replica) bool { return r.Exists && r.Seat != seats.First })
+		if target.UsesHeirs() && hasTwo {
+			step.Budget = spec.SuccessionBudget(number)
 		}
 		switch {
 		case before == 0 && seats.Count > 0:
 			step.News = "Adding group " + resources.GroupName(number)
 		case before > 0 && seats.Count == 0:
 			step.News = "Removing group " + resources.GroupName(number)
+		case target.UsesHeirs() && !group.Seats.Cover(seats):
+			step.News = "Adding a member to group " + resources.GroupName(number) + ", to take over its keys"
 		}
 		sizing.Groups = append(sizing.Groups, step)
 	}
@@ -101,9 +109,9 @@ func seatGroups(spec Spec, groups []rollout.Group, layout rollout.Layout) (sizin
 }
 
 // groupsOf returns each group that is wanted, or of which anything is left.
-func groupsOf(seen Observation, all nodes, layout rollout.Layout) (groups []rollout.Group) {
+func groupsOf(seen Observation, all nodes, wanted int32) (groups []rollout.Group) {
 	members, ring := map[int32][]rollout.Replica{}, seen.Current()
-	for number := range layout.Groups {
+	for number := range wanted {
 		members[number] = nil
 	}
 	for number := range seen.Fleet.Groups {
@@ -133,14 +141,24 @@ func roleOf(pod *fleet.Pod, group int32, ensemble Ensemble) agentapi.Role {
 	if entry, listed := ensemble.entryOf(pod); listed {
 		return entry.Role()
 	}
-	if ensemble.speaksFor(pod) || pod.Agent == nil || pod.Agent.Role == "" {
+	switch {
+	case pod.Agent == nil || pod.Agent.Role == "":
 		return ""
-	}
-	// A master that stays behind on a former ensemble gives way to the one on the new.
-	if slices.ContainsFunc(ensemble.Ring, func(entry registry.Entry) bool {
-		return entry.Group() == resources.GroupName(group) && entry.Role() == agentapi.Master && !entry.IsVacancy()
-	}) {
+	case ensemble.speaksFor(pod):
+		// These are the members that would be listed, if their group had keys.
+		if ensemble.ownsNoKeys(group) && (pod.Agent.Phase == agentapi.Joined || pod.Agent.Phase == agentapi.Leaving) {
+			return pod.Agent.Role
+		}
+		return ""
+	case ensemble.listsMasterOf(group): // A master that stays behind on a former ensemble gives way to the one on the new.
 		return agentapi.Slave
 	}
 	return pod.Agent.Role
+}
+
+func (e Ensemble) listsMasterOf(group int32) bool {
+	name := resources.GroupName(group)
+	return slices.ContainsFunc(e.Ring, func(entry registry.Entry) bool {
+		return entry.Group() == name && entry.Role() == agentapi.Master && !entry.IsVacancy()
+	})
 }

@@ -15,11 +15,12 @@ import (
 )
 
 func (g grouped) progress(seen Observation, all nodes) *status.Cause {
-	layout := g.layout(seen.Spec)
-	groups := groupsOf(seen, all, layout)
-	if slices.ContainsFunc(groups, func(group rollout.Group) bool {
-		return group.Number >= layout.Groups || group.Seats != rollout.Seats{Count: g.size} || len(group.Members) != int(g.size)
-	}) {
+	if move := currentMove(seen, all); move != nil {
+		return move.progress()
+	}
+	layout := g.target(seen, all)
+	groups := groupsOf(seen, all, layout.Groups)
+	if layout.Moving || slices.ContainsFunc(groups, func(group rollout.Group) bool { return !layout.IsSeated(group) && !isInSuccession(group, layout) }) {
 		return status.Because(arcusv1.ReasonScaling, "scaling to %d groups of %d", layout.Groups, g.size)
 	}
 	var awaited string
@@ -37,11 +38,19 @@ func (g grouped) progress(seen Observation, all nodes) *status.Cause {
 	return nil
 }
 
+// isInSuccession reports whether a group of one has a second member because its master has to go.
+func isInSuccession(group rollout.Group, layout rollout.Layout) bool {
+	return layout.UsesHeirs() && group.Number < layout.Groups && group.Seats.Count > 0 &&
+		slices.ContainsFunc(group.Members, func(r rollout.Replica) bool { return r.Outdated || r.Terminating })
+}
+
 func awaitedIn(spec Spec, group rollout.Group, all nodes) string {
 	for _, member := range group.Members {
 		switch pod := spec.PodName(member.Ordinal); {
 		case member.Serving:
-		case all.at(member.Ordinal).Replicator() == agentapi.ByAgent && !member.Terminating:
+		case member.Terminating && all.at(member.Ordinal).Replicator() == agentapi.ByAgent:
+			return fmt.Sprintf("pod %s has stopped", pod)
+		case all.at(member.Ordinal).Replicator() == agentapi.ByAgent:
 			return fmt.Sprintf("pod %s is in sync", pod)
 		case member.Role == agentapi.Slave && !member.Terminating && all.at(member.Ordinal).Agent != nil:
 			return fmt.Sprintf("pod %s has had time to sync", pod)
@@ -49,29 +58,39 @@ func awaitedIn(spec Spec, group rollout.Group, all nodes) string {
 			return fmt.Sprintf("pod %s is in its group", pod)
 		}
 	}
+	if _, led := group.Master(); led {
+		return fmt.Sprintf("group %s is down to its size", resources.GroupName(group.Number))
+	}
 	return fmt.Sprintf("group %s has one master", resources.GroupName(group.Number))
 }
 
 // describe shows the roles, and puts a group's lack of copies in front of what else is known.
 func (g grouped) describe(seen Observation, all nodes, report Report) Report {
-	layout, before := g.layout(seen.Spec), seen.Spec.Cache.Status
-	groups := groupsOf(seen, all, layout)
+	layout, before := g.target(seen, all), seen.Spec.Cache.Status
+	groups := groupsOf(seen, all, layout.Groups)
 	report.Status.Groups, report.Status.Replicas = nil, int32(len(seen.Fleet.Groups)) //nolint:gosec // There are at most 500.
 	var lack *status.Cause
 	for _, group := range groups {
 		shown := showGroup(seen.Spec, group)
 		report.Status.Groups = append(report.Status.Groups, shown)
 		// A group that is still being founded has lost nothing.
-		hadSlave := slices.ContainsFunc(before.Groups, func(was arcusv1.ReplicationGroup) bool { return was.Name == shown.Name && len(was.Slaves) > 0 })
-		if group.Number < layout.Groups && (hadSlave || meta.IsStatusConditionTrue(before.Conditions, arcusv1.ConditionDegraded)) {
-			lack = cmp.Or(lack, lackOf(shown))
+		wasFounded := slices.ContainsFunc(before.Groups, func(was arcusv1.ReplicationGroup) bool {
+			return was.Name == shown.Name && (len(was.Slaves) > 0 || g.size == 1 && was.Master != "")
+		})
+		if group.Number < layout.Groups && (wasFounded || meta.IsStatusConditionTrue(before.Conditions, arcusv1.ConditionDegraded)) {
+			lack = cmp.Or(lack, g.lackOf(shown))
 		}
 	}
 
-	report.Status.ReplicatedBy = cmp.Or(string(replicatorOf(all)), before.ReplicatedBy)
-	report.Summary.Risk = joinCauses(report.Summary.Risk, ignoredSettings(seen.Spec, agentapi.Replicator(report.Status.ReplicatedBy)))
+	replicator := knownReplicator(seen, all)
+	report.Status.ReplicatedBy = string(replicator)
+	report.Summary.Risk = joinCauses(report.Summary.Risk, joinCauses(ignoredSettings(seen.Spec, replicator), g.restartsLoseKeys(replicator)))
 
 	fault := joinCauses(mixedEditions(all), report.Summary.Fault)
+	if fault != nil {
+		fault = joinCauses(fault, currentMove(seen, all).hold())
+	}
+	fault = joinCauses(fault, damagedOwnership(seen, layout))
 	if lack != nil && fault == nil {
 		fault = joinCauses(lack, report.Summary.Progress)
 	} else {
@@ -97,11 +116,11 @@ func showGroup(spec Spec, group rollout.Group) arcusv1.ReplicationGroup {
 	return shown
 }
 
-func lackOf(group arcusv1.ReplicationGroup) *status.Cause {
+func (g grouped) lackOf(group arcusv1.ReplicationGroup) *status.Cause {
 	switch {
 	case group.Master == "":
 		return status.Because(arcusv1.ReasonNoMaster, "group %s has no master", group.Name)
-	case len(group.Slaves) == 0:
+	case len(group.Slaves) == 0 && g.size > 1:
 		return status.Because(arcusv1.ReasonNoSlave, "group %s has no slave, so pod %s holds its only copy", group.Name, group.Master)
 	}
 	return nil

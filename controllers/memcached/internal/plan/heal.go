@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 )
@@ -20,8 +21,10 @@ type Healing struct {
 	Suspects []Suspect
 	// Deserted groups are vacated, if a fresh look at their pods agrees.
 	Deserted []Deserted
-	// Registrations and Objects restore what the running pods need, while the rest of the plan cannot.
+	// Registrations, Layouts, Successions and Objects see to what the running pods need, while the rest of the plan cannot.
 	Registrations []Registration
+	Layouts       []LostLayout
+	Successions   []GroupStep
 	Objects       []Object
 	// News lists the ensembles in which the agents may have left word.
 	News []Ensemble
@@ -38,6 +41,12 @@ type Suspect struct {
 // addresses that other pods may be given.
 type Deserted struct{ Ensemble, Group string }
 
+// LostLayout takes the place of one that an ensemble has lost.
+type LostLayout struct {
+	Ensemble Ensemble
+	Layout   *agentapi.Layout
+}
+
 func heal(seen Observation, held bool) Healing {
 	healing := Healing{Lost: lostPods(seen)}
 	// Until the cache has run something, entries with its host names are somebody else's.
@@ -45,13 +54,24 @@ func heal(seen Observation, held bool) Healing {
 		return healing
 	}
 	healing.Deserted = desertedGroups(seen)
+	var places []int32
+	if held {
+		all := judgeNodes(seen)
+		healing.Successions, places = seen.Spec.topology.successions(seen, all), all.ordinals()
+		for _, step := range healing.Successions {
+			places = append(places, step.ordinals(seen.Spec)...)
+		}
+	}
 	for _, ensemble := range ownRings(seen) {
 		healing.Suspects = append(healing.Suspects, suspects(seen, ensemble)...)
 		if ensemble.Handovers != nil {
 			healing.News = append(healing.News, ensemble)
 		}
 		if held {
-			healing.Registrations = append(healing.Registrations, registration(seen.Spec, ensemble.Address, judgeNodes(seen).ordinals()))
+			healing.Registrations = append(healing.Registrations, registration(seen.Spec, ensemble.Address, places))
+		}
+		if layout := seen.Spec.topology.lostLayout(seen, ensemble); layout != nil && (held || ensemble.Address != seen.Spec.EnsembleValue()) {
+			healing.Layouts = append(healing.Layouts, LostLayout{ensemble, layout})
 		}
 	}
 	if seen.Spec.Refusal != nil {

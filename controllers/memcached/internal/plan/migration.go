@@ -15,18 +15,31 @@ type Instructions struct {
 	Migration *agentapi.Migration
 	// GracePeriods lets the agents that have too little time give up early. The kubelet tells a terminating pod nothing.
 	GracePeriods map[string]int64
-	// Retiring names the groups whose last member is to take them out of the ring, in byte order.
-	Retiring []string
+	// Layout is nil unless the cache has groups.
+	Layout *agentapi.Layout
+	// RemoveOwnership is true once a cache has stopped, so that its next start has no keys to move.
+	RemoveOwnership bool
 }
 
-func instructions(seen Observation) Instructions {
-	spec, wanted := seen.Spec, seen.Spec.Cache.Spec.Migration
-	given := Instructions{GracePeriods: map[string]int64{}, Retiring: spec.topology.retiring(seen)}
+// wantedMigration returns nil unless the spec asks for it.
+func wantedMigration(spec Spec) *agentapi.Migration {
+	wanted := spec.Cache.Spec.Migration
+	if !wanted.IsEnabled() {
+		return nil
+	}
+	return &agentapi.Migration{BytesPerSecond: int64(wanted.RateLimitKBPerSecond) << 10, TimeLimitSeconds: wanted.WithDefaults().TimeLimitSeconds}
+}
+
+// nodesHandOver reports whether each node that joins or leaves is to take its keys along.
+func (s Spec) nodesHandOver() bool {
+	return s.Cache.Spec.Migration.IsEnabled() && s.topology.nodesHandOver()
+}
+
+func (plain) instructions(seen Observation, _ nodes) Instructions {
+	spec, given := seen.Spec, Instructions{GracePeriods: map[string]int64{}}
 	// An agent knows only its own server, and would try to hand keys to one that cannot take part.
-	if wanted.IsEnabled() && spec.Replicas > 0 && spec.Ensemble.Chroot == "" && unableServer(seen.Fleet) == nil {
-		given.Migration = &agentapi.Migration{
-			BytesPerSecond: int64(wanted.RateLimitKBPerSecond) << 10, TimeLimitSeconds: wanted.WithDefaults().TimeLimitSeconds,
-		}
+	if spec.Replicas > 0 && spec.Ensemble.Chroot == "" && unableServer(seen.Fleet) == nil {
+		given.Migration = wantedMigration(spec)
 	}
 	for _, pod := range seen.Fleet.Pods {
 		if address := pod.CacheAddress(); address != "" && lacksGrace(spec, pod) {
@@ -36,8 +49,20 @@ func instructions(seen Observation) Instructions {
 	return given
 }
 
-// migrationObstacle returns why nodes join and leave without their keys whatever the spec says, or nil.
-func migrationObstacle(spec Spec, f *fleet.Fleet) *status.Cause {
+func (plain) migrationObstacle(seen Observation) *status.Cause {
+	return handoverObstacle(seen.Spec, seen.Fleet)
+}
+
+func (grouped) migrationObstacle(seen Observation) *status.Cause {
+	if knownReplicator(seen, judgeNodes(seen)) != agentapi.ByServer {
+		return nil
+	}
+	return status.Because(arcusv1.ReasonNotWithEnterprise,
+		"no keys move between the groups of ARCUS Enterprise: remove spec.migration, or create a cache with the open-source server")
+}
+
+// handoverObstacle returns why nodes join and leave without their keys whatever the spec says, or nil.
+func handoverObstacle(spec Spec, f *fleet.Fleet) *status.Cause {
 	if spec.Ensemble.Chroot != "" {
 		return status.Because(arcusv1.ReasonEnsembleHasChroot,
 			"a server that was filled outside the ring cannot join under a chroot, so no keys move: use spec.zookeeperServers without one")
@@ -64,7 +89,6 @@ func unableServer(f *fleet.Fleet) *status.Cause {
 // lacksGrace reports whether a pod would be killed before a hand-over's time is up. It was then made under other settings
 // of migration, or deleted with a shorter grace period.
 func lacksGrace(spec Spec, pod *fleet.Pod) bool {
-	migration := spec.Cache.Spec.Migration
-	return migration.IsEnabled() && pod.Exists() &&
-		pod.GraceSeconds() < int64(migration.WithDefaults().TimeLimitSeconds)+agentapi.SecondsAfterSwitch
+	return spec.nodesHandOver() && pod.Exists() &&
+		pod.GraceSeconds() < int64(spec.Cache.Spec.Migration.WithDefaults().TimeLimitSeconds)+agentapi.SecondsAfterSwitch
 }

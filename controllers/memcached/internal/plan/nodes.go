@@ -34,8 +34,8 @@ func judgeNodes(seen Observation) nodes {
 		_, listed := ring.entryOf(pod)
 		n := node{
 			Pod:     pod,
-			serving: pod.Ready() && spec.topology.hasData(pod) && (listed || !ring.speaksFor(pod)),
-			stays:   spec.topology.hasPlace(spec, pod.Ordinal),
+			serving: pod.Ready() && spec.topology.hasData(pod) && (listed || !ring.speaksFor(pod) || spec.topology.mayBeUnlisted(seen, pod.Ordinal)),
+			stays:   spec.topology.hasPlace(seen, pod.Ordinal),
 			tuning:  tuningOf(spec, pod, seen.Now),
 		}
 		n.outdated = spec.Template != nil && (seen.Fleet.Outdated(pod, spec.Template, seen.Now) || n.tuning == tuningNeedsRestart)

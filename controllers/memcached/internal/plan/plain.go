@@ -6,6 +6,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/rollout"
@@ -23,7 +24,9 @@ func (plain) sharesBudget() bool       { return true }
 
 func (plain) secrets(Spec) []Object { return nil }
 
-func (plain) hasPlace(spec Spec, ordinal int32) bool { return ordinal < spec.Replicas }
+func (plain) mayBeUnlisted(Observation, int32) bool { return false }
+
+func (plain) hasPlace(seen Observation, ordinal int32) bool { return ordinal < seen.Spec.Replicas }
 
 func (plain) places(seen Observation, all nodes) (ordinals []int32) {
 	for ordinal := range wantedSize(seen, all) {
@@ -36,7 +39,10 @@ func (plain) mapping(spec Spec, ordinal int32) registry.Node {
 	return registry.Node{Name: spec.NodeName(ordinal)}
 }
 
-func (plain) retiring(Observation) []string { return nil }
+func (plain) nodesHandOver() bool                               { return true }
+func (plain) lostLayout(Observation, Ensemble) *agentapi.Layout { return nil }
+func (plain) lastLayout() *agentapi.Layout                      { return nil }
+func (plain) successions(Observation, nodes) []GroupStep        { return nil }
 
 func (plain) step(seen Observation, all nodes) (Sizing, *Restart) {
 	members := make([]rollout.Member, len(all))

@@ -59,7 +59,7 @@ func changes(seen Observation) *Changes {
 	return &Changes{
 		Notes:        notes(seen, nodes),
 		Registration: registration(spec, spec.EnsembleValue(), slices.Concat(spec.topology.places(seen, nodes), nodes.ordinals())),
-		Instructions: instructions(seen),
+		Instructions: spec.topology.instructions(seen, nodes),
 		Binding:      spec.Binding(),
 		Sizing:       sizing,
 		Tunings:      tunings(seen, nodes),

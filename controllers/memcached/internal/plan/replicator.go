@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
@@ -17,6 +18,11 @@ func replicatorOf(all nodes) agentapi.Replicator {
 	return slices.MinFunc(known, func(a, b node) int {
 		return a.Object.CreationTimestamp.Compare(b.Object.CreationTimestamp.Time)
 	}).Replicator()
+}
+
+// knownReplicator falls back on the status while no agent says.
+func knownReplicator(seen Observation, all nodes) agentapi.Replicator {
+	return cmp.Or(replicatorOf(all), agentapi.Replicator(seen.Spec.Cache.Status.ReplicatedBy))
 }
 
 // isStrangerTo reports whether a member has the other edition of ARCUS than its cache, and so cannot copy it.
@@ -60,4 +66,13 @@ func ignoredSettings(spec Spec, replicator agentapi.Replicator) *status.Cause {
 	}
 	return status.Because(arcusv1.ReasonSettingIgnored,
 		"spec.replication.configMap has no effect, because only ARCUS Enterprise reads it and this cache runs the open-source server: remove it")
+}
+
+// restartsLoseKeys returns nil unless ARCUS Enterprise runs without slaves.
+func (g grouped) restartsLoseKeys(replicator agentapi.Replicator) *status.Cause {
+	if replicator != agentapi.ByServer || g.size > 1 {
+		return nil
+	}
+	return status.Because(arcusv1.ReasonNotWithEnterprise,
+		"with ARCUS Enterprise a group of one loses its keys at each update and drain: set spec.replication.nodesPerGroup to 2")
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
-	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
 const vacancy = registry.Entry("g0^M^127.1.0.1:1-vacant")
@@ -106,26 +105,6 @@ func TestAnUpgradeLeavesEnterprisePodsAlone(t *testing.T) {
 	assert.Equal(t, "Server", Describe(w.observe(), Result{}, Scaling{}, nil).Status.ReplicatedBy)
 	w.spec.Configuration.Memlimit--
 	assert.Equal(t, "tune 0, tune 1, tune 3, tune 4", nextSteps(t, w), "they need no room for a front")
-}
-
-func TestRetiringGroupsAreAnnounced(t *testing.T) {
-	retiring := func(changes ...change) []string {
-		return Next(groupsBy(agentapi.ByAgent).apply(changes...).observe()).Changes.Instructions.Retiring
-	}
-	assert.Empty(t, retiring())
-	assert.Empty(t, retiring(moreThreads, scaled(3)))
-	assert.Equal(t, []string{"g1"}, retiring(scaled(1)))
-	assert.Equal(t, []string{"g1"}, retiring(scaled(1), func(w *world) { delete(w.fleet.Groups, 1) }), "until its last pod is gone")
-
-	w := groupsBy(agentapi.ByAgent)
-	w.cache.DeletionTimestamp = new(metav1.NewTime(now))
-	next := NextDeletion(w.observe())
-	assert.Equal(t, []string{"g0", "g1"}, next.Retiring)
-	assert.Len(t, next.Notify, 1)
-	w.ensemble.Handovers.Retiring = next.Retiring
-	assert.Empty(t, NextDeletion(w.observe()).Notify)
-	w.ensemble = Ensemble{Address: home, Err: zookeeper.ErrConnecting}
-	assert.ErrorIs(t, NextDeletion(w.observe()).Hold, zookeeper.ErrConnecting)
 }
 
 func TestOnlyAGroupWithoutAnyListedPodIsDeserted(t *testing.T) {

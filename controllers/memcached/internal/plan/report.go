@@ -34,7 +34,7 @@ type Report struct {
 // Describe decides nothing. It takes the fleet as the pass has left it, and what stopped the pass or nil.
 func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *status.Cause) Report {
 	spec, cache, all := seen.Spec, seen.Spec.Cache, judgeNodes(seen)
-	purging, purgeFault := purges(seen)
+	purging, purgeFault := purges(seen, all)
 
 	summary := status.Summarize(stoppedBy, joinCauses(work(seen, all), purging))
 	summary.Now, summary.Paused = seen.Now, cache.Spec.Paused && cache.DeletionTimestamp == nil
@@ -60,7 +60,7 @@ func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *statu
 	s.Ready = fmt.Sprintf("%d/%d", serving, wanted)
 	s.Replicas, s.ReadyReplicas, s.Selector = seen.Fleet.Count(), serving, spec.Selector()
 	s.Container, s.Image, s.AgentImage = resources.MemcachedContainer, spec.Image(), spec.Images.Agent
-	s.Autoscaling, s.Migration = scaling.Status, migrationStatus(seen, result.LastOutcome)
+	s.Autoscaling, s.Migration = scaling.Status, migrationStatus(seen, all, result.LastOutcome)
 	if result.Binding != "" {
 		s.Binding = &arcusv1.Binding{Name: result.Binding}
 	}

@@ -16,7 +16,7 @@ import (
 func migrationFeature(seen Observation) *status.Feature {
 	return &status.Feature{
 		Type: arcusv1.ConditionMigrationActive, Wanted: seen.Spec.Cache.Spec.Migration.IsEnabled(),
-		Obstacle: migrationObstacle(seen.Spec, seen.Fleet), Remark: shortGracePeriod(seen),
+		Obstacle: seen.Spec.topology.migrationObstacle(seen), Remark: shortGracePeriod(seen),
 	}
 }
 
@@ -48,6 +48,8 @@ func currentHandover(seen Observation) *agentapi.Handover {
 	return handovers.Record
 }
 
+func (plain) handover(seen Observation, _ nodes) *agentapi.Handover { return currentHandover(seen) }
+
 func handoverProgress(seen Observation) *status.Cause {
 	handover, verb := currentHandover(seen), "joins"
 	switch {
@@ -63,8 +65,8 @@ func handoverProgress(seen Observation) *status.Cause {
 		podOf(handover.Host), verb, handover.Step, handover.Percent, handover.Moved.Keys)
 }
 
-func migrationStatus(seen Observation, last *registry.Outcome) *arcusv1.MigrationStatus {
-	switch current, before := currentHandover(seen), seen.Spec.Cache.Status.Migration; {
+func migrationStatus(seen Observation, all nodes, last *registry.Outcome) *arcusv1.MigrationStatus {
+	switch current, before := seen.Spec.topology.handover(seen, all), seen.Spec.Cache.Status.Migration; {
 	case current != nil:
 		return showHandover(current)
 	case last != nil:
@@ -84,12 +86,15 @@ func showHandover(handover *agentapi.Handover) *arcusv1.MigrationStatus {
 	return &arcusv1.MigrationStatus{
 		Pod: podOf(handover.Host), Direction: string(handover.Direction), Step: string(handover.Step), Percent: handover.Percent,
 		KeysMoved: handover.Moved.Keys, KeysSkipped: handover.Skipped.Keys, KeysInvalidated: handover.Invalidated.Keys,
-		WindowMillis: handover.WindowMillis, Failure: handover.Failure,
+		FromGroups: handover.FromGroups, ToGroups: handover.ToGroups, WindowMillis: handover.WindowMillis, Failure: handover.Failure,
 	}
 }
 
 // HandedOver returns the Event for a hand-over that has ended.
 func HandedOver(ended agentapi.Handover) (eventType string, event *status.Cause) {
+	if ended.FromGroups > 0 {
+		return moveEnded(ended)
+	}
 	kind, pod := strings.ToLower(string(ended.Direction)), podOf(ended.Host)
 	if ended.Failure != "" {
 		return corev1.EventTypeWarning, status.Because("HandoverFailed", "The %s of pod %s goes without its keys: %s", kind, pod, ended.Failure)

@@ -14,10 +14,17 @@ import (
 // A message names no more nodes than this.
 const maxNamedNodes = 5
 
-// purges returns which nodes have yet to delete their copies after a change of the ring, and why that fails. Each may be nil.
-func purges(seen Observation) (progress, fault *status.Cause) {
+// purges returns who has yet to delete keys after a change of the ring, and why that fails. Each may be nil.
+func purges(seen Observation, all nodes) (progress, fault *status.Cause) {
+	if seen.Spec.Cache.DeletionTimestamp != nil {
+		return nil, nil
+	}
+	return seen.Spec.topology.purges(seen, all)
+}
+
+func (plain) purges(seen Observation, _ nodes) (progress, fault *status.Cause) {
 	ensemble := seen.Current()
-	if !anyonePurges(seen.Fleet) || seen.Spec.Cache.DeletionTimestamp != nil {
+	if !anyonePurges(seen.Fleet) {
 		return nil, nil
 	}
 	if ensemble.PurgesErr != nil {
@@ -31,13 +38,17 @@ func purges(seen Observation) (progress, fault *status.Cause) {
 				"let the other nodes reach it, or restart it, which empties it (%s)", name, purge.Failure)
 		}
 	}
-	if more := len(names) - maxNamedNodes; more > 0 {
-		names = append(names[:maxNamedNodes], fmt.Sprintf("and %d more", more))
-	}
 	if len(names) > 0 {
-		progress = status.Because(arcusv1.ReasonPurging, "deleting old copies after a change of the ring, on %s", strings.Join(names, ", "))
+		progress = status.Because(arcusv1.ReasonPurging, "deleting old copies after a change of the ring, on %s", nameSome(names))
 	}
 	return progress, fault
+}
+
+func nameSome(names []string) string {
+	if more := len(names) - maxNamedNodes; more > 0 {
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:maxNamedNodes], ", "), more)
+	}
+	return strings.Join(names, ", ")
 }
 
 // anyonePurges is false if it is known that no agent would ever work the record off.

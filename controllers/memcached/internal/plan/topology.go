@@ -5,6 +5,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/pkg/rollout"
@@ -20,10 +21,13 @@ type topology interface {
 	// hasData reports whether a pod that is in the ring holds what clients expect there.
 	hasData(pod *fleet.Pod) bool
 
+	// mayBeUnlisted reports whether a pod can be well without an entry in the ring.
+	mayBeUnlisted(seen Observation, ordinal int32) bool
+
 	// nodesPerReplica is how many nodes each of spec.replicas stands for.
 	nodesPerReplica() int32
 	// hasPlace reports whether a pod is wanted for good.
-	hasPlace(spec Spec, ordinal int32) bool
+	hasPlace(seen Observation, ordinal int32) bool
 	// places returns the pods that are wanted now, for good or for a while.
 	places(seen Observation, all nodes) []int32
 	// mapping returns what a pod's server is registered as.
@@ -33,8 +37,19 @@ type topology interface {
 	// secrets returns those that the pods cannot start without.
 	secrets(spec Spec) []Object
 
-	// retiring names the groups that are to leave the ring for good.
-	retiring(seen Observation) []string
+	// nodesHandOver reports whether migration works node by node, whenever one joins or leaves.
+	nodesHandOver() bool
+	// migrationObstacle returns why no keys move whatever the spec says, or nil.
+	migrationObstacle(seen Observation) *status.Cause
+	// instructions returns what the agents are to read in ZooKeeper.
+	instructions(seen Observation, all nodes) Instructions
+	// lostLayout returns what to put in place of a layout that is missing, or nil.
+	lostLayout(seen Observation, ensemble Ensemble) *agentapi.Layout
+	// lastLayout returns that of a cache that is being deleted, or nil.
+	lastLayout() *agentapi.Layout
+
+	// successions returns the steps that give an heir to each lone master that is stopping. It needs no valid spec.
+	successions(seen Observation, all nodes) []GroupStep
 	// step returns the next change of size, and the next restart or nil.
 	step(seen Observation, all nodes) (Sizing, *Restart)
 	// stop returns the next step towards no nodes at all. It needs no valid spec.
@@ -42,6 +57,10 @@ type topology interface {
 
 	// progress returns the work that remains on the pods, or nil.
 	progress(seen Observation, all nodes) *status.Cause
+	// handover returns the one that is copying keys, or nil.
+	handover(seen Observation, all nodes) *agentapi.Handover
+	// purges returns who has yet to delete keys after a change of the ring, and why that fails. Each may be nil.
+	purges(seen Observation, all nodes) (progress, fault *status.Cause)
 	// describe adds to a report what only this topology knows.
 	describe(seen Observation, all nodes, report Report) Report
 }
@@ -59,7 +78,9 @@ type Sizing struct {
 	Set *SetStep
 	// Removed is that StatefulSet once it is no longer wanted, or nil.
 	Removed *appsv1.StatefulSet
-	Groups  []GroupStep
+	// Separate lists the pods from which the other members of their groups have to keep away again.
+	Separate []int32
+	Groups   []GroupStep
 }
 
 // SetStep is the next state of a plain cache's StatefulSet.
@@ -77,7 +98,7 @@ type SetStep struct {
 type GroupStep struct {
 	Number int32
 	Seats  rollout.Seats
-	// Object is nil if the group is on its way out.
+	// Object is nil if the group is on its way out, or only its seats are to change.
 	Object *appsv1.StatefulSet
 	// Budget exists for exactly as long as the StatefulSet, by which a later pass finds it.
 	Budget *policyv1.PodDisruptionBudget
@@ -85,6 +106,13 @@ type GroupStep struct {
 	ConfirmRing bool
 	// News is the text of an Event, or "".
 	News string
+}
+
+func (step GroupStep) ordinals(spec Spec) (ordinals []int32) {
+	for seat := range step.Seats.Count {
+		ordinals = append(ordinals, spec.OrdinalAt(step.Number, step.Seats.First+seat))
+	}
+	return ordinals
 }
 
 // Restart replaces one pod.
