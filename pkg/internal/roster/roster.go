@@ -1,7 +1,6 @@
 // Package roster reads and writes the znodes of a group that agents replicate: its record, and its entries in the ring.
 //
-// The entries are persistent. If they ended with a session, an outage would hand the group's keys to other groups for a
-// while, and old values could be read afterwards.
+// The entries are persistent. If they ended with a session, an outage would send clients to groups that do not own their keys.
 package roster
 
 import (
@@ -33,10 +32,8 @@ type Stored struct {
 	// Record says who is master and who is in sync. Only agents read it.
 	Record  []byte
 	Version int32
-	// Entries are the group's in the ring, sorted.
-	Entries []string
-	// Groups are all that have an entry, sorted.
-	Groups []string
+	// Entries are the group's in the ring, and Ring those of all groups, sorted.
+	Entries, Ring []string
 }
 
 func (g Group) recordPath() string {
@@ -54,11 +51,7 @@ func (g Group) Read(ctx context.Context) (Stored, error) {
 		return stored, err
 	}
 	ring, err := g.Session.Children(ctx, g.ringPath())
-	for _, entry := range ring {
-		name, _, _ := strings.Cut(entry, "^")
-		stored.Groups = append(stored.Groups, name)
-	}
-	stored.Groups = slices.Compact(slices.Sorted(slices.Values(stored.Groups)))
+	stored.Ring = slices.Clone(ring)
 	stored.Entries = slices.DeleteFunc(ring, func(entry string) bool { return !strings.HasPrefix(entry, g.Name+"^") })
 	return stored, err
 }

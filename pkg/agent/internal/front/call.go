@@ -9,7 +9,7 @@ import (
 
 const (
 	// callOverhead is about the size of a call without its buffers.
-	callOverhead = 192
+	callOverhead = 256
 	// Calls are used again, with buffers of up to this size, and up to so much in all.
 	maxSpareBuffer, maxSpareBytes = 40 << 10, 4 << 20
 )
@@ -55,6 +55,10 @@ type call struct {
 	position uint64
 	mirrored time.Duration
 	hits     [][]byte
+	// narrowings is the front's count when the write began.
+	narrowings int
+
+	errands errands
 }
 
 func (f *Front) blankCall() *call {
@@ -89,7 +93,7 @@ func (c *client) newCall(request *wire.Request) *call {
 
 // weigh charges the call's memory to its client.
 func (c *call) weigh() {
-	if weight := callOverhead + cap(c.request) + cap(c.reply); c.client != nil {
+	if weight := callOverhead + cap(c.request) + cap(c.reply) + c.errands.memory; c.client != nil {
 		c.client.weight, c.weight = c.client.weight+weight-c.weight, weight
 	}
 }
@@ -97,7 +101,7 @@ func (c *call) weigh() {
 // share sends the call over the connection that all share.
 func (c *call) share() {
 	if c.writes {
-		c.front.writing++
+		c.front.beginWrite(c)
 	} else {
 		c.counted = true
 		c.client.reads++

@@ -21,6 +21,10 @@ type client struct {
 	*poll.Socket
 	front *Front
 	local bool
+	// via is the zero value unless the client is another front, which relays.
+	via Lane
+	// generation is the front's when its last request for items was started.
+	generation int
 	// greeted is true from its first bytes, and user from its first request for items.
 	greeted, user bool
 
@@ -191,6 +195,9 @@ func (c *client) close() {
 	c.first, c.last, c.blocked = nil, nil, false
 	if c.account(); c.user {
 		c.front.users--
+	}
+	if c.via.Hops > 0 {
+		c.front.relayers--
 	}
 	delete(c.front.clients, c)
 }

@@ -29,8 +29,8 @@ type crowd struct {
 	clients map[*client]struct{}
 	// stirred have something to do at the end of the round, and held wait for the group.
 	stirred, held []*client
-	// users counts the clients that have asked for items.
-	users              int
+	// users counts the applications that have asked for items, and relayers the fronts.
+	users, relayers    int
 	accepted, rejected int
 	// buffered is the memory of all.
 	buffered int
@@ -48,14 +48,12 @@ func (f *Front) Serve(conn *net.TCPConn) {
 		if local {
 			limit += adminConnections
 		}
-		if len(f.clients) >= limit {
+		if len(f.clients)-f.relayers >= limit {
 			f.rejected++
 			poll.Discard(fd)
 			return
 		}
-		c := &client{front: f, local: local, moved: f.now}
-		if socket, err := f.poller.Adopt(fd, c); err == nil {
-			c.Socket, f.clients[c] = socket, struct{}{}
+		if f.addClient(fd, &client{local: local}) {
 			f.accepted++
 		} else {
 			f.rejected++
@@ -63,6 +61,32 @@ func (f *Front) Serve(conn *net.TCPConn) {
 	})
 	if err != nil {
 		f.poller.Post(func() { f.rejected++ })
+	}
+}
+
+// ServeLane takes over a connection on which another front relays.
+func (f *Front) ServeLane(conn *net.TCPConn, via Lane) error {
+	return f.adopt(conn, func(fd int) {
+		if f.addClient(fd, &client{via: via}) {
+			f.relayers++
+		}
+	})
+}
+
+func (f *Front) addClient(fd int, c *client) (added bool) {
+	socket, err := f.poller.Adopt(fd, c)
+	if err == nil {
+		c.Socket, c.front, c.moved, f.clients[c] = socket, f, f.now, struct{}{}
+	}
+	return err == nil
+}
+
+// cutOffSlowWriters hangs up on some of the clients that are still sending a large write.
+func (f *Front) cutOffSlowWriters(among func(*call) bool) {
+	for c := range f.clients {
+		if c.private.wantsData() && c.private.call.writes && among(c.private.call) {
+			c.close()
+		}
 	}
 }
 

@@ -93,7 +93,7 @@ func (c *client) start(request *wire.Request, size int) int {
 	case request.Verb.IsAdmin():
 		return c.startAdmin(request, size)
 	}
-	if !c.user {
+	if !c.user && c.via.Hops == 0 {
 		c.user = true
 		c.front.users++
 	}
@@ -108,7 +108,7 @@ func (c *client) start(request *wire.Request, size int) int {
 		c.answer(request, "SERVER_ERROR this node is not in sync with its group")
 		return size
 	}
-	return c.startOnServer(request, size)
+	return c.startAnywhere(request, size)
 }
 
 func (f *Front) congested(forWrites bool) bool {
@@ -125,7 +125,7 @@ func (c *client) startOnServer(request *wire.Request, size int) int {
 		return c.startAlone(request, size)
 	case end > len(c.In):
 		return needsInput
-	case request.Mode == wire.Piped || c.piping && request.Verb.Pipes():
+	case c.isPiping(request):
 		return c.startPipe(request, size)
 	case request.Reply == wire.Trees || request.Reply == wire.MergedTrees:
 		if bytes.IndexByte(c.In[size:end-1], '\n') >= 0 {
@@ -169,6 +169,10 @@ func (c *client) isReading(key uint64) bool {
 	return false
 }
 
+func (c *client) isPiping(request *wire.Request) bool {
+	return request.Mode == wire.Piped || c.piping && request.Verb.Pipes()
+}
+
 // startPipe passes on as much of a pipe as has arrived as a pipe of its own, so that the server stops at an error.
 func (c *client) startPipe(request *wire.Request, size int) int {
 	if request.Writes && c.reads > 0 {
@@ -177,7 +181,15 @@ func (c *client) startPipe(request *wire.Request, size int) int {
 	if request.Reply != wire.Status {
 		return c.startShared(request, size)
 	}
-	call, end := c.newCall(request), 0
+	call := c.newCall(request)
+	end := c.gatherPipe(call, request, size)
+	call.share()
+	return end
+}
+
+// gatherPipe takes the requests that go the same way as the first, and returns where they end.
+func (c *client) gatherPipe(call *call, request *wire.Request, size int) (end int) {
+	owner, owned := c.front.placement.Route(request.Key)
 	for {
 		call.request = append(request.AppendLine(call.request), c.In[end+size:end+size+request.Data]...)
 		lineEnd := len(call.request) - request.Data - len("\r\n")
@@ -192,10 +204,12 @@ func (c *client) startPipe(request *wire.Request, size int) int {
 		if request = c.front.parser.Parse(line); !continuesPipe(request, call.writes) || end+size+request.Data > len(c.In) {
 			break
 		}
+		if nextOwner, nextOwned := c.front.placement.Route(request.Key); nextOwner != owner || nextOwned != owned {
+			break
+		}
 		call.request = insert(call.request, lineEnd, " pipe")
 	}
 	c.piping, call.shape = true, wire.Statuses
-	call.share()
 	return end
 }
 
@@ -231,7 +245,7 @@ func (c *client) startAlone(request *wire.Request, size int) int {
 	call.weigh()
 	c.alone, c.piping = call, c.piping || request.Mode == wire.Piped
 	if call.writes {
-		c.front.writing++
+		c.front.beginWrite(call)
 	}
 	if call.writes || call.streamed > 0 {
 		c.connect(call)
@@ -252,7 +266,7 @@ func (c *client) redirect(request *wire.Request) {
 		word = "SWITCHOVER "
 	}
 	c.answer(request, word+c.front.view.Record.Master.Address)
-	c.last.final, c.ending = true, request.Mode == wire.NoReply
+	c.last.final, c.ending = true, request.Mode == wire.NoReply || c.via.Hops > 0
 	c.redirected, c.redirectedAt = true, c.front.now
 }
 

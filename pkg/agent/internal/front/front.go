@@ -2,7 +2,7 @@
 //
 // All of it runs on one goroutine. Requests of all clients go to the server over one connection, whose order is the order of
 // the mirror: a copy of a key is just a read in that order, and needs no lock. What is large takes a connection of its own,
-// so that a slow client holds up nobody.
+// so that a slow client holds up nobody. A request for a key that the group does not own is relayed to the group that does.
 package front
 
 import (
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
@@ -22,14 +23,18 @@ const tickInterval = 50 * time.Millisecond
 // Config describes a front.
 type Config struct {
 	Self group.Member
+	// Group is the number of its group.
+	Group int32
 	// Socket is the path on which the server listens.
 	Socket  string
 	Dialect wire.Dialect
 	// MaxConnections is the limit on clients at first.
 	MaxConnections int
 	Metrics        *Metrics
-	// Act starts a group.Write, Confirm or Dial, and must not wait.
+	// Act starts an effect that takes I/O of its own, and must not wait.
 	Act func(group.Effect)
+	// Dial starts to connect a lane to the master with a client address, and must not wait. It ends with Relay.
+	Dial func(lane Lane, address string)
 }
 
 // Front may be used by any goroutine through its exported methods.
@@ -56,8 +61,11 @@ type Front struct {
 	sizes
 	mirroring
 	applying
-	links   []*link
-	flushes delayedFlushes
+	routing
+	links, feeds []*link
+	flushes      delayedFlushes
+	// wantedPurge has yet to begin.
+	wantedPurge *group.Purge
 }
 
 // New connects to the server.
@@ -68,9 +76,10 @@ func New(config Config) (*Front, error) {
 	}
 	f := &Front{
 		config: config, poller: poller, parser: wire.Parser{Dialect: config.Dialect}, started: time.Now(), seed: maphash.MakeSeed(),
-		casOffset: rand.Uint64(), machine: group.New(config.Self), flushes: delayedFlushes{},
+		casOffset: rand.Uint64(), machine: group.New(config.Self, config.Group), flushes: delayedFlushes{},
 	}
 	f.clients, f.server = map[*client]struct{}{}, &upstream{front: f}
+	f.lanes, f.placement = map[Lane]*lane{}, NewPlacement(group.Share{}, config.Group)
 	if f.server.Socket, err = poller.DialUnix(config.Socket, f.server); err != nil {
 		poller.Close()
 		return nil, fmt.Errorf("connecting to the server: %w", err)
@@ -114,17 +123,32 @@ type State struct {
 	group.View
 	// Serving is true while the member holds its leases.
 	Serving bool
-	// Clients counts the connections that have asked for items.
-	Clients int
+	// Clients counts the applications' connections that have asked for items, and Connections all of theirs.
+	Clients, Connections int
+	// Unlisted is how long ago the group was last in the ring.
+	Unlisted time.Duration
+	// Scanned counts the keys that a giver has looked at, and Moved those that it has sent on the feeds that are open.
+	Scanned int64
+	Moved   agentapi.Tally
 }
 
 // State returns the zero value once Run has ended.
 func (f *Front) State() State {
 	answer := make(chan State, 1)
-	if !f.poller.Post(func() { answer <- State{f.view, f.serving(), f.users} }) {
+	if !f.poller.Post(func() { answer <- f.state() }) {
 		return State{}
 	}
 	return <-answer
+}
+
+func (f *Front) state() State {
+	state := State{
+		View: f.view, Serving: f.serving(), Clients: f.users, Connections: len(f.clients) - f.relayers, Unlisted: f.now - f.listedAt,
+	}
+	for _, l := range f.feeds {
+		state.Scanned, state.Moved.Keys, state.Moved.Bytes = f.scanned, state.Moved.Keys+l.moved.Keys, state.Moved.Bytes+l.moved.Bytes
+	}
+	return state
 }
 
 // adopt has take called on the front's goroutine with a descriptor of the connection, which it closes.
@@ -147,6 +171,7 @@ func (f *Front) tick() {
 	f.step(group.Tick{Responsive: f.server.responsive()})
 	f.server.probe()
 	f.tendClients()
+	f.tendLanes()
 	f.tendMirror()
 	f.config.Metrics.showDuty(f.view, f.serving(), f.buffered)
 }
@@ -157,6 +182,7 @@ func (f *Front) settle() {
 		f.server.passMarkers()
 		f.flushPeers()
 		f.advanceMirror()
+		f.startPurge()
 		if !f.ended {
 			f.settleClients()
 			f.flushPeers()
@@ -169,6 +195,12 @@ func (f *Front) flushPeers() {
 	for _, l := range f.links {
 		l.flush()
 	}
+	for _, l := range f.feeds {
+		l.flush()
+	}
+	for _, l := range f.lanes {
+		l.flush()
+	}
 }
 
 func (f *Front) step(event group.Event) {
@@ -176,6 +208,7 @@ func (f *Front) step(event group.Event) {
 	effects, before := f.machine.Step(f.now, event), f.view
 	f.duty, f.view = f.machine.Duty(), f.machine.View()
 	f.config.Metrics.count(before.Counts, f.view.Counts)
+	f.followShare()
 	for _, effect := range effects {
 		switch effect := effect.(type) {
 		case group.Send:
@@ -184,6 +217,16 @@ func (f *Front) step(event group.Event) {
 			f.linkTo(effect.Life).close()
 		case group.Fill:
 			f.linkTo(effect.Life).beginFill()
+		case group.StartFeed:
+			f.feedOf(effect.Group).beginFeed()
+		case group.FinishFeed:
+			f.feedOf(effect.Group).finishFeed()
+		case group.SendNote:
+			f.feedOf(effect.Group).send(effect.Note)
+		case group.CloseFeed:
+			f.feedOf(effect.Group).close()
+		case group.Purge:
+			f.wantedPurge = &effect
 		case group.End:
 			f.end(effect.Cause)
 		default:

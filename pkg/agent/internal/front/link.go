@@ -16,15 +16,19 @@ const (
 	maxApplyBacklog = 256 << 10
 )
 
-// link is the connection between a master and one follower, on either side.
+// link is the connection between a master and one follower, or a feed between the masters of a giver and a taker, on either side.
 type link struct {
 	*poll.Socket
 	front *Front
 	life  group.Life
-	// toMaster is true on the follower's side.
+	// toMaster is true on the side of the follower, or of the taker.
 	toMaster bool
+	// other is the group at the other end of a feed.
+	isFeed bool
+	other  int32
 
 	feeding
+	giving
 	following
 }
 
@@ -52,16 +56,23 @@ func (f *Front) Lead(conn *net.TCPConn, linked group.Linked) error {
 
 // addLink returns nil if there is a link to that member already, whose end has yet to be seen.
 func (f *Front) addLink(fd int, life group.Life, toMaster bool) *link {
-	if f.ended || f.linkTo(life) != nil {
+	return f.attach(fd, &link{life: life, toMaster: toMaster}, &f.links, f.linkTo(life))
+}
+
+func (f *Front) addFeed(fd int, other int32, toMaster bool) *link {
+	return f.attach(fd, &link{isFeed: true, other: other, toMaster: toMaster}, &f.feeds, f.feedOf(other))
+}
+
+func (f *Front) attach(fd int, l *link, among *[]*link, earlier *link) *link {
+	if f.ended || earlier != nil {
 		poll.Discard(fd)
 		return nil
 	}
-	l := &link{front: f, life: life, toMaster: toMaster}
 	var err error
 	if l.Socket, err = f.poller.Adopt(fd, l); err != nil {
 		return nil
 	}
-	f.links = append(f.links, l)
+	l.front, *among = f, append(*among, l)
 	return l
 }
 
@@ -75,7 +86,18 @@ func (f *Front) linkTo(life group.Life) *link {
 	return nil
 }
 
-func (l *link) send(message group.Message) {
+// feedOf may return nil too.
+func (f *Front) feedOf(other int32) *link {
+	for _, l := range f.feeds {
+		if l.other == other {
+			return l
+		}
+	}
+	return nil
+}
+
+// send takes a group.Message, or on a feed a group.Note.
+func (l *link) send(message any) {
 	if l != nil {
 		text, _ := json.Marshal(message) // It holds only numbers and flags.
 		l.sendFrame(mirror.Frame{Kind: mirror.Control, Payload: text})
@@ -107,14 +129,37 @@ func (l *link) Readable() {
 }
 
 func (l *link) take(frame mirror.Frame) error {
-	if frame.Kind != mirror.Control {
-		if l.toMaster {
-			return l.apply(frame)
-		}
+	switch isControl := frame.Kind == mirror.Control; {
+	case isControl && l.isFeed:
+		return l.takeNote(frame.Payload)
+	case isControl:
+		return l.takeMessage(frame.Payload)
+	case !l.toMaster:
 		return l.hear(frame)
+	case l.isFeed:
+		return l.takeFed(frame)
 	}
+	return l.apply(frame)
+}
+
+// takeNote counts a giver's first note at once, as a first ping is.
+func (l *link) takeNote(text []byte) error {
+	noted := group.Noted{Group: l.other}
+	if err := json.Unmarshal(text, &noted.Note); err != nil {
+		return err
+	}
+	if l.toMaster && l.greeted {
+		l.afterAll(true, func() { l.front.step(noted) })
+	} else {
+		l.greeted = true
+		l.front.step(noted)
+	}
+	return nil
+}
+
+func (l *link) takeMessage(text []byte) error {
 	received := group.Received{From: l.life}
-	if err := json.Unmarshal(frame.Payload, &received.Message); err != nil {
+	if err := json.Unmarshal(text, &received.Message); err != nil {
 		return err
 	}
 	if l.toMaster && received.Message.Ping != nil {
@@ -126,18 +171,24 @@ func (l *link) take(frame mirror.Frame) error {
 }
 
 func (l *link) flush() {
-	if !l.toMaster && l.marked < l.front.position {
+	f := l.front
+	if !l.toMaster && !l.isFeed && l.marked < f.position {
 		l.mark()
 	}
-	if l.Pause(l.toMaster && l.front.server.Backlog() > maxApplyBacklog); l.Flush() != nil {
+	isFull := f.server.Backlog() > maxApplyBacklog || l.isFeed && (f.mirrorBacklog() > busyBacklog || f.duty.Draining)
+	if l.Pause(l.toMaster && isFull); l.Flush() != nil {
 		l.lose()
 	}
 }
 
 // lose ends a link that the state machine still counts on.
 func (l *link) lose() {
-	if !l.Closed() {
-		l.close()
+	if l == nil || l.Closed() {
+		return
+	}
+	if l.close(); l.isFeed {
+		l.front.step(group.FeedLost{Group: l.other})
+	} else {
 		l.front.step(group.Unlinked{Life: l.life})
 	}
 }
@@ -147,7 +198,9 @@ func (l *link) close() {
 		return
 	}
 	l.Close()
-	l.front.links = slices.DeleteFunc(slices.Clone(l.front.links), func(other *link) bool { return other == l })
+	for _, among := range []*[]*link{&l.front.links, &l.front.feeds} {
+		*among = slices.DeleteFunc(slices.Clone(*among), func(other *link) bool { return other == l })
+	}
 	if l.partial != nil {
 		l.front.correct(l.partial)
 	}

@@ -37,6 +37,8 @@ type mirroring struct {
 	drainingSince time.Duration
 	switchovers   []*call
 	sampler
+	// scanned counts the keys that the last scan for takers has looked at.
+	scanned int64
 }
 
 // feeding is a master's state of one link.
@@ -77,7 +79,7 @@ func (f *Front) parse(requests []byte) (request *wire.Request, data, rest []byte
 
 func (c *call) replay(last []byte) {
 	f := c.front
-	if len(f.links) == 0 && c.verb != wire.FlushAll && c.verb != wire.FlushPrefix {
+	if !f.isMirroring() && c.verb != wire.FlushAll && c.verb != wire.FlushPrefix {
 		return
 	}
 	switch request, data, rest := f.parse(c.request); {
@@ -106,19 +108,24 @@ func (c *call) replay(last []byte) {
 // copyAfter mirrors a write that ran on a private connection, at an unknown place among the others.
 func (f *Front) copyAfter(c *call) {
 	refused := bytes.HasPrefix(c.reply, []byte("TYPE_MISMATCH")) || c.verb != wire.Set && bytes.HasPrefix(c.reply, []byte("CLIENT_ERROR"))
-	if len(f.links) > 0 && !refused {
+	if f.isMirroring() && !refused {
 		request, _, _ := f.parse(c.request)
 		c.copyToAll(request.Key)
 	}
 	f.awaitSlaves(c)
 }
 
-// broadcast sends the batch to every follower.
+func (f *Front) isMirroring() bool { return len(f.links) > 0 || f.isGiving() }
+
+// broadcast sends the batch to every follower, and to the takers what concerns them.
 func (f *Front) broadcast() {
 	if len(f.batch.Frames) > 0 {
 		f.position++
 		for _, l := range f.links {
 			l.Queue(f.batch.Frames)
+		}
+		if f.isGiving() {
+			f.feedTakers()
 		}
 	}
 	f.batch.Reset()
@@ -131,9 +138,11 @@ func (f *Front) awaitSlaves(c *call) {
 }
 
 func (f *Front) mirrorBacklog() (largest int) {
-	for _, l := range f.links {
-		if !l.toMaster {
-			largest = max(largest, l.Backlog())
+	for _, links := range [...][]*link{f.links, f.feeds} {
+		for _, l := range links {
+			if !l.toMaster {
+				largest = max(largest, l.Backlog())
+			}
 		}
 	}
 	return largest
@@ -167,7 +176,7 @@ func (l *link) dispel(key []byte) {
 		return
 	}
 	barrier := l.front.blankCall()
-	l.front.writing++
+	l.front.beginWrite(barrier)
 	l.front.copyKey(key, 0, nil, barrier)
 	l.front.awaitSlaves(barrier)
 }
@@ -186,6 +195,7 @@ func (f *Front) advanceMirror() {
 		l.advanceRepairs()
 		l.fill.advance()
 	}
+	f.advanceFeeds()
 	if f.duty.Draining && !f.drained && f.writing == 0 && f.settled == f.position && !slices.ContainsFunc(f.links, (*link).isRepairing) {
 		for _, l := range f.links {
 			l.mark()
@@ -211,7 +221,7 @@ func (f *Front) acknowledge() {
 			return
 		}
 		f.unconfirmed.pop()
-		f.writing--
+		f.endWrite(c)
 		if c.complete(); len(f.duty.Required) > 0 {
 			f.config.Metrics.mirrorDuration.Observe((f.now - c.mirrored).Seconds())
 		}
@@ -229,17 +239,14 @@ func (f *Front) tendMirror() {
 	if !f.duty.Draining {
 		f.drainingSince = f.now
 	} else if f.now-f.drainingSince > drainPatience {
-		for c := range f.clients {
-			if c.private.wantsData() && c.private.call.writes {
-				c.close()
-			}
-		}
+		f.cutOffSlowWriters(func(*call) bool { return true })
 	}
 	if f.duty.Role != group.Master {
 		return
 	}
 	f.runDueFlushes()
 	f.sendSamples()
+	f.tendFeeds()
 	for _, l := range f.links {
 		l.mark()
 	}

@@ -20,6 +20,7 @@ var (
 type Metrics struct {
 	inSync, serving, buffered                                          prometheus.Gauge
 	failovers, switchovers, drops, copiedKeys, repairs, clientsDropped prometheus.Counter
+	movedKeys, relayedRequests                                         prometheus.Counter
 	mirrorDuration                                                     prometheus.Histogram
 	requestDuration                                                    *prometheus.HistogramVec
 	byVerb                                                             [wire.Verbs]prometheus.Observer
@@ -36,15 +37,17 @@ func NewMetrics() *Metrics {
 		return prometheus.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 	}
 	m := &Metrics{
-		inSync:         gauge("arcus_replication_in_sync", "1 while the node holds every write that its group has acknowledged, else 0."),
-		serving:        gauge("arcus_replication_serving", "1 while the node holds the leases under which it answers, else 0."),
-		buffered:       gauge("arcus_front_buffer_bytes", "Memory that clients' requests and replies take in the agent."),
-		failovers:      counter("arcus_replication_failovers_total", "Times the node has replaced a master that was lost."),
-		switchovers:    counter("arcus_replication_switchovers_total", "Times a master has handed its role to the node."),
-		drops:          counter("arcus_replication_slaves_dropped_total", "Slaves that the node, as master, has gone on without."),
-		copiedKeys:     counter("arcus_replication_copied_keys_total", "Keys that the node has copied whole to another."),
-		repairs:        counter("arcus_replication_repairs_total", "Keys that a slave of the node lacked or failed to write."),
-		clientsDropped: counter("arcus_front_clients_dropped_total", "Clients that were cut off for holding too much memory."),
+		inSync:          gauge("arcus_replication_in_sync", "1 while the node holds every write that its group has acknowledged, else 0."),
+		serving:         gauge("arcus_replication_serving", "1 while the node holds the leases under which it answers, else 0."),
+		buffered:        gauge("arcus_front_buffer_bytes", "Memory that clients' requests and replies take in the agent."),
+		failovers:       counter("arcus_replication_failovers_total", "Times the node has replaced a master that was lost."),
+		switchovers:     counter("arcus_replication_switchovers_total", "Times a master has handed its role to the node."),
+		drops:           counter("arcus_replication_slaves_dropped_total", "Slaves that the node, as master, has gone on without."),
+		copiedKeys:      counter("arcus_replication_copied_keys_total", "Keys that the node has copied whole to another."),
+		repairs:         counter("arcus_replication_repairs_total", "Keys that a slave of the node lacked or failed to write."),
+		clientsDropped:  counter("arcus_front_clients_dropped_total", "Clients that were cut off for holding too much memory."),
+		movedKeys:       counter("arcus_replication_moved_keys_total", "Keys that the node has copied to another group, which is to own them."),
+		relayedRequests: counter("arcus_front_relayed_requests_total", "Requests that the node has passed on to the groups that own their keys."),
 		mirrorDuration: prometheus.NewHistogram(prometheus.HistogramOpts{
 			Name: "arcus_replication_mirror_duration_seconds", Help: "Time that writes have waited for the slaves.", Buckets: latencyBuckets,
 		}),
@@ -62,7 +65,8 @@ func (*Metrics) Describe(chan<- *prometheus.Desc) {}
 // Collect may be called by any goroutine.
 func (m *Metrics) Collect(out chan<- prometheus.Metric) {
 	for _, collector := range []prometheus.Collector{
-		m.inSync, m.serving, m.buffered, m.failovers, m.switchovers, m.drops, m.copiedKeys, m.repairs, m.clientsDropped, m.mirrorDuration, m.requestDuration,
+		m.inSync, m.serving, m.buffered, m.failovers, m.switchovers, m.drops, m.copiedKeys, m.repairs, m.clientsDropped,
+		m.movedKeys, m.relayedRequests, m.mirrorDuration, m.requestDuration,
 	} {
 		collector.Collect(out)
 	}

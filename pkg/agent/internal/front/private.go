@@ -210,7 +210,7 @@ func (p *private) abandon() {
 		p.call.client = nil
 		p.flush()
 	case p.call.writes:
-		p.front.writing--
+		p.front.endWrite(p.call)
 		p.Close()
 	default:
 		p.Close()

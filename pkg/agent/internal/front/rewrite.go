@@ -48,7 +48,7 @@ func (c *call) appendPiece(to []byte, piece wire.Piece) []byte {
 func (f *Front) connectionFigure(name string) (figure int, ours bool) {
 	switch name {
 	case "curr_connections":
-		return len(f.clients), true
+		return len(f.clients) - f.relayers, true
 	case "total_connections":
 		return f.accepted, true
 	case "reject_connections":

@@ -27,6 +27,8 @@ type following struct {
 	unanswered bool
 	// partial is the key of a copy that has begun and not ended.
 	partial []byte
+	// correcting counts a taker's deletions that are due.
+	correcting int
 }
 
 func (l *link) apply(frame mirror.Frame) error {
@@ -34,8 +36,7 @@ func (l *link) apply(frame mirror.Frame) error {
 	switch frame.Kind {
 	case mirror.Mark:
 		f.doubts.Mark(frame.Number(0), frame.Number(1))
-		position := frame.Number(0)
-		l.afterAll(l.unanswered, func() { l.SetOut(mirror.AppendNumbers(l.Out(), mirror.Ack, position)) })
+		l.acknowledgeMark(frame.Number(0))
 		return nil
 	case mirror.Flush:
 		request, _, _ := f.parse(frame.Payload)
@@ -57,6 +58,10 @@ func (l *link) apply(frame mirror.Frame) error {
 		f.server.await(frame.Reply, f.newCheck(l, frame))
 	}
 	return nil
+}
+
+func (l *link) acknowledgeMark(position uint64) {
+	l.afterAll(l.unanswered, func() { l.SetOut(mirror.AppendNumbers(l.Out(), mirror.Ack, position)) })
 }
 
 // pinged counts the first ping at once: from then on the server is no longer empty. A master that is new learns of the doubts
@@ -93,7 +98,7 @@ type barrier struct {
 func (b *barrier) receive(wire.Piece) {
 	switch f := b.link.front; {
 	case b.link.Closed():
-	case f.corrections > 0 && !b.repeated:
+	case f.corrections+b.link.correcting > 0 && !b.repeated:
 		b.repeated = true
 		f.server.await(wire.Nothing, b)
 	default:

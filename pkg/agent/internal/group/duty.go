@@ -31,6 +31,8 @@ type Duty struct {
 	Filling bool
 	// Expected is true while the record may have this member in a role that it has yet to hear of.
 	Expected bool
+	// Share holds the keys that it may serve.
+	Share Share
 }
 
 // Serves reports whether the member holds its leases.
@@ -65,7 +67,7 @@ func (d Duty) Admit(now time.Duration, writes bool) Verdict {
 
 // Duty holds until the next Step.
 func (m *Machine) Duty() Duty {
-	duty := Duty{Role: m.role, Filling: m.isBeingFilled(), Expected: m.isExpected()}
+	duty := Duty{Role: m.role, Filling: m.isBeingFilled(), Expected: m.isExpected(), Share: m.served()}
 	switch m.role {
 	case Master:
 		duty.Until, duty.Draining = m.masterUntil(), m.handover != nil
@@ -123,8 +125,9 @@ type View struct {
 	Followers int
 	// Filling is true while a master sends its keys to this member.
 	Filling bool
-	// Listed is whether clients are shown this member.
+	// Listed is whether clients are shown this member, unless the whole group is hidden.
 	Listed bool
+	Cache  Cache
 	Counts
 }
 
@@ -138,7 +141,7 @@ type Counts struct {
 func (m *Machine) View() View {
 	own, isSlave := m.record.slave(m.self.Life)
 	view := View{
-		Role: m.role, Record: m.record, Online: m.online, Counts: m.counts,
+		Role: m.role, Record: m.record, Online: m.online, Cache: m.cache, Counts: m.counts,
 		Filling: m.isBeingFilled(), Listed: m.role == Master || isSlave && !own.Leaving,
 	}
 	for _, f := range m.followers {

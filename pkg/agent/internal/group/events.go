@@ -22,8 +22,9 @@ type Seen struct {
 	// Record is the zero value if there is none, or it cannot be understood.
 	Record  Record
 	Version int32
-	// Listed is true if the entries in the ring are those of the record.
-	Listed bool
+	// Listed is true if the entries in the ring are those of the record, and InRing if the group has any.
+	Listed, InRing bool
+	Cache          Cache
 }
 
 // Offline is the loss of ZooKeeper, until the next Seen.
@@ -41,7 +42,7 @@ const (
 	Uncertain
 )
 
-// Wrote ends a Write or a Confirm. A Seen or an Offline follows.
+// Wrote ends a Write, a Confirm or a Publish. A Seen or an Offline follows.
 type Wrote struct {
 	event
 	Outcome Outcome
@@ -114,6 +115,9 @@ type Ping struct {
 	Revoke bool `json:"revoke,omitempty"`
 	// Filled follows the last copy. The answer to it brings the follower into the record.
 	Filled bool `json:"filled,omitempty"`
+	// Share is what the slave may serve under this lease, and under those that it has.
+	Share Share       `json:"share,omitzero"`
+	Purge *PurgeOrder `json:"purge,omitempty"`
 }
 
 // Pong grants the master a lease from Echo, the Sent of its Ping.
@@ -122,6 +126,8 @@ type Pong struct {
 	Sent    time.Duration `json:"sent"`
 	Echo    time.Duration `json:"echo"`
 	Leaving bool          `json:"leaving,omitempty"`
+	// Purged is the number of the last PurgeOrder that the follower has carried out.
+	Purged int64 `json:"purged,omitempty"`
 }
 
 // Effect is something to be done. It is one of the types below.

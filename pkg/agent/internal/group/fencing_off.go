@@ -2,5 +2,5 @@
 
 package group
 
-// Tests build an agent that ignores its leases, to show that their checker notices.
+// Tests build an agent that ignores its leases and its share, to show that their checker notices.
 const fenced = false

@@ -8,17 +8,20 @@ type ledger struct {
 	recordSince time.Duration
 	version     int32
 	// known is true from the first reading.
-	known, online, listed bool
+	known, online, listed, inRing bool
+	cache                         Cache
 	// forgotten is true while ZooKeeper has no record or an older one, as after a restore.
 	forgotten      bool
 	forgottenSince time.Duration
 
 	// proposal is a Write that may have taken effect, or may yet.
 	proposal *proposal
-	// asking is true from a Write or a Confirm until its outcome, and stale from then until the next reading.
+	// asking is true from a request until its outcome, and stale from then until the next reading.
 	asking, stale bool
-	askedAt       time.Duration
-	askAgainAt    time.Duration
+	// publishing is true if the last request was not about the record.
+	publishing bool
+	askedAt    time.Duration
+	askAgainAt time.Duration
 }
 
 type proposal struct {
@@ -46,6 +49,7 @@ func (m *Machine) see(seen Seen) {
 	case !forgotten && (record.Founder != m.record.Founder || record.Revision > m.record.Revision):
 		m.adopt(record)
 	}
+	m.cache, m.inRing, m.informed = seen.Cache, seen.InRing, true
 }
 
 func (m *Machine) mayAsk() bool { return m.online && !m.asking && !m.stale && m.now >= m.askAgainAt }
@@ -65,12 +69,15 @@ func (m *Machine) propose(record Record) {
 
 func (m *Machine) ask(request Effect) {
 	m.asking, m.askedAt = true, m.now
+	_, m.publishing = request.(Publish)
 	m.do(request)
 }
 
 func (m *Machine) wrote(outcome Outcome) {
 	m.asking, m.stale = false, true
 	switch asked := m.proposal; {
+	case m.publishing: // One that has lost a race is tried again at once, since requests may be waiting for it.
+		return
 	case outcome != Committed:
 		if m.askAgainAt = m.now + retryInterval; asked != nil && outcome == Uncertain {
 			asked.inDoubt = true

@@ -1,8 +1,11 @@
-// Package group decides who in a replication group may serve. It has no I/O, clock or goroutine: events go in, effects come out.
+// Package group decides who in a replication group may serve, and which keys. It has no I/O, clock or goroutine: events go in, effects come out.
 //
 // ZooKeeper holds a record of the master and the slaves that are in sync. The members lease each other the right to serve, and
 // whoever writes a member out of the record first waits for the lease that it has granted. Leases hold if no member's clock runs
 // more than a tenth faster than another's.
+//
+// The record also holds the group's share of the keys. A key moves between groups in one order: the giver stops serving it and
+// records that, and only then does the taker record that it has it.
 package group
 
 import (
@@ -37,7 +40,9 @@ func held(lease time.Duration) time.Duration { return lease / 11 * 10 }
 
 // Machine is one member. Times are by its own monotonic clock.
 type Machine struct {
-	self       Member
+	self Member
+	// number is the group's, from 0.
+	number     int32
 	role       Role
 	now        time.Duration
 	effects    []Effect
@@ -47,11 +52,14 @@ type Machine struct {
 	counts     Counts
 	// ended holds the members that will never serve again.
 	ended map[Life]bool
+	// tickets counts the effects whose ends have to be told apart, and purgeTicket is that of the last Purge.
+	tickets, purgeTicket int64
 
 	ledger
-	// Of these, followers and handover are a master's, and leader and succession the others'.
-	followers  []*follower
-	handover   *handover
+	// Of these, followers, handover and moving are a master's, and leader and succession the others'.
+	followers []*follower
+	handover  *handover
+	moving
 	leader     leader
 	succession succession
 	termSince  time.Duration
@@ -59,9 +67,9 @@ type Machine struct {
 	loneUntil time.Duration
 }
 
-// New returns an empty member that has yet to read the record.
-func New(self Member) *Machine {
-	return &Machine{self: self, responsive: true, ended: map[Life]bool{}, succession: succession{dials: map[Life]*dialing{}}}
+// New returns an empty member of a group that has yet to read the record.
+func New(self Member, group int32) *Machine {
+	return &Machine{self: self, number: group, responsive: true, ended: map[Life]bool{}, succession: succession{dials: map[Life]*dialing{}}}
 }
 
 // Step takes an event, and returns what is to be done, in order.
@@ -113,7 +121,31 @@ func (m *Machine) take(e Event) {
 		m.beginHandover()
 	case Stop:
 		m.end("")
+	default:
+		m.takeOfMove(e)
 	}
+}
+
+func (m *Machine) takeOfMove(e Event) {
+	switch e := e.(type) {
+	case Purged:
+		m.purged(e.Ticket)
+	case Pulled:
+		m.pulled(e)
+	case FeedAsked:
+		m.asked(e)
+	case FeedProgressed:
+		m.progressed(e)
+	case Noted:
+		m.noted(e)
+	case FeedLost:
+		m.feedLost(e.Group)
+	}
+}
+
+func (m *Machine) newTicket() int64 {
+	m.tickets++
+	return m.tickets
 }
 
 func (m *Machine) do(e Effect) { m.effects = append(m.effects, e) }
@@ -183,6 +215,7 @@ func (m *Machine) adopt(record Record) {
 		m.beginTerm(record, role)
 	case role == Master:
 		m.noteSlaves(record)
+		m.noteShare(record.Share)
 	}
 	if role == Slave && m.role == Outside {
 		m.leader.heard = max(m.leader.heard, m.now-SlaveLease)
@@ -200,6 +233,8 @@ func (m *Machine) beginTerm(record Record, role Role) {
 	for _, life := range m.links() {
 		m.unlink(life)
 	}
+	m.closeFeeds()
+	m.moving, m.purgeTicket = moving{purging: purging{owed: record.Share.NeedsPurge}, transfer: transfer{since: m.now}}, 0
 	m.followers, m.handover, m.termSince, m.loneUntil = nil, nil, m.now, 0
 	m.leader = leader{promised: m.now + SlaveLease, heard: m.now}
 	clear(m.succession.dials)

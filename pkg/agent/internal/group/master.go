@@ -14,6 +14,10 @@ type follower struct {
 	filledAt int64
 	// addedAt is when it came into the record.
 	addedAt time.Duration
+	// share is what it was last told. The answer to ping number amendedAt lets the amendment go ahead.
+	share     Share
+	amendedAt int64
+	owesPurge bool
 
 	pings, answered int64
 	pingedAt        time.Duration
@@ -32,6 +36,10 @@ func (m *Machine) follower(life Life) *follower {
 		return m.followers[i]
 	}
 	return &follower{}
+}
+
+func (m *Machine) anyFollower(holds func(*follower) bool) bool {
+	return slices.ContainsFunc(m.followers, holds)
 }
 
 func (m *Machine) admit(e Linked) {
@@ -67,6 +75,7 @@ func (m *Machine) ponged(f *follower, pong Pong) {
 	}
 	f.answered, f.echo, f.Leaving, f.waitingSince = pong.Number, pong.Sent, pong.Leaving, m.now
 	f.leaseUntil, f.promised = pong.Echo+held(MasterLease), max(f.promised, pong.Echo+SlaveLease)
+	f.owesPurge = f.owesPurge && pong.Purged != m.purging.order.Number
 }
 
 func (m *Machine) lead() {
@@ -75,12 +84,15 @@ func (m *Machine) lead() {
 			m.dismiss(f)
 		}
 	}
+	m.move()
 	m.handOver()
 	if m.mayPropose() {
 		m.revise()
 	}
+	m.publish()
 	for _, f := range m.followers {
-		if f.linked && m.responsive && (f.pings == 0 || m.now-f.pingedAt >= pingInterval || !f.granted && m.grantTo(f) > 0) {
+		hasNews := f.pings < max(1, f.amendedAt) || !f.share.Equal(m.served()) || !f.granted && m.grantTo(f) > 0
+		if f.linked && m.responsive && (hasNews || m.now-f.pingedAt >= pingInterval) {
 			m.ping(f)
 		}
 	}
@@ -122,7 +134,7 @@ func (m *Machine) revise() {
 			next.Slaves, changed = append(next.Slaves, f.Member), true
 		}
 	}
-	if changed {
+	if next, amended := m.withAmendment(next); changed || amended {
 		m.propose(next)
 	} else if len(m.record.Slaves) == 0 && m.loneUntil-m.now < held(LoneLease)-confirmInterval {
 		m.ask(Confirm{Version: m.version})
@@ -159,6 +171,9 @@ func (m *Machine) ping(f *follower) {
 	}
 	f.pings++
 	ping := &Ping{Number: f.pings, Sent: m.now, Echo: f.echo, Grant: m.grantTo(f), Revoke: m.handover.revokes(f.Life), Filled: f.filled}
-	f.pingedAt, f.granted = m.now, ping.Grant > 0
+	if ping.Share = m.served(); f.owesPurge {
+		ping.Purge = m.purging.order
+	}
+	f.pingedAt, f.granted, f.share = m.now, ping.Grant > 0, ping.Share
 	m.do(Send{To: f.Life, Message: Message{Ping: ping}})
 }

@@ -33,6 +33,10 @@ type Record struct {
 	HandedOver bool `json:"handedOver,omitempty"`
 	// Claimed is the word of an empty member that it will start the group anew. Any other write takes it back.
 	Claimed bool `json:"claimed,omitempty"`
+
+	Share Share `json:"share,omitzero"`
+	// Hidden is true while the group has no keys for clients to come for.
+	Hidden bool `json:"hidden,omitempty"`
 }
 
 // Term names one epoch of one founder.
@@ -46,6 +50,9 @@ func (r Record) Term() Term { return Term{r.Founder, r.Epoch} }
 
 // Entries returns what clients are to find in the ring.
 func (r Record) Entries(group string) []string {
+	if r.Hidden {
+		return nil
+	}
 	entries := []string{group + "^M^" + r.Master.Address + "-" + r.Master.Host}
 	for _, slave := range r.Slaves {
 		if !slave.Leaving {

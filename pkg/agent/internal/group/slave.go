@@ -15,6 +15,9 @@ type leader struct {
 	heard        time.Duration
 	// promised is the end of the master's lease, and leaseUntil that of the slave's from it.
 	promised, leaseUntil time.Duration
+	share                Share
+	// purging and purged are the numbers of the last PurgeOrder, and of the last that is done.
+	purging, purged int64
 }
 
 func (m *Machine) pinged(ping Ping) {
@@ -28,7 +31,10 @@ func (m *Machine) pinged(ping Ping) {
 	} else if ping.Grant > 0 {
 		l.leaseUntil = max(l.leaseUntil, ping.Echo+held(ping.Grant))
 	}
-	m.do(Send{To: m.record.Master.Life, Message: Message{Pong: &Pong{Number: ping.Number, Sent: m.now, Echo: ping.Sent, Leaving: m.leaving}}})
+	l.share = ping.Share
+	m.obey(ping.Purge)
+	pong := &Pong{Number: ping.Number, Sent: m.now, Echo: ping.Sent, Leaving: m.leaving, Purged: l.purged}
+	m.do(Send{To: m.record.Master.Life, Message: Message{Pong: pong}})
 }
 
 func (m *Machine) follow() {

@@ -89,7 +89,7 @@ func (m *Machine) join() {
 }
 
 func (m *Machine) found() {
-	m.propose(Record{Founder: m.self.Life, Revision: 1, Epoch: 1, Master: m.self})
+	m.propose(Record{Founder: m.self.Life, Revision: 1, Epoch: 1, Master: m.self, Hidden: !m.inRing})
 }
 
 // succeed starts a group anew, without data, whose members are lost.

@@ -2,20 +2,12 @@ package member
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net"
-	"strconv"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
-	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
-	"github.com/arcus-operator/arcus-operator/pkg/internal/roster"
-	"github.com/arcus-operator/arcus-operator/pkg/registry"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
 
 // These fit into what a pod's grace period has on top of the time to fill a slave.
@@ -23,41 +15,48 @@ const (
 	fillLeeway     = 20 * time.Second
 	partnerTimeout = 10 * time.Second
 	drainTimeout   = 5 * time.Second
-	purgeTimeout   = time.Minute
-	purgesAtOnce   = 32
+	// In a group of one the partner is made only now, and may have to pull its image.
+	startLeeway = 70 * time.Second
+	// A group that has left the ring goes on relaying for clients that have not heard of that.
+	lingerTime = 75 * time.Second
 )
 
 // Leave hands on the member's role, lets clients move away, and ends its life. A step that fails is skipped: the pod is going either way.
 func (l *Life) Leave(ctx context.Context) {
 	l.leaving.Store(true)
+	layout := l.readLayout(ctx)
+	if !isStopping(layout) {
+		l.await(ctx, lingerTime, func(s front.State) bool { return !s.Record.Hidden || s.Connections == 0 || s.Unlisted > lingerTime })
+	}
 	l.Step(group.Leave{})
-	retiring := l.isRetiring(ctx)
-	state := l.stepBack(ctx, retiring)
+	state := l.stepBack(ctx, layout)
 	if state.Role == group.Slave {
 		state = l.await(ctx, drainTimeout, func(s front.State) bool { return s.Clients == 0 })
 	}
-	last := state.Role == group.Master && len(state.Record.Slaves) == 0
-	if retiring = last && l.isRetiring(ctx); retiring {
-		l.purgeOthers(ctx)
-	}
 	l.Step(group.Stop{})
-	if l.Wait(); last {
-		if err := l.closeGroup(ctx, retiring); err != nil {
+	if l.Wait(); state.Role == group.Master && len(state.Record.Slaves) == 0 {
+		if err := l.closeGroup(ctx); err != nil {
 			l.Log.Warn("The group's entry stays in the ring until the operator or a new member replaces it", "error", err)
 		}
 	}
 }
 
 // stepBack waits until the member is off the ring, or has waited long enough for that. A slave may be made master meanwhile.
-func (l *Life) stepBack(ctx context.Context, retiring bool) front.State {
+func (l *Life) stepBack(ctx context.Context, layout *agentapi.Layout) front.State {
+	timeout, patience := l.FillTime+fillLeeway, partnerTimeout
+	if layout != nil && layout.NodesPerGroup == 1 {
+		timeout, patience = timeout+startLeeway, timeout
+	}
 	// hopeful is when it last had somebody to hand its role to, or to be taken off the ring by.
 	hopeful := time.Now()
-	return l.await(ctx, l.FillTime+fillLeeway, func(s front.State) bool {
+	return l.await(ctx, timeout, func(s front.State) bool {
 		alone := s.Followers+len(s.Record.Slaves) == 0
 		if s.Role == group.Master && !alone {
 			hopeful = time.Now()
 		}
-		return s.Role == group.Outside || !s.Listed || alone && retiring || time.Since(hopeful) > partnerTimeout
+		// The whole cache may be stopped while it waits.
+		stopping := isStopping(layout) || layout != nil && s.Online && s.Cache.Layout.Groups == 0
+		return s.Role == group.Outside || !s.Listed || alone && (stopping || s.Record.Hidden) || time.Since(hopeful) > patience
 	})
 }
 
@@ -72,63 +71,30 @@ func (l *Life) await(ctx context.Context, timeout time.Duration, wanted func(fro
 	}
 }
 
-// isRetiring reports whether the group is known to be on its way out of the ring.
-func (l *Life) isRetiring(ctx context.Context) bool {
+// readLayout returns nil if that is not known. The operator may have written it a moment ago, through another ZooKeeper server.
+func (l *Life) readLayout(ctx context.Context) *agentapi.Layout {
 	session, err := l.Keeper.Session()
-	if err != nil {
-		return false
+	if err != nil || session.Sync(ctx) != nil {
+		return nil
 	}
-	retiring, err := l.service(session).IsRetiring(ctx, l.group)
-	return retiring && err == nil
+	shared, _ := l.roster(session).ReadShared(ctx)
+	return parseLayout(shared.Layout)
 }
 
-// purgeOthers has the other groups drop their old values of this group's keys, which would be read again once it is gone.
-func (l *Life) purgeOthers(ctx context.Context) {
-	var ring []registry.Entry
-	session, err := l.Keeper.Session()
-	if err == nil {
-		ring, err = l.service(session).Ring(ctx)
-	}
-	ctx, cancel := context.WithTimeout(ctx, purgeTimeout)
-	defer cancel()
-	var purges errgroup.Group
-	purges.SetLimit(purgesAtOnce)
-	for _, entry := range ring {
-		if entry.Group() != l.group && !roster.IsVacancy(string(entry)) {
-			purges.Go(func() error { return l.askToPurge(ctx, entry) })
-		}
-	}
-	if err = errors.Join(err, purges.Wait()); err != nil {
-		l.Log.Warn("Not every other node has dropped this group's keys", "error", err)
-	}
-}
-
-func (l *Life) askToPurge(ctx context.Context, entry registry.Entry) error {
-	ip, _, _ := net.SplitHostPort(entry.Address())
-	conn, welcome, err := l.call(ctx, net.JoinHostPort(ip, strconv.Itoa(l.MirrorPort)), mirror.Hello{Member: l.self, Purge: true}, purgeTimeout)
-	if err == nil {
-		err = conn.Close()
-	}
-	if welcome.Failure != "" {
-		err = errors.New(welcome.Failure)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", entry.Host(), err)
-	}
-	return nil
-}
+func isStopping(layout *agentapi.Layout) bool { return layout != nil && layout.Groups == 0 }
 
 // closeGroup follows the end of the last member, so that no client reads from it after another has written elsewhere.
-func (l *Life) closeGroup(ctx context.Context, retiring bool) error {
+func (l *Life) closeGroup(ctx context.Context) error {
 	session, err := l.Keeper.Session()
 	if err != nil {
 		return err
 	}
+	stopping := isStopping(l.readLayout(ctx))
 	stored, err := l.roster(session).Read(ctx)
 	switch record := parseRecord(stored.Record); {
 	case err != nil || record.Master.Life != l.self.Life || len(record.Slaves) > 0:
 		return err
-	case retiring:
+	case stopping || record.Hidden:
 		return l.roster(session).Dissolve(ctx, stored)
 	}
 	return l.roster(session).Disband(ctx, stored)

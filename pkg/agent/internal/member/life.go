@@ -26,10 +26,12 @@ type Life struct {
 	*front.Front
 	self  group.Member
 	group string
+	// number is the group's.
+	number int32
 
-	// requests holds the one group.Write or group.Confirm that may be under way.
+	// requests holds the one request to ZooKeeper that may be under way.
 	requests chan group.Effect
-	purger   *purger
+	purger   purger
 	troubles troubles
 	leaving  atomic.Bool
 
@@ -47,6 +49,10 @@ type Ending struct {
 
 // Begin puts a new, empty server to work, until its member's life ends. ctx is that of the server.
 func (s *Seat) Begin(ctx context.Context, groupName string, maxConnections int) (*Life, error) {
+	number, ok := groupNumber(groupName)
+	if !ok {
+		return nil, fmt.Errorf("its mapping names the group %q, and not one of g0, g1 and so on", groupName)
+	}
 	dialect, err := s.learnDialect(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("asking the server: %w", err)
@@ -55,20 +61,20 @@ func (s *Seat) Begin(ctx context.Context, groupName string, maxConnections int) 
 	if err != nil {
 		return nil, err
 	}
-	l := &Life{Seat: s, group: groupName, requests: make(chan group.Effect, 1), ended: make(chan struct{}), self: group.Member{
+	l := &Life{Seat: s, group: groupName, number: number, requests: make(chan group.Effect, 1), ended: make(chan struct{}), self: group.Member{
 		Life: group.Life(rand.Text()), Host: s.Host,
 		Address: net.JoinHostPort(s.IP, strconv.Itoa(s.Port)), Mirror: net.JoinHostPort(s.IP, strconv.Itoa(s.MirrorPort)),
 	}}
 	living, end := context.WithCancel(context.WithoutCancel(ctx))
 	l.Front, err = front.New(front.Config{
-		Self: l.self, Socket: s.Socket, Dialect: dialect, MaxConnections: maxConnections, Metrics: s.metrics,
-		Act: func(effect group.Effect) { l.act(living, effect) },
+		Self: l.self, Group: number, Socket: s.Socket, Dialect: dialect, MaxConnections: maxConnections, Metrics: s.metrics,
+		Act:  func(effect group.Effect) { l.act(living, effect) },
+		Dial: func(lane front.Lane, address string) { go l.openLane(living, lane, address) },
 	})
 	if err != nil {
 		end()
 		return nil, errors.Join(err, listener.Close())
 	}
-	l.purger = newPurger(l)
 	s.current.Store(l)
 	l.working.Go(func() {
 		cause := l.Run()
@@ -80,7 +86,6 @@ func (s *Seat) Begin(ctx context.Context, groupName string, maxConnections int) 
 	})
 	l.working.Go(func() { s.accept(living, listener, l.Serve) })
 	l.working.Go(func() { l.keepRecord(living) })
-	l.working.Go(func() { l.purger.run(living) })
 	l.working.Go(func() { l.ending.HadSynced = l.keepReport(living) })
 	return l, nil
 }
@@ -95,9 +100,16 @@ func (l *Life) Wait() Ending {
 }
 
 func (l *Life) act(ctx context.Context, effect group.Effect) {
-	if dial, ok := effect.(group.Dial); ok {
-		go l.dial(ctx, dial)
-	} else {
+	switch effect := effect.(type) {
+	case group.Dial:
+		go l.dial(ctx, effect)
+	case group.Pull:
+		go l.pull(ctx, effect)
+	case group.Purge:
+		l.startPurge(ctx, effect)
+	case group.ReportLoss:
+		go l.reportOutcome(ctx, l.lossOf(effect.Share))
+	default:
 		l.requests <- effect
 	}
 }

@@ -37,7 +37,7 @@ func (s *Seat) key() ([]byte, error) {
 }
 
 // call greets the agent at a mirror address. The connection is open unless there is an error.
-func (s *Seat) call(ctx context.Context, address string, hello mirror.Hello, patience time.Duration) (*net.TCPConn, mirror.Welcome, error) {
+func (s *Seat) call(ctx context.Context, address string, hello mirror.Hello) (*net.TCPConn, mirror.Welcome, error) {
 	var welcome mirror.Welcome
 	key, err := s.key()
 	if err != nil {
@@ -54,7 +54,7 @@ func (s *Seat) call(ctx context.Context, address string, hello mirror.Hello, pat
 	if err == nil {
 		err = handshake.Send(hello)
 	}
-	if _ = conn.SetDeadline(time.Now().Add(patience)); err == nil {
+	if _ = conn.SetDeadline(time.Now().Add(handshakeTimeout)); err == nil {
 		err = handshake.Receive(&welcome)
 	}
 	tcp, _ := conn.(*net.TCPConn)
@@ -65,7 +65,7 @@ func (s *Seat) call(ctx context.Context, address string, hello mirror.Hello, pat
 }
 
 func (l *Life) dial(ctx context.Context, dial group.Dial) {
-	conn, welcome, err := l.call(ctx, dial.Member.Mirror, mirror.Hello{Member: l.self, For: dial.Member.Life, Term: dial.Term}, handshakeTimeout)
+	conn, welcome, err := l.call(ctx, dial.Member.Mirror, mirror.Hello{Member: l.self, For: dial.Member.Life, Term: dial.Term})
 	dialed := group.Dialed{Dial: dial, Answered: welcome.Life, Refused: errors.Is(err, syscall.ECONNREFUSED)}
 	following := dial.Term != group.Term{}
 	if following && err != nil {
@@ -86,7 +86,7 @@ func (l *Life) dial(ctx context.Context, dial group.Dial) {
 }
 
 // receive answers whoever has connected to the mirror port.
-func (s *Seat) receive(ctx context.Context, conn *net.TCPConn, proven func()) {
+func (s *Seat) receive(conn *net.TCPConn, proven func()) {
 	defer conn.Close()
 	_ = conn.SetDeadline(time.Now().Add(handshakeTimeout))
 	handshake, hello, err := s.hearOut(conn)
@@ -95,17 +95,11 @@ func (s *Seat) receive(ctx context.Context, conn *net.TCPConn, proven func()) {
 	}
 	life, welcome := s.current.Load(), mirror.Welcome{Life: nobody}
 	if life != nil {
-		welcome.Life = life.self.Life
+		welcome = mirror.Welcome{Life: life.self.Life, Group: life.group}
 	}
-	if life != nil && hello.Purge {
-		if err := life.purger.purgeNow(ctx); err != nil {
-			welcome.Failure = err.Error()
-		}
-		_ = conn.SetDeadline(time.Now().Add(handshakeTimeout))
-	}
-	if handshake.Send(welcome) == nil && life != nil && hello.For == welcome.Life && hello.Term != (group.Term{}) {
-		if err := life.Lead(conn, group.Linked{Member: hello.Member, Term: hello.Term}); err != nil {
-			s.Log.Warn("Could not take a follower", "error", err)
+	if handshake.Send(welcome) == nil && life != nil {
+		if err := life.hand(conn, hello); err != nil {
+			s.Log.Warn("Could not take a connection from another agent", "error", err)
 		}
 	}
 }

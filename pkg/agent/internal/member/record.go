@@ -31,6 +31,7 @@ type recordKeeper struct {
 	// synced is the session whose server is known not to be behind an earlier one.
 	synced *zookeeper.Session
 	stored roster.Stored
+	cache  group.Cache
 	// gaveUp is when a session was last ended for being slow.
 	gaveUp time.Time
 }
@@ -60,7 +61,9 @@ func (l *Life) keepRecord(ctx context.Context) {
 			retry = time.After(recordRetryDelay)
 		} else {
 			l.troubles.note(&l.troubles.reading, nil)
-			lost = k.synced.Done()
+			if lost = k.synced.Done(); k.cache.Layout.Groups == 0 || k.cache.Version == roster.Absent || k.stored.Version == roster.Absent {
+				retry = time.After(recordRetryDelay)
+			}
 		}
 		select {
 		case request := <-l.requests:
@@ -84,7 +87,7 @@ func (l *Life) service(session *zookeeper.Session) registry.Service {
 
 func (k *recordKeeper) read(ctx context.Context) error {
 	session, err := k.Keeper.Session()
-	var stored roster.Stored
+	stored, shared := roster.Stored{}, roster.Shared{Version: roster.Absent}
 	if err == nil {
 		err = k.hastily(ctx, session, func(ctx context.Context) (err error) {
 			if session != k.synced {
@@ -93,7 +96,10 @@ func (k *recordKeeper) read(ctx context.Context) error {
 				}
 			}
 			k.synced = session
-			stored, err = k.roster(session.Watching("agent", k.signal)).Read(ctx)
+			watching := k.roster(session.Watching("agent", k.signal))
+			if stored, err = watching.Read(ctx); err == nil {
+				shared, err = watching.ReadShared(ctx)
+			}
 			return err
 		})
 	}
@@ -108,10 +114,14 @@ func (k *recordKeeper) read(ctx context.Context) error {
 			return err
 		}
 	}
-	k.Step(group.Seen{Record: record, Version: stored.Version, Listed: slices.Equal(stored.Entries, record.Entries(k.group))})
-	if err == nil {
-		k.purger.see(stored.Groups)
+	masters := k.cache.Masters
+	if k.cache = parseCache(shared, stored.Ring); err != nil {
+		k.cache.Masters = masters // ZooKeeper has lost the ring, and the other groups go on as this one does.
 	}
+	k.Step(group.Seen{
+		Record: record, Version: stored.Version, Cache: k.cache,
+		Listed: slices.Equal(stored.Entries, record.Entries(k.group)), InRing: len(stored.Entries) > 0,
+	})
 	return err
 }
 
@@ -146,8 +156,11 @@ func (s *Seat) signal() {
 }
 
 func (k *recordKeeper) send(ctx context.Context, to roster.Group, request group.Effect) error {
-	if confirm, ok := request.(group.Confirm); ok {
-		return to.Confirm(ctx, confirm.Version)
+	switch request := request.(type) {
+	case group.Confirm:
+		return to.Confirm(ctx, request.Version)
+	case group.Publish:
+		return k.publish(ctx, to.Session, request)
 	}
 	write, _ := request.(group.Write)
 	data, _ := json.Marshal(write.Record) // It holds only text, numbers and flags.
@@ -169,6 +182,11 @@ func (k *recordKeeper) carryOut(ctx context.Context, request group.Effect) {
 	switch {
 	case err == nil:
 		k.Step(group.Wrote{Outcome: group.Committed})
+		if publish, ok := request.(group.Publish); ok {
+			if outcome := outcomeOf(publish.Before, publish.Ownership); outcome != nil {
+				go k.reportOutcome(ctx, *outcome)
+			}
+		}
 	case raced:
 		k.Step(group.Wrote{Outcome: group.Refused})
 		err, k.synced = nil, nil

@@ -25,14 +25,21 @@ var errNotTaken = errors.New("the group's master does not take it, and no slave 
 
 // troubles holds how each kind of call last ended.
 type troubles struct {
-	mu                        sync.Mutex
-	reading, writing, dialing error
+	mu                                          sync.Mutex
+	reading, writing, dialing, calling, purging error
 }
 
-func (t *troubles) note(last *error, err error) {
+func (t *troubles) note(last *error, err error) (before error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	*last = err
+	before, *last = *last, err
+	return before
+}
+
+func (t *troubles) last(last *error) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return *last
 }
 
 // obstacle says what has kept a member outside its group for so long, or nil if that may yet pass by itself.
@@ -54,6 +61,7 @@ var roleNames = map[group.Role]agentapi.Role{group.Master: agentapi.Master, grou
 
 // keepReport returns whether the member has ever been in sync.
 func (l *Life) keepReport(ctx context.Context) (synced bool) {
+	moves := moveWatch{Life: l}
 	for since, serving := time.Now(), false; agent.Pause(ctx, reportInterval) == nil; {
 		state := l.State()
 		if serving && !state.Serving {
@@ -61,7 +69,8 @@ func (l *Life) keepReport(ctx context.Context) (synced bool) {
 		}
 		serving = state.Serving
 		synced = synced || state.Role != group.Outside
-		l.Report.Update(func(s *agentapi.Status) { s.Role = roleNames[state.Role] })
+		move := moves.describe(ctx, state)
+		l.Report.Update(func(s *agentapi.Status) { s.Role, s.Handover = roleNames[state.Role], move })
 		switch {
 		case l.leaving.Load():
 			l.Report.Enter(agentapi.Leaving)
@@ -74,6 +83,7 @@ func (l *Life) keepReport(ctx context.Context) (synced bool) {
 			l.Report.Obstruct(l.troubles.obstacle(time.Since(since)))
 		}
 	}
+	l.Report.Update(func(s *agentapi.Status) { s.Handover = nil })
 	if !l.leaving.Load() {
 		l.Report.Enter(agentapi.Starting)
 	}

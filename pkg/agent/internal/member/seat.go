@@ -56,7 +56,7 @@ func TakeSeat(ctx context.Context, config Config) (*Seat, error) {
 	context.AfterFunc(ctx, func() { _ = listener.Close() })
 	s.Report.AddMetrics(s.metrics)
 	visitors := &visitors{}
-	go s.accept(ctx, listener, func(conn *net.TCPConn) { go s.receive(ctx, conn, visitors.admit(conn)) })
+	go s.accept(ctx, listener, func(conn *net.TCPConn) { go s.receive(conn, visitors.admit(conn)) })
 	return s, nil
 }
 

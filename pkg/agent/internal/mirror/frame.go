@@ -1,5 +1,5 @@
 // Package mirror is what passes between a master and its followers: the handshake, the frames, and the commands that
-// bring a follower's server to the state of the master's.
+// bring a follower's server to the state of the master's. A feed between two groups carries the same frames.
 //
 // The two servers evict and expire separately, so a follower may lack a key that its master has, and have one that its master
 // has dropped. It never holds a different value: whatever makes an item replaces it on the follower, and whatever changes an
@@ -42,7 +42,7 @@ const (
 	Doubt
 )
 
-// Control is a group.Message as JSON, in either direction.
+// Control is a group.Message as JSON, or on a feed a group.Note, in either direction.
 const Control Kind = 64
 
 const (

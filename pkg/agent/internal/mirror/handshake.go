@@ -31,15 +31,30 @@ type Hello struct {
 	For group.Life `json:"for"`
 	// Term is the one in which it wants to follow that member. It is zero if it only asks who is there.
 	Term group.Term `json:"term,omitzero"`
-	// Purge asks the other side to drop the keys that its group does not own, and to answer when it has.
-	Purge bool `json:"purge,omitempty"`
+
+	// ForGroup is the group that is meant by a Feed or a Relay. Any of its members may answer.
+	ForGroup string        `json:"forGroup,omitempty"`
+	Feed     *FeedRequest  `json:"feed,omitempty"`
+	Relay    *RelayRequest `json:"relay,omitempty"`
+}
+
+// FeedRequest asks for the keys that a group takes in a move. Frames follow.
+type FeedRequest struct {
+	Taker int32 `json:"taker"`
+	Epoch int64 `json:"epoch"`
+}
+
+// RelayRequest says that clients' requests follow, in the text protocol.
+type RelayRequest struct {
+	Hops       int   `json:"hops"`
+	AfterEpoch int64 `json:"afterEpoch,omitempty"`
 }
 
 // Welcome answers a Hello.
 type Welcome struct {
 	Life group.Life `json:"life"`
-	// Failure is why a purge has failed.
-	Failure string `json:"failure,omitempty"`
+	// Group is "" between two lives.
+	Group string `json:"group,omitempty"`
 }
 
 // Handshake signs messages with the cache's key and a fresh number from each side, so that none can be played again.

@@ -1,0 +1,180 @@
+package front
+
+import (
+	"bytes"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/internal/scatter"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
+)
+
+const (
+	// A request may reach a giver just after its release, and is then relayed once more. After that it waits, so none goes round.
+	maxHops = 2
+	// What is relayed is held whole, and so are the replies to a client's reads.
+	maxRelayedData, maxRelayedReads = 16 << 20, 16
+	// For this long after a move, a client that flushes every node may not know of them all.
+	flushMemory = 5 * time.Minute
+)
+
+// startAnywhere has a request run by whichever groups own its keys.
+func (c *client) startAnywhere(request *wire.Request, size int) int {
+	f := c.front
+	// What it has sent before may be taking another way.
+	if c.generation != f.generation && c.calls > 0 {
+		return mustWait
+	}
+	switch c.generation = f.generation; {
+	case request.Verb == wire.FlushAll || request.Verb == wire.FlushPrefix:
+		return c.startFlush(request, size)
+	case f.placement.ownsAll():
+		return c.startOnServer(request, size)
+	case request.Key == nil:
+		return c.startSeveral(request, size)
+	}
+	switch owner, owned := f.placement.Route(request.Key); {
+	case owned:
+		return c.startOnServer(request, size)
+	case !c.mayRelayTo(owner):
+		c.hold()
+		return mustWait
+	default:
+		return c.startRelayed(request, size, owner)
+	}
+}
+
+func (c *client) mayRelayTo(owner int32) bool {
+	return owner != c.front.config.Group && c.via.Hops < maxHops
+}
+
+func (c *client) laneTo(owner int32) Lane { return Lane{Group: owner, Hops: c.via.Hops + 1} }
+
+// awaitData returns false, and what next is to return, unless the request is whole.
+func (c *client) awaitData(request *wire.Request, size int) (consumed int, whole bool) {
+	if request.Data > maxRelayedData {
+		c.answer(request, "SERVER_ERROR too large to be passed on to the group that owns the key")
+		return size, false
+	}
+	return needsInput, size+request.Data <= len(c.In)
+}
+
+func (c *client) startRelayed(request *wire.Request, size int, owner int32) int {
+	if consumed, whole := c.awaitData(request, size); !whole {
+		return consumed
+	}
+	if !request.Writes && c.reads >= maxRelayedReads {
+		return mustWait
+	}
+	end := size + request.Data
+	call := c.newCall(request)
+	if c.isPiping(request) && request.Reply == wire.Status && request.Data <= maxSharedData {
+		end = c.gatherPipe(call, request, size)
+	} else {
+		call.request, c.piping = append(request.AppendLine(call.request), c.In[size:end]...), c.piping || request.Mode == wire.Piped
+		call.key = c.front.hash(request.Key)
+	}
+	call.relay(nil, errand{lane: c.laneTo(owner), request: call.request, shape: call.shape})
+	return end
+}
+
+// startSeveral is for a request with a list of keys. This group's part of one that is split goes the same way as the others.
+func (c *client) startSeveral(request *wire.Request, size int) int {
+	if consumed, whole := c.awaitData(request, size); !whole {
+		return consumed
+	}
+	data, ownsAll := c.In[size:size+request.Data], true
+	for key := range scatter.Keys(request, data) {
+		owner, owned := c.front.placement.Route(key)
+		if ownsAll = ownsAll && owned; !owned && !c.mayRelayTo(owner) {
+			c.hold()
+			return mustWait
+		}
+	}
+	switch {
+	case ownsAll:
+		return c.startOnServer(request, size)
+	case c.calls > 0:
+		return mustWait
+	}
+	parts, refusal := scatter.Split(request, data, func(key []byte) int32 {
+		owner, _ := c.front.placement.Route(key)
+		return owner
+	})
+	if refusal != "" {
+		c.answer(request, refusal)
+		return size
+	}
+	errands := make([]errand, len(parts))
+	for i, part := range parts {
+		errands[i] = errand{lane: c.laneTo(part.Owner), request: part.Request, shape: part.Shape}
+	}
+	c.alone = c.newCall(request)
+	c.alone.request = append(request.AppendLine(c.alone.request), data...)
+	c.alone.relay(mergeParts, errands...)
+	return size + len(data)
+}
+
+func mergeParts(c *call, replies [][]byte) []byte {
+	request, data, _ := c.front.parse(c.request)
+	return scatter.Merge(request, data, replies)
+}
+
+// startFlush sends a flush to all groups while keys that the client expects here may be on one that it does not know.
+func (c *client) startFlush(request *wire.Request, size int) int {
+	f, share := c.front, c.front.placement.share
+	// Copies from before the flush may still be on their way here.
+	if share.From == 0 || share.Epoch <= c.via.AfterEpoch && share.Takes(f.config.Group) && len(share.Taken) < share.Givers() {
+		c.hold()
+		return mustWait
+	}
+	if !c.spreadsFlush() {
+		return c.startOnServer(request, size)
+	}
+	if c.calls > 0 {
+		return mustWait
+	}
+	groups, after := share.From, share.Epoch-1
+	if share.Switching {
+		groups, after = max(share.From, share.To), share.Epoch
+	}
+	c.alone = c.newCall(request)
+	c.alone.request = request.AppendLine(c.alone.request)
+	errands := make([]errand, groups)
+	for number := range groups {
+		lane := c.laneTo(number)
+		if lane.AfterEpoch = after; number == f.config.Group {
+			lane.Hops = maxHops
+		}
+		errands[number] = errand{lane: lane, request: c.alone.request, shape: wire.Status}
+	}
+	c.alone.relay(mergeFlushes, errands...)
+	return size
+}
+
+func (c *client) spreadsFlush() bool {
+	f := c.front
+	switch since := f.now - f.lastMoveAt; {
+	case c.via.Hops >= maxHops || f.placement.ownsAll():
+		return false
+	case f.view.Record.Hidden:
+		return true
+	case c.via.Hops > 0: // Its sender knew of all groups a moment ago.
+		return f.lastMove.Epoch > 1 && since < 2*holdTimeout
+	default:
+		return f.lastMove.Epoch > 1 && since < flushMemory
+	}
+}
+
+// mergeFlushes finds a prefix if any group does.
+func mergeFlushes(_ *call, replies [][]byte) []byte {
+	merged := replies[0]
+	for _, reply := range replies {
+		if wire.IsError(reply) {
+			return reply
+		}
+		if bytes.HasPrefix(reply, []byte("OK")) {
+			merged = reply
+		}
+	}
+	return merged
+}

@@ -1,0 +1,106 @@
+package front
+
+import (
+	"bytes"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
+)
+
+// Take takes over a connection that this member has opened to a giver's master.
+func (f *Front) Take(conn *net.TCPConn, pull group.Pull) error {
+	return f.adopt(conn, func(fd int) {
+		f.step(group.Pulled{Pull: pull, Open: f.addFeed(fd, pull.Group, true) != nil})
+	})
+}
+
+// takeFed applies a giver's frame as a slave would. It goes on to the followers when its turn among the server's replies has come,
+// since that is the order of the mirror.
+func (l *link) takeFed(frame mirror.Frame) error {
+	f := l.front
+	switch frame.Kind {
+	case mirror.Mark:
+		l.acknowledgeMark(frame.Number(0))
+		return nil
+	case mirror.Flush:
+		request, _, _ := f.parse(frame.Payload)
+		f.flushes.note(request, f.now, time.Now())
+	case mirror.Write, mirror.Copy, mirror.Part:
+	default:
+		return fmt.Errorf("the giver sent a frame of kind %d", frame.Kind)
+	}
+	f.server.Queue(frame.Payload)
+	l.unanswered = frame.Reply == wire.Nothing
+	next := &fed{link: l, whole: frame.Append(nil)}
+	next.Frame, _, _ = mirror.Cut(next.whole)
+	f.server.await(frame.Reply, next)
+	return nil
+}
+
+// fed is a giver's frame whose reply is due.
+type fed struct {
+	mirror.Frame
+	link            *link
+	whole           []byte
+	judged, differs bool
+}
+
+func (d *fed) receive(piece wire.Piece) {
+	l, f := d.link, d.link.front
+	if !d.judged && d.Reply != wire.Nothing && (piece.Kind == wire.Last || d.Reply == wire.Attributes) {
+		d.judged, d.differs = true, !mirror.Agrees(d.Expect, piece.Text())
+		if d.differs && !l.Closed() {
+			d.mend(piece.Text())
+		}
+	}
+	// What is left of a feed that has been closed is purged on every member.
+	if piece.Kind != wire.Last || l.Closed() {
+		return
+	}
+	if d.differs {
+		f.batch.Delete(d.Key)
+	} else {
+		f.batch.Frames = append(f.batch.Frames, d.whole...)
+	}
+	f.broadcast()
+}
+
+func (d *fed) mend(status []byte) {
+	l := d.link
+	if d.Kind == mirror.Flush {
+		l.lose()
+		return
+	}
+	// Until the deletion has run, a follower can be sent a copy of what is wrong here. So it goes to them too.
+	if !bytes.Equal(status, []byte("NOT_FOUND")) {
+		var deletion mirror.Batch
+		deletion.Delete(d.Key)
+		frame, _, _ := mirror.Cut(deletion.Frames)
+		l.correcting++
+		l.front.server.Queue(frame.Payload)
+		l.front.server.await(wire.Status, &fedDeletion{link: l, whole: deletion.Frames})
+	}
+	if d.Kind == mirror.Write {
+		l.sendFrame(mirror.Frame{Kind: mirror.Repair, Key: d.Key})
+	}
+}
+
+type fedDeletion struct {
+	link  *link
+	whole []byte
+}
+
+func (d *fedDeletion) receive(piece wire.Piece) {
+	l, f := d.link, d.link.front
+	if l.correcting--; wire.IsError(piece.Bytes) {
+		l.lose()
+	}
+	if !l.Closed() {
+		f.batch.Frames = append(f.batch.Frames, d.whole...)
+		f.broadcast()
+	}
+}

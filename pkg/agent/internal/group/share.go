@@ -1,0 +1,86 @@
+package group
+
+import (
+	"slices"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+)
+
+// Share says which keys a group owns. It is a part of the record, so a new master knows what the last one has given away.
+// The zero value owns none.
+type Share struct {
+	// Epoch, From, To and Migration are those of the agentapi.Ownership that the group follows.
+	Epoch     int64               `json:"epoch"`
+	From      int32               `json:"from"`
+	To        int32               `json:"to"`
+	Migration *agentapi.Migration `json:"migration,omitempty"`
+	// Switching is true once the group no longer serves the keys that it gives.
+	Switching bool `json:"switching,omitempty"`
+	// Taken lists the givers whose keys it has taken over.
+	Taken []int32 `json:"taken,omitempty"`
+	// NeedsPurge is set before any member can hold a key that the group does not own.
+	NeedsPurge bool `json:"needsPurge,omitempty"`
+}
+
+// Route takes a key's owners among From and among To groups. If the key is not owned, and the owner is the group itself, it soon will be.
+func (s Share) Route(own, before, after int32) (owner int32, owned bool) {
+	switch {
+	case s.isBlank():
+		return own, false
+	case !fenced:
+		return own, true
+	case !s.Switching || before == after:
+		return before, before == own
+	}
+	return after, after == own && slices.Contains(s.Taken, before)
+}
+
+// IsMoving reports whether the group has yet to see the end of a move.
+func (s Share) IsMoving() bool { return s.From != s.To }
+
+// Gives reports whether a group gives keys in this move. None both gives and takes.
+func (s Share) Gives(group int32) bool { return slices.Contains(givers(s.From, s.To), group) }
+
+// Takes reports whether a group takes keys in this move.
+func (s Share) Takes(group int32) bool { return slices.Contains(takers(s.From, s.To), group) }
+
+// Givers counts the groups that give keys in this move.
+func (s Share) Givers() int { return len(givers(s.From, s.To)) }
+
+// Takers counts those that take keys.
+func (s Share) Takers() int { return len(takers(s.From, s.To)) }
+
+// Equal reports whether two shares say the same. One epoch has one Migration.
+func (s Share) Equal(other Share) bool {
+	return s.Epoch == other.Epoch && s.From == other.From && s.To == other.To && s.Switching == other.Switching &&
+		s.NeedsPurge == other.NeedsPurge && slices.Equal(s.Taken, other.Taken)
+}
+
+// Narrows reports whether a group gives up keys when it goes from one share to the next.
+func (s Share) Narrows(next Share, own int32) bool {
+	return !s.isBlank() && (next.isBlank() || next.Switching && next.Gives(own) && (!s.Switching || s.Epoch != next.Epoch))
+}
+
+func (s Share) isBlank() bool { return s.From == 0 }
+
+// shows reports whether clients are to find a group in the ring.
+func (s Share) shows(own int32) bool { return own < s.From || s.Switching && own < s.To }
+
+func (s Share) pulls(own int32) bool { return s.Migration != nil && s.Takes(own) }
+
+// A new group gets keys from every old one, and the keys of a group that goes are spread over all that stay.
+func givers(from, to int32) []int32 {
+	if to > from {
+		return span(0, from)
+	}
+	return span(to, from)
+}
+
+func takers(from, to int32) []int32 { return givers(to, from) }
+
+func span(first, end int32) (numbers []int32) {
+	for number := first; number < end; number++ {
+		numbers = append(numbers, number)
+	}
+	return numbers
+}

@@ -1,0 +1,63 @@
+package member
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strconv"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
+)
+
+// callGroup greets the member of another group, or of its own, that clients reach at an address.
+func (l *Life) callGroup(ctx context.Context, number int32, address string, hello mirror.Hello) (*net.TCPConn, error) {
+	ip, _, _ := net.SplitHostPort(address)
+	hello.Member, hello.ForGroup = l.self, groupName(number)
+	conn, welcome, err := l.call(ctx, net.JoinHostPort(ip, strconv.Itoa(l.MirrorPort)), hello)
+	if err == nil && welcome.Group != hello.ForGroup {
+		conn, err = nil, errors.Join(errors.New("no member of it runs there"), conn.Close())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("reaching group %s at %s: %w", hello.ForGroup, ip, err)
+	}
+	return conn, nil
+}
+
+func (l *Life) pull(ctx context.Context, pull group.Pull) {
+	conn, err := l.callGroup(ctx, pull.Group, pull.Address, mirror.Hello{Feed: &mirror.FeedRequest{Taker: l.number, Epoch: pull.Epoch}})
+	if err == nil {
+		err = l.Take(conn, pull)
+	}
+	if l.warnOfNeighbour(err); err != nil {
+		l.Step(group.Pulled{Pull: pull})
+	}
+}
+
+func (l *Life) openLane(ctx context.Context, lane front.Lane, address string) {
+	conn, err := l.callGroup(ctx, lane.Group, address, mirror.Hello{Relay: &mirror.RelayRequest{Hops: lane.Hops, AfterEpoch: lane.AfterEpoch}})
+	l.warnOfNeighbour(err)
+	l.Relay(conn, lane)
+}
+
+// warnOfNeighbour logs the first of a run of failures.
+func (l *Life) warnOfNeighbour(err error) {
+	if before := l.troubles.note(&l.troubles.calling, err); err != nil && before == nil {
+		l.Log.Warn("Could not reach another group", "error", err)
+	}
+}
+
+// hand gives the front a connection that asks for more than who is there.
+func (l *Life) hand(conn *net.TCPConn, hello mirror.Hello) error {
+	switch {
+	case hello.ForGroup == l.group && hello.Feed != nil:
+		return l.Give(conn, group.FeedAsked{Group: hello.Feed.Taker, Epoch: hello.Feed.Epoch})
+	case hello.ForGroup == l.group && hello.Relay != nil:
+		return l.ServeLane(conn, front.Lane{Group: l.number, Hops: max(1, hello.Relay.Hops), AfterEpoch: hello.Relay.AfterEpoch})
+	case hello.For == l.self.Life && hello.Term != group.Term{}:
+		return l.Lead(conn, group.Linked{Member: hello.Member, Term: hello.Term})
+	}
+	return nil
+}
