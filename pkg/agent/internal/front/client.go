@@ -21,8 +21,8 @@ type client struct {
 	*poll.Socket
 	front *Front
 	local bool
-	// via is the zero value unless the client is another front, which relays.
-	via Lane
+	// stage is 0 unless the client is another front, which relays.
+	stage int64
 	// generation is the front's when its last request for items was started.
 	generation int
 	// greeted is true from its first bytes, and user from its first request for items.
@@ -196,7 +196,7 @@ func (c *client) close() {
 	if c.account(); c.user {
 		c.front.users--
 	}
-	if c.via.Hops > 0 {
+	if c.stage > 0 {
 		c.front.relayers--
 	}
 	delete(c.front.clients, c)

@@ -65,9 +65,9 @@ func (f *Front) Serve(conn *net.TCPConn) {
 }
 
 // ServeLane takes over a connection on which another front relays.
-func (f *Front) ServeLane(conn *net.TCPConn, via Lane) error {
+func (f *Front) ServeLane(conn *net.TCPConn, stage int64) error {
 	return f.adopt(conn, func(fd int) {
-		if f.addClient(fd, &client{via: via}) {
+		if f.addClient(fd, &client{stage: stage}) {
 			f.relayers++
 		}
 	})

@@ -93,7 +93,7 @@ func (c *client) start(request *wire.Request, size int) int {
 	case request.Verb.IsAdmin():
 		return c.startAdmin(request, size)
 	}
-	if !c.user && c.via.Hops == 0 {
+	if !c.user && c.stage == 0 {
 		c.user = true
 		c.front.users++
 	}
@@ -266,7 +266,7 @@ func (c *client) redirect(request *wire.Request) {
 		word = "SWITCHOVER "
 	}
 	c.answer(request, word+c.front.view.Record.Master.Address)
-	c.last.final, c.ending = true, request.Mode == wire.NoReply || c.via.Hops > 0
+	c.last.final, c.ending = true, request.Mode == wire.NoReply || c.stage > 0
 	c.redirected, c.redirectedAt = true, c.front.now
 }
 

@@ -18,10 +18,8 @@ const (
 // Lane names a connection over which a front relays requests to the master of a group.
 type Lane struct {
 	Group int32
-	// Hops counts the fronts that have relayed those requests. A lane waits only for one with more, so none waits for itself.
-	Hops int
-	// AfterEpoch is the last move whose copies a flush on this lane has to wait for.
-	AfterEpoch int64
+	// Stage is that of the sender's share. A request is relayed further only from a higher one, and otherwise waits. So none goes round.
+	Stage int64
 }
 
 // lane sends its errands in order. None is sent again unless a redirect has shown that it did not run.

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// A request may reach a giver just after its release, and is then relayed once more. After that it waits, so none goes round.
-	maxHops = 2
 	// What is relayed is held whole, and so are the replies to a client's reads.
 	maxRelayedData, maxRelayedReads = 16 << 20, 16
 	// For this long after a move, a client that flushes every node may not know of them all.
@@ -44,10 +42,12 @@ func (c *client) startAnywhere(request *wire.Request, size int) int {
 }
 
 func (c *client) mayRelayTo(owner int32) bool {
-	return owner != c.front.config.Group && c.via.Hops < maxHops
+	return owner != c.front.config.Group && c.knowsLess()
 }
 
-func (c *client) laneTo(owner int32) Lane { return Lane{Group: owner, Hops: c.via.Hops + 1} }
+func (c *client) knowsLess() bool { return c.stage < c.front.placement.share.Stage() }
+
+func (f *Front) laneTo(owner int32) Lane { return Lane{Group: owner, Stage: f.placement.share.Stage()} }
 
 // awaitData returns false, and what next is to return, unless the request is whole.
 func (c *client) awaitData(request *wire.Request, size int) (consumed int, whole bool) {
@@ -73,7 +73,7 @@ func (c *client) startRelayed(request *wire.Request, size int, owner int32) int 
 		call.request, c.piping = append(request.AppendLine(call.request), c.In[size:end]...), c.piping || request.Mode == wire.Piped
 		call.key = c.front.hash(request.Key)
 	}
-	call.relay(nil, errand{lane: c.laneTo(owner), request: call.request, shape: call.shape})
+	call.relay(nil, errand{lane: c.front.laneTo(owner), request: call.request, shape: call.shape})
 	return end
 }
 
@@ -106,7 +106,7 @@ func (c *client) startSeveral(request *wire.Request, size int) int {
 	}
 	errands := make([]errand, len(parts))
 	for i, part := range parts {
-		errands[i] = errand{lane: c.laneTo(part.Owner), request: part.Request, shape: part.Shape}
+		errands[i] = errand{lane: c.front.laneTo(part.Owner), request: part.Request, shape: part.Shape}
 	}
 	c.alone = c.newCall(request)
 	c.alone.request = append(request.AppendLine(c.alone.request), data...)
@@ -123,7 +123,7 @@ func mergeParts(c *call, replies [][]byte) []byte {
 func (c *client) startFlush(request *wire.Request, size int) int {
 	f, share := c.front, c.front.placement.share
 	// Copies from before the flush may still be on their way here.
-	if share.From == 0 || share.Epoch <= c.via.AfterEpoch && share.Takes(f.config.Group) && len(share.Taken) < share.Givers() {
+	if share.From == 0 || share.AwaitsCopies(f.config.Group, c.stage) {
 		c.hold()
 		return mustWait
 	}
@@ -133,19 +133,15 @@ func (c *client) startFlush(request *wire.Request, size int) int {
 	if c.calls > 0 {
 		return mustWait
 	}
-	groups, after := share.From, share.Epoch-1
+	groups := share.From
 	if share.Switching {
-		groups, after = max(share.From, share.To), share.Epoch
+		groups = max(share.From, share.To)
 	}
 	c.alone = c.newCall(request)
 	c.alone.request = request.AppendLine(c.alone.request)
 	errands := make([]errand, groups)
 	for number := range groups {
-		lane := c.laneTo(number)
-		if lane.AfterEpoch = after; number == f.config.Group {
-			lane.Hops = maxHops
-		}
-		errands[number] = errand{lane: lane, request: c.alone.request, shape: wire.Status}
+		errands[number] = errand{lane: f.laneTo(number), request: c.alone.request, shape: wire.Status}
 	}
 	c.alone.relay(mergeFlushes, errands...)
 	return size
@@ -153,16 +149,8 @@ func (c *client) startFlush(request *wire.Request, size int) int {
 
 func (c *client) spreadsFlush() bool {
 	f := c.front
-	switch since := f.now - f.lastMoveAt; {
-	case c.via.Hops >= maxHops || f.placement.ownsAll():
-		return false
-	case f.view.Record.Hidden:
-		return true
-	case c.via.Hops > 0: // Its sender knew of all groups a moment ago.
-		return f.lastMove.Epoch > 1 && since < 2*holdTimeout
-	default:
-		return f.lastMove.Epoch > 1 && since < flushMemory
-	}
+	hasMoved := f.placement.share.Epoch > 1 && f.now-f.stageSince < flushMemory
+	return c.knowsLess() && !f.placement.ownsAll() && (hasMoved || f.view.Record.Hidden)
 }
 
 // mergeFlushes finds a prefix if any group does.

@@ -66,9 +66,9 @@ type routing struct {
 	placement Placement
 	// generation rises with each change of that.
 	generation int
-	// lastMove is the last share that has shown a step of a move, and lastMoveAt when it did.
-	lastMove   group.Share
-	lastMoveAt time.Duration
+	// stage is the highest of any share so far.
+	stage      int64
+	stageSince time.Duration
 	// listedAt is when the group was last known to be in the ring.
 	listedAt time.Duration
 
@@ -91,8 +91,8 @@ func (f *Front) followShare() {
 	if before.Narrows(share, f.config.Group) {
 		f.narrowings, f.earlierWrites, f.narrowedAt = f.narrowings+1, f.writing, f.now
 	}
-	if share.Epoch > 0 && (share.Epoch != f.lastMove.Epoch || share.Switching != f.lastMove.Switching) {
-		f.lastMove, f.lastMoveAt = share, f.now
+	if share.Stage() > f.stage {
+		f.stage, f.stageSince = share.Stage(), f.now
 	}
 	if f.generation++; share.From != before.From || share.To != before.To {
 		f.placement = NewPlacement(share, f.config.Group)

@@ -35,6 +35,19 @@ func (s Share) Route(own, before, after int32) (owner int32, owned bool) {
 	return after, after == own && slices.Contains(s.Taken, before)
 }
 
+// Stage rises with each step at which keys may change owner. Of two groups, the one at the higher stage knows better where a key is.
+func (s Share) Stage() int64 {
+	if s.Switching {
+		return 2*s.Epoch + 1
+	}
+	return 2 * s.Epoch
+}
+
+// AwaitsCopies reports whether a group has yet to take over keys that a group at some stage may have let go of.
+func (s Share) AwaitsCopies(own int32, stage int64) bool {
+	return stage > 2*s.Epoch && s.Takes(own) && len(s.Taken) < s.Givers()
+}
+
 // IsMoving reports whether the group has yet to see the end of a move.
 func (s Share) IsMoving() bool { return s.From != s.To }
 

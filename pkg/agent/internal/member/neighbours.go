@@ -37,7 +37,7 @@ func (l *Life) pull(ctx context.Context, pull group.Pull) {
 }
 
 func (l *Life) openLane(ctx context.Context, lane front.Lane, address string) {
-	conn, err := l.callGroup(ctx, lane.Group, address, mirror.Hello{Relay: &mirror.RelayRequest{Hops: lane.Hops, AfterEpoch: lane.AfterEpoch}})
+	conn, err := l.callGroup(ctx, lane.Group, address, mirror.Hello{RelayStage: lane.Stage})
 	l.warnOfNeighbour(err)
 	l.Relay(conn, lane)
 }
@@ -54,8 +54,8 @@ func (l *Life) hand(conn *net.TCPConn, hello mirror.Hello) error {
 	switch {
 	case hello.ForGroup == l.group && hello.Feed != nil:
 		return l.Give(conn, group.FeedAsked{Group: hello.Feed.Taker, Epoch: hello.Feed.Epoch})
-	case hello.ForGroup == l.group && hello.Relay != nil:
-		return l.ServeLane(conn, front.Lane{Group: l.number, Hops: max(1, hello.Relay.Hops), AfterEpoch: hello.Relay.AfterEpoch})
+	case hello.ForGroup == l.group && hello.RelayStage > 0:
+		return l.ServeLane(conn, hello.RelayStage)
 	case hello.For == l.self.Life && hello.Term != group.Term{}:
 		return l.Lead(conn, group.Linked{Member: hello.Member, Term: hello.Term})
 	}

@@ -32,22 +32,17 @@ type Hello struct {
 	// Term is the one in which it wants to follow that member. It is zero if it only asks who is there.
 	Term group.Term `json:"term,omitzero"`
 
-	// ForGroup is the group that is meant by a Feed or a Relay. Any of its members may answer.
-	ForGroup string        `json:"forGroup,omitempty"`
-	Feed     *FeedRequest  `json:"feed,omitempty"`
-	Relay    *RelayRequest `json:"relay,omitempty"`
+	// ForGroup is the group that is meant by a Feed or a RelayStage. Any of its members may answer.
+	ForGroup string       `json:"forGroup,omitempty"`
+	Feed     *FeedRequest `json:"feed,omitempty"`
+	// RelayStage, unless it is 0, is that of the sender's share, and clients' requests follow in the text protocol.
+	RelayStage int64 `json:"relayStage,omitempty"`
 }
 
 // FeedRequest asks for the keys that a group takes in a move. Frames follow.
 type FeedRequest struct {
 	Taker int32 `json:"taker"`
 	Epoch int64 `json:"epoch"`
-}
-
-// RelayRequest says that clients' requests follow, in the text protocol.
-type RelayRequest struct {
-	Hops       int   `json:"hops"`
-	AfterEpoch int64 `json:"afterEpoch,omitempty"`
 }
 
 // Welcome answers a Hello.
