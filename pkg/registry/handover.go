@@ -42,8 +42,6 @@ type Handovers struct {
 	Ownership *agentapi.Ownership
 	// OwnershipDamage says why an ownership that exists cannot be read, and what to do. Only moves depend on it.
 	OwnershipDamage error
-	// Retiring names the replication groups that are being removed, in byte order.
-	Retiring []string
 
 	hasPurgeLog       bool
 	outcomes, notices []string
@@ -77,7 +75,6 @@ func (s Service) Handovers(ctx context.Context) (h Handovers, err error) {
 		}
 	}
 	h.outcomes, h.notices = withPrefix(names, outcomePrefix), withPrefix(names, noticePrefix)
-	h.Retiring = retiringAmong(names)
 	return h, ignoreMissing(err)
 }
 
