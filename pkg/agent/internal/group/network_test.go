@@ -19,12 +19,15 @@ type end struct {
 	greeted bool
 	acked   int64
 	fillAt  time.Duration
+	feedEnd
 }
 
-// packet is a message, a write, a copy, an acknowledgement, or the end of the link.
+// packet is a message, a note, a write, a copy, an acknowledgement, or the end of the link.
 type packet struct {
 	at                  time.Duration
 	message             *group.Message
+	note                *group.Note
+	key                 int
 	value               int64
 	isWrite, isAck, eof bool
 }
@@ -33,7 +36,7 @@ func (e *end) life() group.Life { return e.other.owner.self.Life }
 
 func (p *process) endTo(life group.Life) *end {
 	for _, e := range p.ends {
-		if e.life() == life {
+		if !e.isFeed && e.life() == life {
 			return e
 		}
 	}
@@ -65,7 +68,7 @@ func (p *process) receive() {
 	for _, e := range slices.Clone(p.ends) {
 		for !e.closed && len(e.inbox) > 0 && e.inbox[0].at <= p.now && p.reaches(e.other.owner.seat, p.seat) {
 			next := e.inbox[0]
-			if p.hangs() && p.machine.Duty().Role != group.Master && e.greeted && !next.eof {
+			if p.hangs() && (e.takes || p.machine.Duty().Role != group.Master) && e.greeted && !next.eof {
 				break
 			}
 			e.inbox, e.greeted = e.inbox[1:], true
@@ -76,6 +79,8 @@ func (p *process) receive() {
 
 func (p *process) take(e *end, next packet) {
 	switch {
+	case e.isFeed:
+		p.takeFromFeed(e, next)
 	case next.eof:
 		e.close()
 		p.step(group.Unlinked{Life: e.life()})
@@ -84,8 +89,9 @@ func (p *process) take(e *end, next packet) {
 	case next.isAck:
 		e.acked = next.value
 	default:
-		p.value = next.value
-		e.send(packet{value: next.value, isAck: true})
+		if p.values[next.key] = next.value; next.isWrite {
+			e.send(packet{value: next.value, isAck: true})
+		}
 	}
 }
 
@@ -118,23 +124,32 @@ func (p *process) finishDials() {
 	}
 }
 
+func (p *process) answers(s *seat) bool {
+	return p.now >= max(s.pausedUntil, s.rejectsUntil) && p.reaches(p.seat, s) && p.reaches(s, p.seat)
+}
+
+func (p *process) connect(called *process) (mine, theirs *end) {
+	mine, theirs = &end{owner: p}, &end{owner: called}
+	mine.other, theirs.other = theirs, mine
+	p.links = append(p.links, &link{[2]*end{mine, theirs}})
+	return mine, theirs
+}
+
 func (p *process) arrive(d dialing) dialing {
 	d.result, d.at = &group.Dialed{Dial: d.Dial}, p.now+p.latency()
-	i := slices.IndexFunc(p.seats, func(s *seat) bool { return s.address == d.Member.Mirror })
-	if i >= 0 && (p.now < p.seats[i].rejectsUntil || p.seats[i].process == nil && p.reaches(p.seats[i], p.seat)) {
+	s := p.seatAt(d.Member.Mirror)
+	if s != nil && (p.now < s.rejectsUntil || s.process == nil && p.reaches(s, p.seat)) {
 		d.result.Refused = true
 		return d
 	}
-	if i < 0 || p.now < p.seats[i].pausedUntil || !p.reaches(p.seat, p.seats[i]) || !p.reaches(p.seats[i], p.seat) {
+	if s == nil || !p.answers(s) {
 		d.at = p.now + time.Second
 		return d
 	}
-	called := p.seats[i].process
+	called := s.process
 	if d.result.Answered = called.self.Life; called.self.Life == d.Member.Life && d.Term != (group.Term{}) {
-		mine, theirs := &end{owner: p}, &end{owner: called}
-		mine.other, theirs.other, d.mine = theirs, mine, mine
-		p.links = append(p.links, &link{[2]*end{mine, theirs}})
-		if called.endTo(p.self.Life) != nil {
+		var theirs *end
+		if d.mine, theirs = p.connect(called); called.endTo(p.self.Life) != nil {
 			theirs.close()
 		} else {
 			called.ends = append(called.ends, theirs)

@@ -18,11 +18,14 @@ type process struct {
 	rate    float64
 	ends    []*end
 	dials   []dialing
+	pulls   []pulling
+	purge   *purgeRun
 	session
 
-	value int64
+	// values holds 0 for a key that is missing.
+	values []int64
 	// unconfirmed are the writes that wait for the slaves.
-	unconfirmed  []int64
+	unconfirmed  []packet
 	leavingSince time.Duration
 }
 
@@ -30,7 +33,8 @@ func (w *world) start(s *seat) {
 	w.lives++
 	self := group.Member{Life: group.Life(fmt.Sprint(s.host, "#", w.lives)), Host: s.host, Address: s.address, Mirror: s.address}
 	rate := []float64{1, w.fastestClock, 1 + w.random.Float64()*(w.fastestClock-1)}[w.random.IntN(3)]
-	s.process = &process{world: w, seat: s, self: self, machine: group.New(self), born: w.now - w.between(0, time.Hour), rate: rate}
+	s.process = &process{world: w, seat: s, self: self, machine: group.New(self, s.shard.number), born: w.now - w.between(0, time.Hour), rate: rate}
+	s.process.values = make([]int64, len(w.keys))
 }
 
 func (p *process) clock() time.Duration { return time.Duration(float64(p.now-p.born) * p.rate) }
@@ -59,7 +63,7 @@ func (p *process) step(event group.Event) {
 			p.tell("%s ends: %s", p.self.Life, effect.Cause)
 			p.die(p.between(0, 300*time.Millisecond))
 		default:
-			p.request(effect)
+			p.actInMove(effect)
 		}
 	}
 }
@@ -74,7 +78,10 @@ func (p *process) die(down time.Duration) {
 
 // run takes clients first or last, since a process that wakes may see a request before it sees the news.
 func (p *process) run() {
-	chores := []func(){p.serve, p.receive, p.finishDials, p.talkToZooKeeper, func() { p.step(group.Tick{Responsive: !p.hangs()}) }, p.leave}
+	chores := []func(){
+		p.serve, p.receive, p.finishDials, p.talkToZooKeeper, func() { p.step(group.Tick{Responsive: !p.hangs()}) }, p.leave,
+		p.finishPulls, p.feed, p.runPurge,
+	}
 	for _, i := range p.random.Perm(len(chores)) {
 		if p.alive() {
 			chores[i]()
@@ -82,45 +89,80 @@ func (p *process) run() {
 	}
 }
 
+func (p *process) owns(share group.Share, number int) bool {
+	_, owned := share.Route(p.seat.shard.number, p.keys[number].owner(share.From), p.keys[number].owner(share.To))
+	return owned
+}
+
 func (p *process) serve() {
 	duty := p.machine.Duty()
 	if p.hangs() {
 		return
 	}
-	if p.checkWelcome(p); p.serves() {
-		p.read(p)
+	if p.checkWelcome(p, duty); p.slavesGoByRecord && duty.Role == group.Slave {
+		duty.Share = p.machine.View().Record.Share
+	}
+	serves := p.serves()
+	for number := range p.keys {
+		if serves && p.owns(duty.Share, number) {
+			p.read(p, number)
+		}
 	}
 	if duty.Role != group.Master {
 		p.unconfirmed = nil
 		return
 	}
-	if p.serves() && !duty.Draining && p.random.IntN(3) == 0 {
-		p.written++
-		p.value, p.unconfirmed = p.written, append(p.unconfirmed, p.written)
-		for _, e := range p.ends {
-			e.send(packet{value: p.value, isWrite: true})
-		}
+	if number := p.random.IntN(len(p.keys)); serves && !duty.Draining && p.owns(duty.Share, number) && p.random.IntN(3) == 0 {
+		p.write(number)
 	}
 	p.acknowledge(duty)
+	p.fill()
+	if duty.Draining && len(p.unconfirmed) == 0 {
+		p.step(group.Drained{})
+	}
+}
+
+func (p *process) write(number int) {
+	p.written++
+	write := packet{key: number, value: p.written, isWrite: true}
+	p.values[number], p.unconfirmed = write.value, append(p.unconfirmed, write)
+	p.toFollowers(write)
+	for _, e := range p.ends {
+		if p.givesTo(e, number) && !p.feedsNoWrites {
+			e.send(write)
+		}
+	}
+}
+
+func (p *process) toFollowers(sent packet) {
+	for _, e := range p.ends {
+		if !e.isFeed {
+			e.send(sent)
+		}
+	}
+}
+
+func (p *process) fill() {
 	for _, e := range slices.Clone(p.ends) {
 		if e.fillAt > 0 && p.now >= e.fillAt && !e.closed {
 			e.fillAt = 0
-			e.send(packet{value: p.value})
+			for number, value := range p.values {
+				e.send(packet{key: number, value: value})
+			}
 			p.step(group.Filled{Life: e.life()})
 		}
-	}
-	if duty.Draining && len(p.unconfirmed) == 0 {
-		p.step(group.Drained{})
 	}
 }
 
 func (p *process) acknowledge(duty group.Duty) {
 	for len(p.unconfirmed) > 0 && p.serves() {
 		write := p.unconfirmed[0]
-		if !p.ignoresSlaves && slices.ContainsFunc(duty.Required, func(life group.Life) bool { e := p.endTo(life); return e == nil || e.acked < write }) {
+		if !p.ignoresSlaves && slices.ContainsFunc(duty.Required, func(life group.Life) bool { e := p.endTo(life); return e == nil || e.acked < write.value }) {
 			return
 		}
-		p.unconfirmed, p.acknowledged, p.keeper = p.unconfirmed[1:], max(p.acknowledged, write), p.machine.View().Record.Founder
+		k := &p.keys[write.key]
+		k.acknowledged, k.keeper = max(k.acknowledged, write.value), p.machine.View().Record.Founder
+		p.unconfirmed, p.acknowledged = p.unconfirmed[1:], max(p.acknowledged, write.value)
 	}
 }
 

@@ -1,6 +1,7 @@
 package group_test
 
 import (
+	"cmp"
 	"flag"
 	"strings"
 	"testing"
@@ -25,13 +26,7 @@ var faults = []struct {
 }{
 	{"loses its server", func(_ *world, s *seat, _ time.Duration) { s.process.step(group.Stop{}) }},
 	{"loses its container", func(w *world, s *seat, until time.Duration) { s.process.die(until - w.now) }},
-	{"loses its Kubernetes node", func(w *world, s *seat, until time.Duration) {
-		for _, e := range s.process.ends {
-			e.closed = true // Nobody hears of it.
-		}
-		s.process.die(until - w.now)
-		s.move()
-	}},
+	{"loses its Kubernetes node", loseNode},
 	{"is told to stop", func(w *world, s *seat, _ time.Duration) {
 		s.process.leavingSince = w.now
 		s.process.step(group.Leave{})
@@ -60,6 +55,14 @@ var faults = []struct {
 	}},
 }
 
+func loseNode(w *world, s *seat, until time.Duration) {
+	for _, e := range s.process.ends {
+		e.closed = true // Nobody hears of it.
+	}
+	s.process.die(until - w.now)
+	s.move()
+}
+
 func cutOff(w *world, s *seat, until time.Duration) {
 	for _, other := range w.seats {
 		s.muteUntil[other], other.muteUntil[s] = until, until
@@ -69,25 +72,20 @@ func cutOff(w *world, s *seat, until time.Duration) {
 
 func (w *world) anySeat() *seat { return w.seats[w.random.IntN(len(w.seats))] }
 
-func (w *world) masterSeat() *seat {
+func (w *world) impair(lasts time.Duration) {
 	for _, s := range w.seats {
-		if s.address == w.record.Master.Address {
-			return s
-		}
+		s.impairedUntil = max(s.impairedUntil, w.now+lasts)
 	}
-	return w.anySeat()
 }
 
 func (w *world) strike() {
 	s, fault := w.anySeat(), faults[w.random.IntN(len(faults))]
 	if w.random.IntN(3) == 0 {
-		s = w.masterSeat()
+		s = cmp.Or(w.seatAt(s.shard.record.Master.Address), s)
 	}
 	if lasts := w.between(0, []time.Duration{time.Second, 4 * time.Second, 15 * time.Second}[w.random.IntN(3)]); s.process != nil && w.now >= s.pausedUntil {
 		w.tell("%s %s for %.3f s", s.process.self.Life, fault.name, lasts.Seconds())
-		for _, impaired := range w.seats {
-			impaired.impairedUntil = max(impaired.impairedUntil, w.now+lasts)
-		}
+		w.impair(lasts)
 		fault.strike(w, s, w.now+lasts)
 	}
 }
@@ -95,7 +93,7 @@ func (w *world) strike() {
 // awaitWhole reports whether every seat serves, and a write is acknowledged, in time.
 func (w *world) awaitWhole(patience time.Duration) bool {
 	for deadline, before := w.now+patience, w.acknowledged; w.now < deadline && w.breach == ""; w.pass(100 * time.Millisecond) {
-		if w.isWhole() && w.acknowledged > before {
+		if w.isSettled() && w.acknowledged > before {
 			return true
 		}
 	}
@@ -103,7 +101,7 @@ func (w *world) awaitWhole(patience time.Duration) bool {
 }
 
 func simulate(seed uint64, wrong flaws) *world {
-	w := newWorld(seed, wrong)
+	w := newWorld(seed, wrong, oneGroup)
 	w.pass(w.between(0, 8*time.Second))
 	for range 10 {
 		w.strike()
@@ -134,13 +132,14 @@ func TestOverlappingFaultsBringNoOldValueBackAndHeal(t *testing.T) {
 
 func TestOneFaultAtATimeLosesNoKey(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*runs/5; seed++ {
-		w := newWorld(seed, sound)
+		w := newWorld(seed, sound, oneGroup)
 		require.True(t, w.awaitWhole(time.Minute))
-		founder := w.record.Founder
+		g := w.shards[0]
+		founder := g.record.Founder
 		for range 5 {
 			w.strike()
 			w.pass(w.seats[0].impairedUntil - w.now + time.Second)
-			if !w.awaitWhole(time.Minute) || w.record.Founder != founder {
+			if !w.awaitWhole(time.Minute) || g.record.Founder != founder {
 				w.fail("the group is not whole again with its keys")
 			}
 			w.requireNoBreach(t, seed)
@@ -150,20 +149,21 @@ func TestOneFaultAtATimeLosesNoKey(t *testing.T) {
 
 func TestAWholeGroupServesWithoutZooKeeperAndRestoresItsRecord(t *testing.T) {
 	for seed := range uint64(50) {
-		w := newWorld(seed, sound)
+		w := newWorld(seed, sound, oneGroup)
 		require.True(t, w.awaitWhole(time.Minute))
 		w.pass(time.Second)
-		before := w.record
+		g := w.shards[0]
+		before := g.record
 		for _, s := range w.seats {
 			s.offlineUntil = w.now + time.Minute
 		}
 		w.pass(30 * time.Second)
 		require.True(t, w.awaitWhole(time.Second), "seed %d", seed)
 
-		w.record, w.version, w.changes = group.Record{}, -1, w.changes+1
+		g.znodes, w.changes = znodes{version: -1}, w.changes+1
 		w.pass(31 * time.Second)
 		w.requireNoBreach(t, seed)
-		require.Equal(t, []any{before.Founder, before.Master, before.Slaves}, []any{w.record.Founder, w.record.Master, w.record.Slaves})
+		require.Equal(t, []any{before.Founder, before.Master, before.Slaves}, []any{g.record.Founder, g.record.Master, g.record.Slaves})
 	}
 }
 

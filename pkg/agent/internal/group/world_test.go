@@ -11,31 +11,57 @@ import (
 
 // flaws are what a run does wrong on purpose, to show that the checks notice.
 type flaws struct {
-	ignoresLeases, ignoresSlaves bool
+	ignoresLeases, ignoresSlaves                                         bool
+	feedsNoWrites, masterSkipsPurges, slavesSkipPurges, slavesGoByRecord bool
 	// fastestClock is how many times as fast as another a clock may run. The protocol allows 1.1.
 	fastestClock float64
 }
 
-// world is a group, its ZooKeeper and its clients, which write ever higher numbers to one key.
+// world is a cache, its ZooKeeper, its operator and its clients, which write ever higher numbers to a few keys and ask any member for any.
 type world struct {
 	flaws
 	random *rand.Rand
 	now    time.Duration
+	shards []*shard
 	seats  []*seat
 	links  []*link
 	lives  int
 	zookeeper
 
+	keys                  []key
 	written, acknowledged int64
-	// keeper is the founder under whom the last write was acknowledged.
+	// losesNothing is true if no miss is allowed, and hasMoved if one is allowed though no group has started anew.
+	losesNothing, hasMoved bool
+	reads, losses          int
+	story                  []string
+	breach                 string
+}
+
+type key struct {
+	// choices are the groups in the order in which the ring would give it to them.
+	choices      []int
+	acknowledged int64
+	// keeper is the founder under whom that was.
 	keeper group.Life
-	reads  int
-	story  []string
-	breach string
+}
+
+func (k key) owner(groups int32) int32 {
+	return int32(k.choices[max(0, slices.IndexFunc(k.choices, func(number int) bool { return number < int(groups) }))])
+}
+
+// shard is a group.
+type shard struct {
+	number int32
+	seats  []*seat
+	// runs is true while it has pods, and wantedAt is when it was last needed.
+	runs     bool
+	wantedAt time.Duration
+	znodes
 }
 
 // seat is a pod's place. Its faults end by themselves at the given times.
 type seat struct {
+	shard         *shard
 	host, address string
 	pods          int
 	process       *process
@@ -50,14 +76,35 @@ type seat struct {
 	impairedUntil time.Duration
 }
 
-func newWorld(seed uint64, wrong flaws) *world {
-	w := &world{flaws: wrong, random: rand.New(rand.NewPCG(seed, 0)), zookeeper: zookeeper{version: -1}}
-	for i := range 2 + w.random.IntN(2) {
-		s := &seat{host: fmt.Sprint("seat", i), muteUntil: map[*seat]time.Duration{}}
-		s.move()
-		w.seats = append(w.seats, s)
+// shape has the most groups that there can be.
+type shape struct{ groups, keys, fewestSeats int }
+
+var oneGroup = shape{groups: 1, keys: 1, fewestSeats: 2}
+
+func newWorld(seed uint64, wrong flaws, of shape) *world {
+	w := &world{flaws: wrong, random: rand.New(rand.NewPCG(seed, 0)), zookeeper: zookeeper{ownershipVersion: -1}}
+	size := of.fewestSeats + w.random.IntN(4-of.fewestSeats)
+	for number := range of.groups {
+		g := &shard{number: int32(number), znodes: znodes{version: -1}}
+		for i := range size {
+			s := &seat{shard: g, host: fmt.Sprintf("g%d-%d", number, i), muteUntil: map[*seat]time.Duration{}}
+			s.move()
+			g.seats, w.seats = append(g.seats, s), append(w.seats, s)
+		}
+		w.shards = append(w.shards, g)
 	}
+	for range of.keys {
+		w.keys = append(w.keys, key{choices: w.random.Perm(of.groups)})
+	}
+	w.layout.Groups = 1 + w.random.Int32N(int32(of.groups))
 	return w
+}
+
+func (w *world) seatAt(address string) *seat {
+	if i := slices.IndexFunc(w.seats, func(s *seat) bool { return s.address == address }); i >= 0 {
+		return w.seats[i]
+	}
+	return nil
 }
 
 func (s *seat) move() {
@@ -92,9 +139,10 @@ func (w *world) pass(duration time.Duration) {
 	for end := w.now + duration; w.now < end && w.breach == ""; {
 		w.now += w.between(time.Millisecond, 50*time.Millisecond)
 		w.landLateWrites()
+		w.operate()
 		for _, i := range w.random.Perm(len(w.seats)) {
 			switch s := w.seats[i]; {
-			case s.process == nil && w.now >= s.downUntil:
+			case s.process == nil && w.now >= s.downUntil && s.shard.runs:
 				w.start(s)
 			case s.process != nil && w.now >= s.pausedUntil:
 				s.process.run()
@@ -106,21 +154,23 @@ func (w *world) pass(duration time.Duration) {
 
 func (w *world) reaches(from, to *seat) bool { return w.now >= from.muteUntil[to] }
 
-// read is the promise. Keys may be lost only with every member that had them.
-func (w *world) read(p *process) {
-	switch w.reads++; {
-	case p.value != 0 && p.value < w.acknowledged:
-		w.fail("%s reads %d after %d was acknowledged", p.self.Life, p.value, w.acknowledged)
-	case p.value == 0 && w.acknowledged > 0 && p.machine.View().Record.Founder == w.keeper:
-		w.fail("%s has lost the key", p.self.Life)
+// read is the promise. Keys may be lost only with every member that had them, or in a move.
+func (w *world) read(p *process, number int) {
+	switch k, value := w.keys[number], p.values[number]; {
+	case value != 0 && value < k.acknowledged:
+		w.fail("%s reads %d of key %d after %d was acknowledged", p.self.Life, value, number, k.acknowledged)
+	case value == 0 && k.acknowledged > 0 && (w.losesNothing || !w.hasMoved && p.machine.View().Record.Founder == k.keeper):
+		w.fail("%s has lost key %d", p.self.Life, number)
 	}
+	w.reads++
 }
 
 // checkWelcome is a client that hears of each record at once. Whoever that names may have it wait, but not send it away.
-func (w *world) checkWelcome(p *process) {
-	isMaster := w.record.Master.Life == p.self.Life
-	listed := isMaster || slices.ContainsFunc(w.record.Slaves, func(slave group.Member) bool { return slave.Life == p.self.Life })
-	if verdict := p.machine.Duty().Admit(p.clock(), isMaster); listed && verdict != group.Run && verdict != group.Hold {
+func (w *world) checkWelcome(p *process, duty group.Duty) {
+	record := p.seat.shard.record
+	isMaster := record.Master.Life == p.self.Life
+	listed := isMaster || slices.ContainsFunc(record.Slaves, func(slave group.Member) bool { return slave.Life == p.self.Life })
+	if verdict := duty.Admit(p.clock(), isMaster); listed && verdict != group.Run && verdict != group.Hold {
 		w.fail("%s turns away a client that the record has sent", p.self.Life)
 	}
 }
@@ -134,11 +184,4 @@ func (w *world) checkFounding(former group.Record) {
 			}
 		}
 	}
-}
-
-// isWhole reports whether every seat serves, and is listed.
-func (w *world) isWhole() bool {
-	return len(w.record.Entries("g")) == len(w.seats) && !slices.ContainsFunc(w.seats, func(s *seat) bool {
-		return s.process == nil || !s.process.serves() || s.process.leavingSince > 0
-	})
 }

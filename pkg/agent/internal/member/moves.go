@@ -11,7 +11,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
 
-const outcomeRetryDelay = time.Second
+const (
+	outcomeRetryDelay = time.Second
+	progressInterval  = time.Second
+)
 
 func describeMove(epoch int64, from, to int32) agentapi.Handover {
 	move := agentapi.Handover{ID: fmt.Sprint("move-", epoch), Direction: agentapi.Join, FromGroups: from, ToGroups: to}
@@ -67,6 +70,17 @@ type moveWatch struct {
 	*Life
 	// items is how many the server had when it began to copy in that epoch.
 	epoch, items int64
+	shown        *agentapi.Handover
+	shownAt      time.Time
+}
+
+// look keeps the figures of one step for a while, since each change of the status is logged.
+func (w *moveWatch) look(ctx context.Context, state front.State) *agentapi.Handover {
+	move, shown := w.describe(ctx, state), w.shown
+	if move == nil || shown == nil || move.ID != shown.ID || move.Step != shown.Step || time.Since(w.shownAt) > progressInterval {
+		w.shown, w.shownAt = move, time.Now()
+	}
+	return w.shown
 }
 
 // describe returns nil if the member has no part in one.

@@ -69,7 +69,7 @@ func (l *Life) keepReport(ctx context.Context) (synced bool) {
 		}
 		serving = state.Serving
 		synced = synced || state.Role != group.Outside
-		move := moves.describe(ctx, state)
+		move := moves.look(ctx, state)
 		l.Report.Update(func(s *agentapi.Status) { s.Role, s.Handover = roleNames[state.Role], move })
 		switch {
 		case l.leaving.Load():
