@@ -40,7 +40,7 @@ func (c *call) relay(merge func(*call, [][]byte) []byte, all ...errand) {
 
 func (e *errand) collect(piece wire.Piece) {
 	c, before := e.call, cap(e.reply)
-	if c.client == nil && piece.Kind != wire.Last {
+	if c.client == nil && piece.Kind != wire.Last && e.shape != wire.Statuses { // A pipe's statuses may hold a redirect.
 		return
 	}
 	if e.reply = append(e.reply, piece.Bytes...); cap(e.reply) != before && c.client != nil {

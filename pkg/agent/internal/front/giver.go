@@ -90,7 +90,7 @@ func (f *Front) startScan() {
 		}
 	}
 	share := f.placement.share
-	if len(waiting) == 0 || len(f.feeds) < share.Takers() && f.now-waiting[0].began < gatherTime {
+	if len(waiting) == 0 || share.Migration == nil || len(f.feeds) < share.Takers() && f.now-waiting[0].began < gatherTime {
 		return
 	}
 	f.scanned = 0

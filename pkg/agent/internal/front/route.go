@@ -19,7 +19,7 @@ type Placement struct {
 // NewPlacement is for the group with the given number.
 func NewPlacement(share group.Share, own int32) Placement {
 	p := Placement{share: share, own: own, before: ringOf(share.From)}
-	if share.IsMoving() {
+	if p.after = p.before; share.IsMoving() {
 		p.after = ringOf(share.To)
 	}
 	return p
