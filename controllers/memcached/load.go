@@ -14,7 +14,7 @@ func (r *Reconciler) autoscale(ctx context.Context, seen plan.Observation, mayAu
 	load := &r.memoryOf(seen.Spec.Cache).load
 	if plan.SampleIsDue(seen, *load, mayAutoscale) {
 		if load.Sample, load.Incomplete = r.takeSample(ctx, seen.Fleet); mayAutoscale {
-			load.History.Add(load.Sample, plan.Policy(seen.Spec.Cache))
+			load.History.Add(plan.Demand(seen, load.Sample), plan.Policy(seen.Spec.Cache))
 		}
 	}
 	scaling := plan.Autoscale(seen, *load, mayAutoscale)

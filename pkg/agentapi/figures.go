@@ -27,6 +27,8 @@ type Figures struct {
 	CPUSeconds   float64 `json:"cpuSeconds"`
 	BytesRead    int64   `json:"bytesRead"`
 	BytesWritten int64   `json:"bytesWritten"`
+	// AgentCPUSeconds rises from the agent's start. An agent that lacks OpenSourceReplication does not send it.
+	AgentCPUSeconds float64 `json:"agentCPUSeconds,omitempty"`
 
 	Items          int64 `json:"items"`
 	Bytes          int64 `json:"bytes"`

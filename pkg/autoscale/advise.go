@@ -13,6 +13,8 @@ type Policy struct {
 	// Connections is 0 if they do not count.
 	Memory, CPU, Connections, Tolerance float64
 	CoresPerNode                        float64
+	// SharedCores is 0 unless clients reach each server through one thread of its agent. Then it is what both may use together.
+	SharedCores float64
 	// Up and Down are how long every reading has to agree.
 	Up, Down time.Duration
 }
@@ -38,6 +40,8 @@ type Advice struct {
 }
 
 const (
+	// A server evicts from this share of its memory on, at the latest.
+	fullShare = 0.95
 	maxGrowth = 2
 	// Evictions say that the cache is too small, but hardly by how much: they may stop at the next node.
 	maxGrowthByEvictions = 1.5
@@ -45,7 +49,7 @@ const (
 
 // Advise returns the largest size that any figure asks for, without regard to the bounds.
 func (p Policy) Advise(load Load) Advice {
-	memory, cpu := p.byMemory(load), p.byUse(load, CPU, "CPU", load.Cores/float64(load.Nodes)/p.CoresPerNode, p.CPU)
+	memory, cpu := p.byMemory(load), p.byUse(load, CPU, "CPU", p.cpuUse(load), p.CPU)
 	advice, others := memory, []Advice{p.byEvictions(load), p.byFailedWrites(load), cpu}
 	if p.Connections > 0 {
 		others = append(others, p.byUse(load, Connections, "connection", load.Connections/load.MaxConnections, p.Connections))
@@ -61,6 +65,15 @@ func (p Policy) Advise(load Load) Advice {
 	return advice
 }
 
+// cpuUse is that of whichever runs out first.
+func (p Policy) cpuUse(load Load) float64 {
+	use := load.Cores / p.CoresPerNode
+	if p.SharedCores > 0 {
+		use = max(use, load.AgentCores, (load.Cores+load.AgentCores)/p.SharedCores)
+	}
+	return use / float64(load.Nodes)
+}
+
 // byMemory only ever holds nodes. What is stored counts as far as clients can touch it within the retention time, at
 // one item a command. So a full cache stays as it is while it is used, and shrinks once it is not.
 func (p Policy) byMemory(load Load) Advice {
@@ -71,7 +84,11 @@ func (p Policy) byMemory(load Load) Advice {
 	if reachable < load.Bytes {
 		why += fmt.Sprintf(", of which %.0f commands a second can use %s within %s", load.Commands, mebibytes(reachable), p.Retention)
 	}
-	return Advice{scale(load, min(1, p.tolerate(min(expected, reachable)/load.MaxBytes/p.Memory))), Memory, why}
+	room := load.MaxBytes
+	if load.Evictions > 0 { // With large items, a server is full well below its limit.
+		room = min(room, max(1, load.Bytes)/fullShare)
+	}
+	return Advice{scale(load, min(1, p.tolerate(min(expected, reachable)/room/p.Memory))), Memory, why}
 }
 
 // byEvictions has no opinion while items last long enough: it cannot tell how much of the cache is hot.

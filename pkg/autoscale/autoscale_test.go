@@ -34,15 +34,25 @@ func TestAdvice(t *testing.T) {
 		},
 		"and at most a half":         {func(l *Load, _ *Policy) { l.FailedWrites = 900 }, Advice{6, FailedWrites, "900 writes a second fail for lack of memory"}},
 		"a half-empty cache shrinks": {func(l *Load, _ *Policy) { l.Bytes = 130 << 20 }, Advice{2, Memory, "items take 130 MiB of 400 MiB" + idle}},
-		"unless it is still filling": {
+		"unless it evicts, and so is full": {
+			func(l *Load, _ *Policy) { l.Bytes, l.Evictions = 200<<20, 10 }, Advice{4, Memory, "items take 200 MiB of 400 MiB"},
+		},
+		"or is still filling": {
 			func(l *Load, _ *Policy) { l.Bytes, l.Growth = 130<<20, 1<<16 }, Advice{4, Memory, "items take 130 MiB of 400 MiB"},
 		},
 		"an unused cache keeps room for sticky items": {
 			func(l *Load, _ *Policy) { l.Commands, l.StickyBytes = 0, 100<<20 },
 			Advice{2, Memory, "items take 380 MiB of 400 MiB, of which 0 commands a second can use 100 MiB within 1h0m0s" + idle},
 		},
-		"CPU counts in proportion": {func(l *Load, _ *Policy) { l.Cores = 3.5 }, Advice{6, CPU, "CPU use is 88%, and the target 60%"}},
-		"but not within tolerance": {func(l *Load, _ *Policy) { l.Cores = 2.6 }, Advice{4, Memory, "items take 380 MiB of 400 MiB"}},
+		"CPU counts in proportion":      {func(l *Load, _ *Policy) { l.Cores = 3.5 }, Advice{6, CPU, "CPU use is 88%, and the target 60%"}},
+		"but not within tolerance":      {func(l *Load, _ *Policy) { l.Cores = 2.6 }, Advice{4, Memory, "items take 380 MiB of 400 MiB"}},
+		"an agent's CPU does not count": {func(l *Load, _ *Policy) { l.AgentCores = 3.5 }, Advice{4, Memory, "items take 380 MiB of 400 MiB"}},
+		"unless clients go through it": {
+			func(l *Load, p *Policy) { l.AgentCores, p.SharedCores = 3.5, 2 }, Advice{6, CPU, "CPU use is 88%, and the target 60%"},
+		},
+		"and it shares a limit with the server": {
+			func(l *Load, p *Policy) { l.Cores, l.AgentCores, p.SharedCores = 1.5, 2, 1 }, Advice{6, CPU, "CPU use is 88%, and the target 60%"},
+		},
 		"connections count on request": {
 			func(_ *Load, p *Policy) { p.Connections = 0.2 }, Advice{8, Connections, "connection use is 98%, and the target 20%"},
 		},

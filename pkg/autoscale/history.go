@@ -21,8 +21,8 @@ func (p Policy) Bound(nodes int32) int32 { return min(max(nodes, p.Min), p.Max) 
 
 // History is an unbroken run of readings of one set of servers. The zero value is empty.
 type History struct {
-	last     Sample
-	readings []reading
+	first, last Sample
+	readings    []reading
 }
 
 type reading struct {
@@ -33,8 +33,12 @@ type reading struct {
 // Add starts anew if the sample does not follow on from the last.
 func (h *History) Add(sample Sample, p Policy) {
 	load, ok := Between(h.last, sample)
+	// Any break may hide a move. What that has left behind is gone within the retention time, or else is evicted slowly enough.
+	if ok && h.last.At.Sub(h.first.At) < p.Retention {
+		load.Evictions = settledEvictions(h.first, h.last, sample)
+	}
 	if h.readings = append(h.readings, reading{h.last.At, sample.At, load}); !ok {
-		h.readings = nil
+		h.first, h.readings = sample, nil
 	}
 	h.last = sample
 	h.readings = slices.DeleteFunc(h.readings, func(r reading) bool { return sample.At.Sub(r.to) > max(p.Up, p.Down) })

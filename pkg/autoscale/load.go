@@ -1,4 +1,5 @@
-// Package autoscale decides how many nodes a cache should have. It reads no clock and no server.
+// Package autoscale decides how many nodes a cache should have. A replication group counts as one node: its master.
+// It reads no clock and no server.
 package autoscale
 
 import (
@@ -18,7 +19,7 @@ type Sample struct {
 type Load struct {
 	Nodes int32
 	// These are rates a second. Growth is in bytes.
-	Commands, Evictions, FailedWrites, Cores, Growth float64
+	Commands, Evictions, FailedWrites, Cores, AgentCores, Growth float64
 
 	Items, Bytes, StickyBytes, MaxBytes, Connections, MaxConnections float64
 }
@@ -39,6 +40,7 @@ func Between(before, after Sample) (load Load, ok bool) {
 		load.Evictions += float64(is.Evictions-was.Evictions) / seconds
 		load.FailedWrites += float64(is.FailedWrites-was.FailedWrites) / seconds
 		load.Cores += (is.CPUSeconds - was.CPUSeconds) / seconds
+		load.AgentCores += max(0, is.AgentCPUSeconds-was.AgentCPUSeconds) / seconds
 		load.Growth += float64(is.Bytes-was.Bytes) / seconds
 		load.Items += float64(is.Items)
 		load.Bytes += float64(is.Bytes)

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"syscall"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 
@@ -126,7 +128,7 @@ func (c *Cache) ServeFigures(w http.ResponseWriter, request *http.Request) {
 		UptimeSeconds: stats.Int("uptime"), Commands: -stats.Int("hb_count"), Evictions: stats.Int("evictions"), FailedWrites: stats.Int("outofmemorys"),
 		CPUSeconds: stats.Float("rusage_user") + stats.Float("rusage_system"), BytesRead: stats.Int("bytes_read"), BytesWritten: stats.Int("bytes_written"),
 		Items: stats.Int("curr_items"), Bytes: stats.Int("bytes"), StickyBytes: stats.Int("sticky_bytes"), MaxBytes: stats.Int("maxbytes"),
-		Connections: stats.Int("curr_connections"), MaxConnections: stats.Int("maxconns"),
+		Connections: stats.Int("curr_connections"), MaxConnections: stats.Int("maxconns"), AgentCPUSeconds: ownCPUTime().Seconds(),
 	}
 	for _, command := range commandsIn(stats) {
 		if figures.Commands += command.count; command.name == "get" {
@@ -136,4 +138,10 @@ func (c *Cache) ServeFigures(w http.ResponseWriter, request *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(figures) // It fails only when the caller has hung up.
+}
+
+func ownCPUTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only on wrong arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -34,5 +34,6 @@ func TestTheFiguresCountWritesThatFoundNoMemory(t *testing.T) {
 	server.ServeFigures(recorder, httptest.NewRequestWithContext(t.Context(), http.MethodGet, agentapi.FiguresPath, http.NoBody))
 	var figures agentapi.Figures
 	require.NoError(t, json.Unmarshal(recorder.Body.Bytes(), &figures))
-	assert.Equal(t, agentapi.Figures{FailedWrites: 355}, figures)
+	assert.Equal(t, agentapi.Figures{FailedWrites: 355, AgentCPUSeconds: figures.AgentCPUSeconds}, figures)
+	assert.Positive(t, figures.AgentCPUSeconds)
 }

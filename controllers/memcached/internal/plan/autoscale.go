@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/autoscale"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
@@ -18,6 +19,7 @@ const usageInterval = time.Minute
 
 // Load is what the servers' figures have shown over several passes.
 type Load struct {
+	// Sample has every pod, and History only what Demand leaves of the samples.
 	Sample autoscale.Sample
 	// Incomplete is true if a pod that was asked for the sample gave no answer.
 	Incomplete bool
@@ -46,7 +48,7 @@ type Decision struct {
 }
 
 func autoscales(cache *arcusv1.ArcusMemcached) bool {
-	return cache.Spec.Autoscaling != nil && *cache.Spec.Replicas > 0
+	return cache.Spec.Autoscaling != nil && *cache.Spec.Replicas > 0 && !isEnterprise(cache)
 }
 
 // chosenSize returns the size that the status holds.
@@ -59,7 +61,7 @@ func chosenSize(cache *arcusv1.ArcusMemcached) int32 {
 
 // wantedReplicas is the chosen size, within bounds that may be newer than it.
 func wantedReplicas(cache *arcusv1.ArcusMemcached) int32 {
-	if !autoscales(cache) {
+	if !autoscales(cache) || awaitsEdition(cache) {
 		return chosenSize(cache)
 	}
 	return Policy(cache).Bound(chosenSize(cache))
@@ -70,24 +72,21 @@ func Policy(cache *arcusv1.ArcusMemcached) autoscale.Policy {
 	spec := cache.Spec.Autoscaling.WithDefaults()
 	share := func(percent int32) float64 { return float64(percent) / 100 }
 	seconds := func(count int32) time.Duration { return time.Duration(count) * time.Second }
-	cores := float64(cache.Spec.Configuration.Threads)
-	if limit := cache.Spec.Resources.Limits.Cpu(); !limit.IsZero() {
-		cores = min(cores, limit.AsApproximateFloat64())
-	}
+	cores, sharedCores := coresOf(cache)
 	return autoscale.Policy{
-		Min: spec.MinReplicas, Max: spec.MaxReplicas, Retention: seconds(spec.RetentionSeconds), CoresPerNode: cores,
+		Min: spec.MinReplicas, Max: spec.MaxReplicas, Retention: seconds(spec.RetentionSeconds), CoresPerNode: cores, SharedCores: sharedCores,
 		Memory: share(spec.TargetMemoryPercent), CPU: share(spec.TargetCPUPercent), Connections: share(spec.TargetConnectionsPercent),
 		Tolerance: share(spec.TolerancePercent), Up: seconds(spec.ScaleUpStabilizationSeconds), Down: seconds(spec.ScaleDownStabilizationSeconds),
 	}
 }
 
-// MayAutoscale reports whether a cache autoscales and nothing else goes on in it. A purge does not count: growth may be its cure.
+// MayAutoscale reports whether a cache autoscales and nothing else goes on in it. A purge that fails does not count: growth may be its cure.
 func MayAutoscale(seen Observation) bool {
 	if cache := seen.Spec.Cache; !autoscales(cache) || cache.Spec.Paused || holdOn(seen) != nil {
 		return false
 	}
 	all := judgeNodes(seen)
-	return work(seen, all) == nil && fault(seen, all) == nil
+	return replicatorOf(all) != agentapi.ByServer && work(seen, all) == nil && fault(seen, all) == nil && !isFinishingMove(seen, all)
 }
 
 // SampleIsDue reports whether to ask the nodes for their figures.
@@ -113,8 +112,19 @@ func unsampled(f *fleet.Fleet, sample autoscale.Sample) *fleet.Pod {
 // Autoscale chooses the size. While the load cannot be judged, only the bounds change it.
 func Autoscale(seen Observation, load Load, mayAutoscale bool) Scaling {
 	cache, size := seen.Spec.Cache, seen.Spec.Replicas
+	replicator := replicatorOf(judgeNodes(seen))
+	if replicator == agentapi.ByServer || isEnterprise(cache) {
+		return Scaling{Hold: status.Because(arcusv1.ReasonNotWithEnterprise,
+			"the groups of ARCUS Enterprise do not autoscale, so spec.replicas counts: remove spec.autoscaling, or create a cache with the open-source server")}
+	}
 	if !autoscales(cache) {
 		return Scaling{Hold: status.Because(arcusv1.ReasonScaledToZero, "spec.replicas is 0: raise it to start again")}
+	}
+	if replicator == "" && awaitsEdition(cache) {
+		return Scaling{
+			Status: cache.Status.Autoscaling.DeepCopy(),
+			Hold:   status.Because(arcusv1.ReasonHolding, "the size is held until a pod says which edition of ARCUS it runs"),
+		}
 	}
 	policy, advice := Policy(cache), autoscale.Advice{Nodes: size}
 	scaling := Scaling{Hold: holdOnSize(seen, load, mayAutoscale)}
@@ -122,9 +132,10 @@ func Autoscale(seen Observation, load Load, mayAutoscale bool) Scaling {
 		advice = load.History.Decide(policy, size)
 	}
 	if scaling.Advised = new(advice.Nodes); advice.Nodes > policy.Max {
-		scaling.Limit = status.Because(arcusv1.ReasonAtMaximum, "%s ask for more than %d nodes: raise spec.autoscaling.maxReplicas", advice.Cause, policy.Max)
+		scaling.Limit = status.Because(arcusv1.ReasonAtMaximum, "%s ask for more than %d %s: raise spec.autoscaling.maxReplicas",
+			advice.Cause, policy.Max, unitOf(cache))
 	}
-	if advice.Nodes = policy.Bound(advice.Nodes); advice.Nodes == size {
+	if advice.Nodes = policy.Bound(advice.Nodes); advice.Nodes == size || advice.Cause == "" {
 		advice.Cause, advice.Why = autoscale.Bounds, fmt.Sprintf("spec.autoscaling allows from %d to %d", policy.Min, policy.Max)
 	}
 
@@ -136,7 +147,7 @@ func Autoscale(seen Observation, load Load, mayAutoscale bool) Scaling {
 	scaling.Decision = &Decision{From: from, To: advice.Nodes, Cause: advice.Cause}
 	scaling.Status = &arcusv1.AutoscalingStatus{
 		Replicas: advice.Nodes, LastScaleTime: new(metav1.NewTime(seen.Now)),
-		LastDecision: fmt.Sprintf("From %d to %d nodes: %s", from, advice.Nodes, advice.Why),
+		LastDecision: fmt.Sprintf("From %d to %d %s: %s", from, advice.Nodes, unitOf(cache), advice.Why),
 	}
 	return scaling
 }
