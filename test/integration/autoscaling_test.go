@@ -83,6 +83,39 @@ func TestAutoscaling(t *testing.T) {
 	assert.Equal(t, lives, cache.Lives(t))
 }
 
+func TestAutoscalingCountsGroups(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.StartZooKeeper(t))
+	hasty := func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Autoscaling = &arcusv1.Autoscaling{MinReplicas: 2, MaxReplicas: 3, ScaleUpStabilizationSeconds: 1}
+	}
+	cache := s.create("test", 1, replicatedByAgents, migrating, hasty)
+	s.AwaitEvent("Autoscaled", "From 1 to 2 groups: spec.autoscaling allows from 2 to 3")
+	awaitSize(t, cache, 4)
+
+	s.kubelet.with(func() { s.kubelet.evicting = true })
+	cache.Await(arcusv1.ConditionAutoscalingActive, metav1.ConditionTrue, arcusv1.ReasonAtMaximum, "evictions ask for more than 3 groups")
+	grown := awaitSize(t, cache, 6)
+	assert.Regexp(t, `^From 2 to 3 groups: \d+ evictions a second`, grown.Status.Autoscaling.LastDecision)
+	assert.Len(t, grown.Status.Groups, 3)
+}
+
+func TestTheGroupsOfEnterpriseDoNotAutoscale(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.StartZooKeeper(t))
+	s.kubelet.with(func() { s.kubelet.evicting = true })
+	cache := s.create("test", 1, replicated, func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Autoscaling = &arcusv1.Autoscaling{MinReplicas: 3, MaxReplicas: 4}
+	})
+	cache.Await(arcusv1.ConditionAutoscalingActive, metav1.ConditionFalse, arcusv1.ReasonNotWithEnterprise, "spec.replicas counts")
+	assert.Equal(t, "2/2", cache.AwaitReady().Status.Ready)
+	s.Kubectl("scale", "mc/test", "--replicas=2")
+	scaled := cache.AwaitReady().Status
+	assert.Equal(t, "4/4", scaled.Ready)
+	assert.Nil(t, scaled.Autoscaling)
+	assert.NotContains(t, s.kubelet.takeHistory(), "g2")
+}
+
 // serveExternalMetric registers a metrics API with one metric, "load".
 func serveExternalMetric(s *scene, value *atomic.Int64) {
 	const api = "external.metrics.k8s.io/v1beta1"
