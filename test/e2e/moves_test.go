@@ -13,14 +13,13 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/test/rig"
-	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
 func TestKeysMoveBetweenGroups(t *testing.T) {
 	t.Parallel()
 	s := withStandaloneZooKeeper(t)
 	s.createCache(1, mirrored, migrating(64, endlessSession))
-	values, ledger := s.groupsApplication().Load(1500, 1000), s.groupsApplication().KeepLedger(traffic.LedgerItems())
+	values, ledger := s.groupsApplication().Load(1500, 1000), s.groupsApplication().KeepLedger(5000)
 	audit := func(after string, groups int) arcusv1.ArcusMemcachedStatus {
 		status := s.cache.AwaitReady().Status
 		assert.Len(t, s.znodes.List(t, replicatedList), 2*groups, after)
@@ -82,7 +81,7 @@ func TestAGroupOfOneKeepsItsKeysThroughUpdatesAndEvictions(t *testing.T) {
 	s.cache.AwaitFault(arcusv1.ReasonUnschedulable, "anti-affinity")
 	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Replication.NodesPerGroup = 1 })
 	s.cache.AwaitReady()
-	ledger := s.groupsApplication().KeepLedger(traffic.LedgerItems())
+	ledger := s.groupsApplication().KeepLedger(5000)
 	endsWith := func(pod, after string) {
 		rig.Await(t, func(c *assert.CollectT) {
 			assert.Equal(c, []arcusv1.ReplicationGroup{{Name: "g0", Master: pod}}, s.cache.Get(c).Status.Groups)

@@ -21,10 +21,10 @@ import (
 const replicatedList = "/arcus_repl/cache_list/test"
 
 // withGroup returns a scene with three members and one replication group, whose items keep changing.
-func withGroup(t *testing.T) (*scene, *traffic.Ledger) {
+func withGroup(t *testing.T, size int32) (*scene, *traffic.Ledger) {
 	s := newScene(t)
 	s.openZnodes(s.zk.Create(asItComes).AwaitReady().Status.ConnectString)
-	s.createCache("test", 1, func(c *arcusv1.ArcusMemcached) { c.Spec.Replication = &arcusv1.Replication{} })
+	s.createCache("test", 1, func(c *arcusv1.ArcusMemcached) { c.Spec.Replication = &arcusv1.Replication{NodesPerGroup: size} })
 	require.ElementsMatch(t, nodes, nodesOf(s.zk.Pods(t)))
 	return s, traffic.Follow(t, s.znodes, replicatedList, zookeeper.DialDirect).KeepLedger(traffic.LedgerItems())
 }
@@ -34,7 +34,7 @@ func (s *scene) master() *corev1.Pod {
 }
 
 func TestAGroupKeepsEveryWriteWhileItsMastersNodesLosePower(t *testing.T) {
-	s, ledger := withGroup(t)
+	s, ledger := withGroup(t, 2)
 	for round := range 3 {
 		leader := kube.Get(t, s.Namespace, s.zk.AwaitReady().Status.Leader, &corev1.Pod{})
 		master := s.master()
@@ -69,7 +69,7 @@ func TestAGroupKeepsEveryWriteWhileItsMastersNodesLosePower(t *testing.T) {
 }
 
 func TestAGroupKeepsEveryWriteWhileItsMastersNodesAreDrained(t *testing.T) {
-	s, ledger := withGroup(t)
+	s, ledger := withGroup(t, 2)
 	t.Cleanup(func() { s.Kubectl(append([]string{"uncordon"}, nodes...)...) })
 	for range 3 {
 		master := s.master()
@@ -81,4 +81,17 @@ func TestAGroupKeepsEveryWriteWhileItsMastersNodesAreDrained(t *testing.T) {
 		ledger.AwaitWrites(300)
 		ledger.Audit("a drain of " + node)
 	}
+}
+
+func TestAGroupOfOneKeepsEveryWriteWhileItsNodeIsDrained(t *testing.T) {
+	s, ledger := withGroup(t, 1)
+	master := s.master()
+	node := master.Spec.NodeName
+	t.Cleanup(func() { s.Kubectl("uncordon", node) })
+	s.Kubectl("drain", node, "--delete-emptydir-data")
+	rig.Await(t, func(c *assert.CollectT) { assert.NotEqual(c, master.Name, s.cache.Get(c).Status.Groups[0].Master) })
+	assert.NotEqual(t, node, s.master().Spec.NodeName)
+	assert.Len(t, s.cache.Pods(t), 1)
+	ledger.AwaitWrites(300)
+	ledger.Audit("a drain of " + node)
 }
