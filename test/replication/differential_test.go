@@ -45,7 +45,7 @@ func TestTheFrontAnswersAsABareServerDoes(t *testing.T) {
 	for round := 1; round <= rounds; round++ {
 		front := dialRaw(t, "tcp", g.Master().Address())
 		for stream.Count() < *commandCount*round/rounds {
-			requireSameReplies(t, bare, front, stream.Batch(200), stream.Count())
+			requireSameReplies(t, bare, front, stream.Batch(200), stream.Count(), commands.Mask)
 		}
 		master := contentOf(t, g.Master())
 		require.NotEmpty(t, master)
@@ -74,7 +74,7 @@ func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
 	for round := 1; round <= rounds; round++ {
 		front := dialRaw(t, "tcp", c.Groups[0].Master().Address())
 		for stream.Count() < *commandCount*round/rounds {
-			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count())
+			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count(), maskMismatches)
 		}
 		require.NoError(t, front.Close())
 		require.NotEmpty(t, contentOfCache(t, c))
@@ -90,14 +90,20 @@ func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
 	}
 }
 
-func requireSameReplies(t *testing.T, bare, front net.Conn, batch []byte, count int) {
+func requireSameReplies(t *testing.T, bare, front net.Conn, batch []byte, count int, mask func([]byte) []byte) {
 	t.Helper()
 	want, err := commands.Exchange(bare, batch)
 	require.NoError(t, err)
 	got, err := commands.Exchange(front, batch)
-	if difference := commands.Difference(commands.Mask(want), commands.Mask(got)); difference != "" || err != nil {
+	if difference := commands.Difference(mask(want), mask(got)); difference != "" || err != nil {
 		t.Fatalf("by command %d (%v): %s", count, err, difference)
 	}
+}
+
+// maskMismatches also makes two errors alike. If the trees of a "bop smget" give cause for both, the reply depends on which
+// server has which tree.
+func maskMismatches(replies []byte) []byte {
+	return bytes.ReplaceAll(commands.Mask(replies), []byte("BKEY_MISMATCH\r\n"), []byte("TYPE_MISMATCH\r\n"))
 }
 
 // batchWithoutFlushes leaves out what clients send to each group.

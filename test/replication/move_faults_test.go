@@ -19,7 +19,7 @@ func interruptMoves(t *testing.T, l layout, interrupt func(giver, taker *group, 
 	t.Parallel()
 	l.groups = 2
 	c := startCache(t, l)
-	items, clients := c.Stock(smallStock), newWorkload(c, 1)
+	items, clients := c.Stock(movingStock), newLightWorkload(c)
 	clients.Follow(0, true)
 	clients.Follow(shortLag, true)
 	clients.Accumulate(0)
@@ -77,7 +77,7 @@ func TestAMoveSurvivesTheLossOfZooKeepersData(t *testing.T) {
 func TestAReversedMoveIsGivenUpAndLeavesNoCopies(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 2})
-	items, clients := c.Stock(smallStock), startMixedClients(c)
+	items, clients := c.Stock(movingStock), startMixedClients(c)
 	for _, groups := range []int{3, 1} {
 		c.BeginSlowMove(groups, 20*time.Second)
 		c.AwaitCopying(c.Groups[1])
@@ -114,7 +114,7 @@ func (g *group) killAll() {
 func TestTheKeysOfAGroupThatIsLostInAMoveAreMissedAndNeverOld(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 2})
-	items, clients, lost, front := c.Stock(smallStock), newWorkload(c, 1), c.Groups[1], c.Groups[0].Master()
+	items, clients, lost, front := c.Stock(movingStock), newLightWorkload(c), c.Groups[1], c.Groups[0].Master()
 	clients.Follow(0, true)
 	clients.Follow(shortLag, true)
 	lose := func(g *group) {
@@ -152,7 +152,7 @@ func TestTheKeysOfAGroupThatIsLostInAMoveAreMissedAndNeverOld(t *testing.T) {
 func TestADeadGroupIsRemovedByAMove(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 3, migration: fullSpeed()})
-	items, clients, dead := c.Stock(smallStock), startWriters(c), c.Groups[2]
+	items, clients, dead := c.Stock(movingStock), startWriters(c), c.Groups[2]
 	gone := items.Of(dead)
 	dead.killAll()
 	c.BeginMove(1)

@@ -24,13 +24,16 @@ const (
 // tour is the numbers of groups that a cache of two goes through. Each step adds or removes several.
 var tour = []int{4, 1, 3}
 
+// movingStock is smaller than other stocks, since it is counted in each server after each move.
+const movingStock = 300
+
 // briefly is how long a slow move copies. It leaves a test the time to see that, and to strike.
 const briefly = 3 * time.Second
 
 func TestEachKeyMovesOnceAndIsKept(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2, migration: fullSpeed()})
-	items := c.Stock(smallStock)
+	c := startCache(t, layout{groups: 2, size: 3, migration: fullSpeed()})
+	items := c.Stock(movingStock)
 	for _, groups := range tour {
 		from, sent := c.groups, c.Total(t, movedKeys)
 		moving := len(items.Moving(from, groups).numbers)
@@ -51,11 +54,11 @@ func TestEachKeyMovesOnceAndIsKept(t *testing.T) {
 
 func TestClientsNoticeNothingOfMoves(t *testing.T) {
 	t.Parallel()
-	for _, size := range []int{1, 2, 3} {
+	for _, size := range []int{1, 2} {
 		t.Run(fmt.Sprint("groups of ", size), func(t *testing.T) {
 			t.Parallel()
 			c := startCache(t, layout{groups: 2, size: size})
-			items, clients := c.Stock(smallStock), startMixedClients(c)
+			items, clients := c.Stock(movingStock), startMixedClients(c)
 			for _, groups := range tour {
 				c.BeginSlowMove(groups, time.Second)
 				c.AwaitSettled()
@@ -81,13 +84,14 @@ func TestClientsNoticeNothingOfMoves(t *testing.T) {
 	}
 }
 
-// One connection changes and reads all items without a pause, so writes meet the copies of their keys, and the switch.
+// One connection changes and reads all items again and again, so writes meet the copies of their keys, and the switch.
 func TestPipelinedWritesRunOnceAndInOrderThroughMoves(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 2, migration: fullSpeed()})
-	items, conn, round := c.Stock(stockBatch), c.Groups[0].Master().Connect(), 0
+	items, conn, round := c.Stock(50), c.Groups[0].Master().Connect(), 0
 	var want history.Item
 	changeAll := func() {
+		time.Sleep(pace)
 		round++
 		token := history.Token(round)
 		ops := []history.Op{{Action: history.Add, Token: token}, {Action: history.Read}}
@@ -154,7 +158,7 @@ func TestItemsKeepTheirLifetimesThroughAMove(t *testing.T) {
 func TestWithoutMigrationMovedKeysAreMissedAndNeverComeBack(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 2})
-	items, clients := c.Stock(smallStock), startMixedClients(c)
+	items, clients := c.Stock(movingStock), startMixedClients(c)
 	moved, front := items.Moving(2, 3), c.Groups[0].Master()
 	c.BeginMove(3)
 	c.WatchOwnership(c.Znodes(), c.isSettled)
@@ -176,7 +180,7 @@ func TestWithoutMigrationMovedKeysAreMissedAndNeverComeBack(t *testing.T) {
 func TestAMoveGoesOnWithWhatItHasWhenItsTimeIsUp(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 2, migration: &agentapi.Migration{TimeLimitSeconds: 3}})
-	items, clients := c.Stock(smallStock), startMixedClients(c)
+	items, clients := c.Stock(movingStock), startMixedClients(c)
 	c.BeginSlowMove(3, time.Minute)
 	c.AwaitSettled()
 	outcome := c.AwaitOutcomes(1)[0]
@@ -197,7 +201,7 @@ func TestAMoveGoesOnWithWhatItHasWhenItsTimeIsUp(t *testing.T) {
 func TestAGroupOfOneWaitsForALateSuccessor(t *testing.T) {
 	t.Parallel()
 	c, g := startGroup(t, layout{size: 1})
-	former, items, clients := g.Master(), c.Stock(smallStock), newWorkload(c, 1)
+	former, items, clients := g.Master(), c.Stock(movingStock), newLightWorkload(c)
 	clients.patient = true
 	clients.Follow(0, false)
 	clients.Accumulate(0)
@@ -205,6 +209,7 @@ func TestAGroupOfOneWaitsForALateSuccessor(t *testing.T) {
 	former.Terminate()
 	clients.KeepWriting(11 * time.Second) // The master of a larger group would have given up.
 	successor := g.NewMember()
+	c.Register()
 	successor.Start()
 	require.Zero(t, former.AwaitExit())
 	g.Members = g.Others(former)

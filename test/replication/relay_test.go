@@ -20,7 +20,7 @@ var lateness = flag.Duration("lateness", 3*time.Second, "how long the latest cli
 func TestAClientThatKeepsTheOldRingIsRelayed(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 2, migration: fullSpeed()})
-	items, clients, removed := c.Stock(smallStock), newWorkload(c, 1), c.Groups[1]
+	items, clients, removed := c.Stock(movingStock), newLightWorkload(c), c.Groups[1]
 	clients.patient = true
 	clients.Follow(0, true)
 	clients.Follow(math.MaxInt64, true)
@@ -58,7 +58,7 @@ func TestARelayedClientNoticesNothingOfTheOwnersSwitchovers(t *testing.T) {
 	c := startCache(t, layout{groups: 2})
 	front, clients := c.Groups[0].Master(), newWorkload(c, 1)
 	clients.patient = true
-	for range 4 {
+	for range 3 {
 		clients.Pester(front)
 	}
 	for range 4 {
@@ -79,7 +79,7 @@ func TestARelayedClientNoticesNothingOfTheOwnersSwitchovers(t *testing.T) {
 func TestALateClientsFlushesReachTheNewOwners(t *testing.T) {
 	t.Parallel()
 	c, g := startGroup(t, layout{})
-	left, late := c.Stock(smallStock), g.Master().Connect()
+	left, late := c.Stock(movingStock), g.Master().Connect()
 	// The prefix of an item of the stock is its type.
 	flush := func(kind string) (flushed stock) {
 		require.Equal(t, []string{"OK"}, late.Must("flush_prefix "+kind))

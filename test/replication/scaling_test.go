@@ -58,7 +58,7 @@ func (c *cache) BeginMove(groups int) {
 // BeginSlowMove stores large values among the keys that will move, and limits the rate so that copying those takes so long.
 func (c *cache) BeginSlowMove(groups int, lasts time.Duration) {
 	c.t.Helper()
-	const count, size = 500, 2000
+	const count, size = 100, 20_000
 	c.AddGroups(groups)
 	writer := c.NewClient(rig.Patience)
 	defer writer.HangUp()

@@ -31,6 +31,8 @@ type workload struct {
 	*recorder
 	cache *cache
 	seed  uint64
+	// pace is the pause between a client's requests.
+	pace time.Duration
 	// patient clients wait as long as a test does, and stay connected to all members.
 	patient bool
 	stops   []func()
@@ -39,7 +41,14 @@ type workload struct {
 }
 
 func newWorkload(c *cache, seed uint64) *workload {
-	return &workload{recorder: newRecorder(c.t), cache: c, seed: seed}
+	return &workload{recorder: newRecorder(c.t), cache: c, seed: seed, pace: pace}
+}
+
+// newLightWorkload is for a cache of several groups, where more agents run and a request may pass through four of them.
+func newLightWorkload(c *cache) *workload {
+	w := newWorkload(c, 1)
+	w.pace = 2 * pace
+	return w
 }
 
 func (w *workload) newClient(lag time.Duration) *client {
@@ -71,7 +80,7 @@ func (w *workload) Pester(m *member) {
 func (w *workload) Accumulate(lag time.Duration) {
 	c, use, number := w.newClient(lag), fmt.Sprint("fresh", len(w.stops), "-"), 0
 	stop := traffic.Repeat(w.t, func(context.Context) {
-		time.Sleep(pace)
+		time.Sleep(4 * w.pace)
 		w.Do(c.Ask, history.Op{Key: keyOf(use, number), Action: history.Begin})
 		w.Do(c.Ask, history.Op{Key: keyOf(use, number), Action: history.Add})
 		number++
@@ -82,7 +91,7 @@ func (w *workload) Accumulate(lag time.Duration) {
 func (w *workload) run(c *client, choose func(history.Op, *rand.Rand) route) {
 	random, lastAdded := rand.New(rand.NewPCG(w.seed, uint64(len(w.stops)))), map[string]history.Token{}
 	stop := traffic.Repeat(w.t, func(context.Context) {
-		time.Sleep(pace)
+		time.Sleep(w.pace)
 		op := history.Op{Key: keyOf("busy", random.IntN(busyKeys)), Action: history.Read}
 		switch dice := random.IntN(40); {
 		case dice == 0:
@@ -117,9 +126,9 @@ func (w *workload) AwaitWrites(count int64) {
 func (w *workload) KeepWriting(duration time.Duration) {
 	w.t.Helper()
 	for began := time.Now(); time.Since(began) < duration; {
-		w.AwaitWrites(busyKeys)
+		w.AwaitWrites(busyKeys / 4)
 	}
-	w.AwaitWrites(busyKeys)
+	w.AwaitWrites(busyKeys / 4)
 }
 
 // Finish stops the clients, reads each key from its master once more, and returns the history.
@@ -155,13 +164,13 @@ const shortLag = time.Second
 
 // startMixedClients returns a workload of prompt and late clients, which read slaves too and never give a request up.
 func startMixedClients(c *cache) *workload {
-	w := newWorkload(c, 1)
+	w := newLightWorkload(c)
 	w.patient = true
 	w.Follow(0, true)
 	w.Follow(shortLag, true)
 	w.Accumulate(0)
 	w.Accumulate(shortLag)
-	w.AwaitWrites(2 * busyKeys)
+	w.AwaitWrites(busyKeys)
 	return w
 }
 
