@@ -167,14 +167,10 @@ func (g Group) retiring() Seats {
 // NextReplicaRestart returns the member to restart now, if any: group by group from the last, and in each the slaves
 // before the master.
 func NextReplicaRestart(groups []Group, wanted Layout) (member Replica, ok bool) {
-	due := func(g Group, r Replica) bool {
-		stays := g.Seats.has(r.Seat) && (wanted.UsesHeirs() || g.full(wanted.GroupSize).has(r.Seat))
-		return r.Outdated && r.Exists && !r.Terminating && wanted.Keeps(g) && stays
-	}
 	// Replacing a member without the data disrupts nothing, and is how a reverted mistake heals.
 	for _, g := range groups {
 		for _, r := range g.Members {
-			if due(g, r) && !r.Serving && !g.masterAwaits(r) && (!r.Live || r.Role != agentapi.Master && g.survivesWithout(r)) {
+			if wanted.isDue(g, r) && !r.Serving && !g.masterAwaits(r) && (!r.Live || r.Role != agentapi.Master && g.survivesWithout(r)) {
 				return r, true
 			}
 		}
@@ -184,12 +180,18 @@ func NextReplicaRestart(groups []Group, wanted Layout) (member Replica, ok bool)
 	}
 	for _, g := range slices.Backward(groups) {
 		for _, role := range []agentapi.Role{agentapi.Slave, agentapi.Master} {
-			if i := slices.IndexFunc(g.Members, func(r Replica) bool { return due(g, r) && r.Role == role }); i >= 0 {
+			if i := slices.IndexFunc(g.Members, func(r Replica) bool { return wanted.isDue(g, r) && r.Role == role }); i >= 0 {
 				return g.Members[i], true
 			}
 		}
 	}
 	return Replica{}, false
+}
+
+// isDue reports whether a member is outdated, and would come back in its seat.
+func (l Layout) isDue(g Group, r Replica) bool {
+	stays := l.Keeps(g) && g.Seats.has(r.Seat) && (l.UsesHeirs() || g.full(l.GroupSize).has(r.Seat))
+	return stays && r.Outdated && r.Exists && !r.Terminating
 }
 
 // Holder returns a group because of which no member with data may restart.

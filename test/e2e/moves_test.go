@@ -20,13 +20,12 @@ func TestKeysMoveBetweenGroups(t *testing.T) {
 	s := withStandaloneZooKeeper(t)
 	s.createCache(1, mirrored, migrating(64, endlessSession))
 	values, ledger := s.groupsApplication().Load(1500, 1000), s.groupsApplication().KeepLedger(5000)
-	audit := func(after string, groups int) arcusv1.ArcusMemcachedStatus {
-		status := s.cache.AwaitReady().Status
+	audit := func(after string, groups int) {
+		s.cache.AwaitReady()
 		assert.Len(t, s.znodes.List(t, replicatedList), 2*groups, after)
 		ledger.AwaitWrites(300)
 		ledger.Audit(after)
 		assert.Equal(t, 1.0, values.Kept(), after)
-		return status
 	}
 	scale := func(groups, kilobytesPerSecond int32) {
 		s.cache.Edit(func(c *arcusv1.ArcusMemcached) {
@@ -36,9 +35,13 @@ func TestKeysMoveBetweenGroups(t *testing.T) {
 
 	scale(3, 0)
 	s.AwaitEvent("HandedOver", "The move from 1 to 3 groups moved")
-	shown := audit("adding two groups", 3).Migration
-	assert.Equal(t, []any{"Done", "Join", int32(1), int32(3)}, []any{shown.Step, shown.Direction, shown.FromGroups, shown.ToGroups})
-	assert.Greater(t, shown.KeysMoved, int64(800), "two thirds of the keys")
+	audit("adding two groups", 3)
+	rig.Await(t, func(c *assert.CollectT) {
+		shown := s.cache.Get(c).Status.Migration
+		require.NotNil(c, shown)
+		assert.Equal(c, []any{"Done", "Join", int32(1), int32(3)}, []any{shown.Step, shown.Direction, shown.FromGroups, shown.ToGroups})
+		assert.Greater(c, shown.KeysMoved, int64(3000), "about two thirds of the keys")
+	})
 
 	lives := s.cache.Lives(t)
 	scale(1, 1)

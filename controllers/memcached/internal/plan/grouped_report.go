@@ -21,7 +21,7 @@ func (g grouped) progress(seen Observation, all nodes) *status.Cause {
 	layout := g.target(seen, all)
 	groups := groupsOf(seen, all, layout.Groups)
 	if layout.Moving || slices.ContainsFunc(groups, func(group rollout.Group) bool { return !layout.IsSeated(group) && !isInSuccession(group, layout) }) {
-		return status.Because(arcusv1.ReasonScaling, "scaling to %d groups of %d", layout.Groups, g.size)
+		return g.scalingTo(layout.Groups)
 	}
 	var awaited string
 	if holder, held := rollout.Holder(groups, layout); held {
@@ -36,6 +36,10 @@ func (g grouped) progress(seen Observation, all nodes) *status.Cause {
 		return status.Because(arcusv1.ReasonStarting, "waiting until %s", awaited)
 	}
 	return nil
+}
+
+func (g grouped) scalingTo(groups int32) *status.Cause {
+	return status.Because(arcusv1.ReasonScaling, "scaling to %d groups of %d", groups, g.size)
 }
 
 // isInSuccession reports whether a group of one has a second member because its master has to go.

@@ -51,7 +51,7 @@ func (g grouped) instructions(seen Observation, all nodes) Instructions {
 			established = max(established, ownership.From)
 		}
 	}
-	if established > 0 && slices.ContainsFunc(groupsOf(seen, all, wanted), func(group rollout.Group) bool {
+	if 0 < established && established < wanted && slices.ContainsFunc(groupsOf(seen, all, wanted), func(group rollout.Group) bool {
 		return established <= group.Number && group.Number < wanted && !group.CanTakeKeys(g.size)
 	}) {
 		wanted = established

@@ -71,10 +71,10 @@ func (plain) stop(seen Observation, _ nodes) Sizing {
 	return Sizing{Removed: &appsv1.StatefulSet{ObjectMeta: seen.Spec.Meta()}}
 }
 
-func (plain) progress(seen Observation, all nodes) *status.Cause {
+func (p plain) progress(seen Observation, all nodes) *status.Cause {
 	wanted, size := seen.Spec.Replicas, wantedSize(seen, all)
 	if seen.Fleet.Set == nil || size == wanted && (seen.Fleet.Size() != size || all.count() != size) {
-		return scalingTo(wanted)
+		return p.scalingTo(wanted)
 	}
 	if behind := all.behind(); behind > 0 {
 		return status.Because(arcusv1.ReasonUpdating, "updating: %d of %d nodes to go", behind, wanted)
@@ -89,6 +89,6 @@ func (plain) progress(seen Observation, all nodes) *status.Cause {
 
 func (plain) describe(_ Observation, _ nodes, report Report) Report { return report }
 
-func scalingTo(size int32) *status.Cause {
+func (plain) scalingTo(size int32) *status.Cause {
 	return status.Because(arcusv1.ReasonScaling, "scaling to %d nodes", size)
 }

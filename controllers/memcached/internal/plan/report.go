@@ -50,7 +50,7 @@ func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *statu
 	if scaling.Status != nil {
 		summary.LookAgainIn(Policy(cache).Interval())
 		if replicas = scaling.Status.Replicas; replicas != spec.Replicas {
-			summary.Progress = scalingTo(replicas)
+			summary.Progress = spec.topology.scalingTo(replicas)
 		}
 	}
 	wanted, serving := replicas*spec.topology.nodesPerReplica(), all.where(func(n node) bool { return n.serving }).count()

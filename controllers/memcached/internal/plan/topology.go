@@ -57,6 +57,8 @@ type topology interface {
 
 	// progress returns the work that remains on the pods, or nil.
 	progress(seen Observation, all nodes) *status.Cause
+	// scalingTo is the progress towards another spec.replicas.
+	scalingTo(replicas int32) *status.Cause
 	// handover returns the one that is copying keys, or nil.
 	handover(seen Observation, all nodes) *agentapi.Handover
 	// purges returns who has yet to delete keys after a change of the ring, and why that fails. Each may be nil.
