@@ -74,7 +74,7 @@ func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
 	for round := 1; round <= rounds; round++ {
 		front := dialRaw(t, "tcp", c.Groups[0].Master().Address())
 		for stream.Count() < *commandCount*round/rounds {
-			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count(), maskMismatches)
+			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count(), maskSplitErrors)
 		}
 		require.NoError(t, front.Close())
 		require.NotEmpty(t, contentOfCache(t, c))
@@ -100,10 +100,16 @@ func requireSameReplies(t *testing.T, bare, front net.Conn, batch []byte, count 
 	}
 }
 
-// maskMismatches also makes two errors alike. If the trees of a "bop smget" give cause for both, the reply depends on which
-// server has which tree.
-func maskMismatches(replies []byte) []byte {
-	return bytes.ReplaceAll(commands.Mask(replies), []byte("BKEY_MISMATCH\r\n"), []byte("TYPE_MISMATCH\r\n"))
+// splitErrors are pairs of errors between which a request that is split may change.
+var splitErrors = strings.NewReplacer(
+	// The trees of a "bop smget" give cause for both, and the reply depends on which server has which tree.
+	"BKEY_MISMATCH\r\n", "TYPE_MISMATCH\r\n",
+	// A server that lacks "gat" refuses a long list of keys in other words than its short parts.
+	"ERROR too many arguments\r\n", "ERROR no matching command\r\n",
+)
+
+func maskSplitErrors(replies []byte) []byte {
+	return []byte(splitErrors.Replace(string(commands.Mask(replies))))
 }
 
 // batchWithoutFlushes leaves out what clients send to each group.
