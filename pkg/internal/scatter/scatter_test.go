@@ -205,7 +205,8 @@ func FuzzMerge(f *testing.F) {
 	f.Add("gets a b\r\n", []byte("VALUE b 0 1 7\r\nx\r\nEND\r\n"), []byte("VALUE a 0 0 8\r\n\r\nEND\r\n"))
 	f.Add("bop mget 3 2 0..9 2\r\na b\r\n", []byte("VALUE b OK 0 1\r\nELEMENT 1 0x01 1 x\r\nEND\r\n"), []byte("VALUE a NOT_FOUND\r\nEND\r\n"))
 	f.Add("bop smget 3 2 9..0 1 2\r\na b\r\n", []byte("VALUE 1\r\na 0 5 1 x\r\nMISSED_KEYS 0\r\nTRIMMED\r\n"), []byte("VALUE 0\r\nMISSED_KEYS 1\r\nb\r\nEND\r\n"))
-	f.Add("bop smget 3 2 0..9 2 unique\r\na b\r\n", []byte("ELEMENTS 1\r\na 0 5 1 x\r\nMISSED_KEYS 0\r\nTRIMMED_KEYS 1\r\na 5\r\nEND\r\n"), []byte("TYPE_MISMATCH\r\n"))
+	f.Add("bop smget 3 2 0..9 2 unique\r\na b\r\n",
+		[]byte("ELEMENTS 1\r\na 0 5 1 x\r\nMISSED_KEYS 0\r\nTRIMMED_KEYS 1\r\na 5\r\nEND\r\n"), []byte("TYPE_MISMATCH\r\n"))
 	f.Fuzz(func(t *testing.T, text string, first, second []byte) {
 		request, data := parseRead(t, text)
 		if _, refusal := scatter.Split(request, data, ownerOf); refusal != "" {

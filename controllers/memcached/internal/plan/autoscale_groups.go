@@ -53,14 +53,14 @@ func Demand(seen Observation, sample autoscale.Sample) autoscale.Sample {
 		if !led || group.Number >= seen.Spec.Replicas || !master.Exists {
 			continue
 		}
-		var name string
+		var name []byte
 		for _, member := range group.Members {
 			if n := all.at(member.Ordinal); n.Exists() && n.Agent != nil {
-				name += fmt.Sprintln(n.Object.UID, member.Role, n.Agent.JoinedAt.Unix())
+				name = fmt.Appendln(name, n.Object.UID, member.Role, n.Agent.JoinedAt.Unix())
 			}
 		}
 		if figures, answered := sample.Nodes[string(all.at(master.Ordinal).Object.UID)]; answered {
-			masters[name] = figures
+			masters[string(name)] = figures
 		}
 	}
 	return autoscale.Sample{At: sample.At, Nodes: masters}
