@@ -2,6 +2,7 @@ package front
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
@@ -55,8 +56,10 @@ func (e *errand) collect(piece wire.Piece) {
 func (e *errand) redirection() (master string, ran int) {
 	line := e.reply
 	if e.shape == wire.Statuses && bytes.HasPrefix(line, []byte("RESPONSE ")) {
-		lines := bytes.Split(line, []byte("\r\n"))
-		ran, line = len(lines)-4, lines[len(lines)-3]
+		// It is the last status, in front of the trailer.
+		if lines := slices.Collect(bytes.Lines(line)); len(lines) >= 3 && len(lines)-3 < e.call.piped-bytes.Count(e.call.reply, []byte("\n")) {
+			ran, line = len(lines)-3, lines[len(lines)-2]
+		}
 	}
 	if !bytes.HasPrefix(line, []byte("SWITCHOVER ")) && !bytes.HasPrefix(line, []byte("REPL_SLAVE ")) {
 		return "", 0
@@ -66,7 +69,7 @@ func (e *errand) redirection() (master string, ran int) {
 
 // cutShort takes the replies to the requests of a pipe that have run, and leaves the rest to be sent again.
 func (e *errand) cutShort(ran int) {
-	lines := bytes.SplitAfter(e.reply, []byte("\r\n"))
+	lines := slices.Collect(bytes.Lines(e.reply))
 	for i := range ran {
 		_, _, e.request = e.call.front.parse(e.request)
 		e.call.reply = append(e.call.reply, lines[1+i]...)

@@ -12,9 +12,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
+// MaxPageKeys is the most that a scan asks for. ARCUS 1.15.0 aborts on some larger counts.
+const MaxPageKeys = 200
+
 const (
-	// ARCUS 1.15.0 aborts on some larger counts.
-	maxPageKeys = 200
 	// Pages are made to hold about this much, since clients wait behind them, or what a rate limit allows in pageTime.
 	pageBytes = 256 << 10
 	pageTime  = time.Millisecond
@@ -82,7 +83,7 @@ func (f *fill) advance() {
 }
 
 func (f *fill) scan(wantedBytes int) {
-	f.pageKeys = max(1, min(maxPageKeys, 2*f.pageKeys, f.pageKeys*wantedBytes/max(1, f.bytes)))
+	f.pageKeys = max(1, min(MaxPageKeys, 2*f.pageKeys, f.pageKeys*wantedBytes/max(1, f.bytes)))
 	f.scanning, f.bytes = true, 0
 	server := f.front.server
 	server.SetOut(fmt.Appendf(server.Out(), "scan key %s count %d\r\n", f.cursor, f.pageKeys))

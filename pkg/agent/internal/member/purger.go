@@ -1,16 +1,24 @@
 package member
 
 import (
+	"bufio"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
-	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
-const purgeRetryDelay = time.Second
+const (
+	purgeTimeout    = 30 * time.Second
+	purgeRetryDelay = time.Second
+
+	gentlePageKeys = 50
+	gentleRest     = time.Millisecond
+)
 
 // purger runs one group.Purge at a time. Only the front's goroutine starts one.
 type purger struct {
@@ -46,27 +54,58 @@ func (l *Life) startPurge(ctx context.Context, purge group.Purge) {
 	}()
 }
 
+// purge sends the deletions of one page together with the request for the next. After a move with a rate limit it takes small
+// pages and rests between them, since clients wait for the same server.
 func (l *Life) purge(ctx context.Context, keep group.Share) error {
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	conn, err := l.Server.DialBulk(ctx, l.Socket)
+	conn, err := l.Server.Connect(ctx, l.Socket)
 	if err != nil {
 		return err
 	}
-	placement, writer := front.NewPlacement(keep, l.number), conn.Writer()
-	if err := conn.FlushReserved(ctx); err != nil {
-		return err
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	pageKeys, rest := front.MaxPageKeys, time.Duration(0)
+	if keep.Migration != nil && keep.Migration.BytesPerSecond > 0 {
+		pageKeys, rest = gentlePageKeys, gentleRest
 	}
-	// Keys come through the front, so a command can name each of them.
-	return conn.Scan(func(batch []arcus.Key) error {
-		for _, key := range batch {
-			if _, owned := placement.Route([]byte(key.Name)); owned {
-				continue
-			}
-			if err := writer.Delete(key.Name, func(bool) {}); err != nil {
-				return err
-			}
+
+	placement, replies := front.NewPlacement(keep, l.number), bufio.NewReaderSize(conn, wire.MaxLine)
+	// No scan lists the keys under the server's own prefix.
+	requests := []byte("flush_prefix arcus noreply\r\n")
+	for cursor, isLast := "0", false; ; isLast = cursor == "0" {
+		_ = conn.SetDeadline(time.Now().Add(purgeTimeout)) // It fails only on a closed connection, as the write does.
+		if _, err := conn.Write(fmt.Appendf(requests, "scan key %s count %d\r\n", cursor, pageKeys)); err != nil {
+			return err
 		}
-		return writer.Settle()
-	})
+		// The reply to one more scan shows that the last deletions have run.
+		if requests, cursor, err = readDeletions(replies, &placement, requests[:0]); err != nil || isLast {
+			return err
+		}
+		time.Sleep(rest)
+	}
+}
+
+// readDeletions takes the reply to a scan. Keys come through the front, so each is one word.
+func readDeletions(replies *bufio.Reader, placement *front.Placement, to []byte) (deletions []byte, cursor string, err error) {
+	var scanner wire.Scanner
+	for {
+		line, err := replies.ReadSlice('\n')
+		if err != nil {
+			return nil, "", err
+		}
+		switch piece, err := scanner.Next(wire.Keys, line); {
+		case err != nil:
+			return nil, "", err
+		case piece.Kind == wire.Header:
+			cursor = string(wire.Word(piece.Text(), 2))
+		case piece.Kind == wire.Line:
+			key := wire.Word(line, 0)
+			if _, owned := placement.Route(key); !owned {
+				to = append(append(append(to, "delete "...), key...), " noreply\r\n"...)
+			}
+		case cursor == "" || string(piece.Text()) != "END":
+			return nil, "", fmt.Errorf("the server answered a scan with %.100q", piece.Text())
+		default:
+			return to, cursor, nil
+		}
+	}
 }
