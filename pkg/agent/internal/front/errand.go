@@ -109,7 +109,7 @@ func joinStatuses(earlier, reply []byte) []byte {
 		return reply
 	}
 	rest := call{reply: reply, long: bytes.HasPrefix(reply, []byte("RESPONSE "))}
-	statuses := append(earlier, rest.statuses()...)
+	statuses := slices.Concat(earlier, rest.statuses())
 	header := "RESPONSE " + strconv.Itoa(bytes.Count(statuses, []byte("\n"))) + "\r\n"
 	return append(append([]byte(header), statuses...), "END\r\n"...)
 }

@@ -50,22 +50,27 @@ func (m *Machine) wantedShare() Share {
 	case same && !s.IsMoving():
 		s.NeedsPurge = s.NeedsPurge && !m.isTidy()
 		return s
-	case same || completed && !m.hasDoneItsPart():
-		s.Switching = s.Switching || o.Switching || completed
-		if s.Switching && s.Gives(m.number) {
-			s.NeedsPurge = true
-		} else if s.Switching && s.Takes(m.number) {
-			s.Taken = m.takenOr(func(giver int32) bool {
-				return m.feed(giver).ended || (completed || slices.Contains(o.Released, giver)) && !m.feed(giver).open && m.isTidy()
-			})
-		}
-		return s
+	case same, completed && !m.hasDoneItsPart():
+		return m.furtherInMove(completed)
 	case s.isBlank(), completed, o.Epoch > s.Epoch && o.From == s.From && !s.Switching:
-		next := Share{Epoch: o.Epoch, From: o.From, To: o.To, Migration: o.Migration, Switching: o.Switching}
-		next.NeedsPurge = s.NeedsPurge || next.pulls(m.number) || next.Switching && next.Gives(m.number) && !s.isBlank()
-		return next
+		return s.following(o, m.number)
 	}
 	return Share{NeedsPurge: true} // The cache has gone on without this group, which starts again with nothing.
+}
+
+// furtherInMove follows the switch. Once the move is completed, every giver has let go.
+func (m *Machine) furtherInMove(completed bool) Share {
+	s, o := m.record.Share, m.cache.Ownership
+	switch s.Switching = s.Switching || o.Switching || completed; {
+	case s.Switching && s.Gives(m.number):
+		s.NeedsPurge = true
+	case s.Switching && s.Takes(m.number):
+		s.Taken = m.takenOr(func(giver int32) bool {
+			released := completed || slices.Contains(o.Released, giver)
+			return m.feed(giver).ended || released && !m.feed(giver).open && m.isTidy()
+		})
+	}
+	return s
 }
 
 func (m *Machine) hasDoneItsPart() bool {
@@ -149,7 +154,7 @@ func (m *Machine) nextReceipts() (next Publish, due bool) {
 	others := slices.DeleteFunc(slices.Clone(o.Ready), func(r agentapi.Receipt) bool { return r.Group == m.number })
 	due = ready != (len(others) < len(o.Ready))
 	if o.Ready = others; ready {
-		o.Ready, m.admittedLack = append(others, receipt), receipt.Lacking
+		o.Ready, m.admittedLack = append(o.Ready, receipt), receipt.Lacking
 	}
 	o.Switching = len(o.Ready) == len(takers(o.From, o.To))
 	return Publish{Ownership: o}, due

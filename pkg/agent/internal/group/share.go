@@ -74,6 +74,13 @@ func (s Share) Narrows(next Share, own int32) bool {
 	return !s.isBlank() && (next.isBlank() || next.Switching && next.Gives(own) && (!s.Switching || s.Epoch != next.Epoch))
 }
 
+// following returns a group's first share of a new epoch.
+func (s Share) following(o agentapi.Ownership, own int32) Share {
+	next := Share{Epoch: o.Epoch, From: o.From, To: o.To, Migration: o.Migration, Switching: o.Switching}
+	next.NeedsPurge = s.NeedsPurge || next.pulls(own) || s.Narrows(next, own)
+	return next
+}
+
 func (s Share) isBlank() bool { return s.From == 0 }
 
 // shows reports whether clients are to find a group in the ring.

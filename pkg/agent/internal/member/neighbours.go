@@ -44,9 +44,10 @@ func (l *Life) openLane(ctx context.Context, lane front.Lane, address string) {
 
 // warnOfNeighbour logs the first of a run of failures.
 func (l *Life) warnOfNeighbour(err error) {
-	if before := l.troubles.note(&l.troubles.calling, err); err != nil && before == nil {
+	if err != nil && l.troubles.last(&l.troubles.calling) == nil {
 		l.Log.Warn("Could not reach another group", "error", err)
 	}
+	l.troubles.note(&l.troubles.calling, err)
 }
 
 // hand gives the front a connection that asks for more than who is there.

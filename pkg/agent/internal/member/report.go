@@ -29,11 +29,10 @@ type troubles struct {
 	reading, writing, dialing, calling, purging error
 }
 
-func (t *troubles) note(last *error, err error) (before error) {
+func (t *troubles) note(last *error, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	before, *last = *last, err
-	return before
+	*last = err
 }
 
 func (t *troubles) last(last *error) error {
