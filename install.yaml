@@ -2123,8 +2123,9 @@ spec:
                     type: object
                   nodesPerGroup:
                     description: |-
-                      NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
+                      NodesPerGroup is the master and its slaves. Clients support no more than two slaves.
                       With 1 a crash loses the group's keys, but an update or a drain does not: a second member runs for the while.
+                      The default is 2.
                     format: int32
                     maximum: 3
                     minimum: 1

@@ -3,8 +3,9 @@ package v1
 // Replication runs each shard as a group of a master and its slaves. The agent replicates the open-source server, from
 // 1.15.0 on. ARCUS Enterprise replicates by itself.
 type Replication struct {
-	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
+	// NodesPerGroup is the master and its slaves. Clients support no more than two slaves.
 	// With 1 a crash loses the group's keys, but an update or a drain does not: a second member runs for the while.
+	// The default is 2.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=3
 	// +optional

@@ -324,8 +324,9 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: |-
-          NodesPerGroup is the master and its slaves. Clients support no more than two slaves. The default is 2.
+          NodesPerGroup is the master and its slaves. Clients support no more than two slaves.
           With 1 a crash loses the group's keys, but an update or a drain does not: a second member runs for the while.
+          The default is 2.
         displayName: Nodes per group
         path: replication.nodesPerGroup
         x-descriptors:

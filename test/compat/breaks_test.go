@@ -31,7 +31,7 @@ var deliberateBreaks = map[string][]struct{ file, old, new, finding string }{
 		{cacheCRD, "maximum: 500\n", "maximum: 50\n", ".spec.replicas: maximum was 500 and is 50"},
 	},
 	"manifests": {
-		{cacheCRD, "!has(self.minReplicas) || self.minReplicas <= self.maxReplicas", "self.maxReplicas == 1", "examples/autoscaling.yaml: "},
+		{cacheCRD, "!has(self.replication) || !has(self.autoscaling)", "!has(self.autoscaling)", "examples/autoscaling.yaml: "},
 		{cacheCRD, " from:\n", " peers:\n", `docs/security.md: ArcusMemcached in version "v1" cannot be handled as a ArcusMemcached: strict decoding error`},
 	},
 	"operator flags": {

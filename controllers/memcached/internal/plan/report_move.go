@@ -96,7 +96,7 @@ func (grouped) purges(seen Observation, all nodes) (progress, fault *status.Caus
 		number, _ := seen.Spec.Seat(n.Ordinal)
 		name := resources.GroupName(number)
 		if names = append(names, name); fault == nil && n.handover().Step == agentapi.Scrubbing && n.handover().Failure != "" {
-			fault = status.Because(arcusv1.ReasonPurgeFailing, "group %s cannot delete the keys that it no longer owns, which take up memory: "+
+			fault = status.Because(arcusv1.ReasonPurgeFailing, "group %s cannot purge the keys that it no longer owns, which take up memory: "+
 				"see the log of pod %s (%s)", name, n.Name, n.handover().Failure)
 		}
 	}
