@@ -251,8 +251,10 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	if node.status.Phase = agentapi.Joined; server.Image == "never-syncs" {
 		node.status.Phase = agentapi.Syncing
 	}
-	if node.status.Role = agentapi.Master; len(k.peers(node)) > 0 {
+	if len(k.peers(node)) > 0 {
 		node.status.Role = agentapi.Slave
+	} else if node.group != "" {
+		node.status.Role = agentapi.Master
 	}
 	ip, container := node.ip, corev1.ContainerStatus{Name: server.Name, Image: server.Image}
 	switch {
