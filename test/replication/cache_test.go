@@ -24,6 +24,8 @@ import (
 // layout describes a cache. The zero value is one group of two, on the shared ZooKeeper.
 type layout struct {
 	groups, size int
+	// spares are further groups that start with those, and own no keys.
+	spares int
 	// migration is nil if keys are not copied when they change groups.
 	migration *agentapi.Migration
 	// relayed sends what agents say to each other and to ZooKeeper through links that a test can cut.
@@ -88,7 +90,7 @@ func newCache(t testing.TB, l layout) *cache {
 	}
 	c.ports.front, c.ports.mirror, c.ports.http, c.ports.zookeeper = rig.Port(t), rig.Port(t), rig.Port(t), rig.Port(t)
 	c.code = fmt.Sprint("cache", c.ports.front)
-	for range l.groups {
+	for range l.groups + l.spares {
 		c.newGroup()
 	}
 	c.Register()

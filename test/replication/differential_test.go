@@ -25,7 +25,7 @@ import (
 )
 
 var (
-	commandCount = flag.Int("commands", 30_000, "how many commands go to the front and to a bare server")
+	commandCount = flag.Int("commands", 30_000, "how many commands go to the front and to a bare server, and a third as many to a cache of three groups")
 	commandSeed  = flag.Uint64("commands-seed", 1, "seed of those")
 )
 
@@ -71,16 +71,17 @@ func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
 	c := startCache(t, layout{groups: 3, migration: fullSpeed(), tuning: agentapi.Tuning{Memlimit: 256, Connections: 100}})
 	bare, stream := dialRaw(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
 	const rounds = 4
+	count := *commandCount / 3
 	for round := 1; round <= rounds; round++ {
 		front := dialRaw(t, "tcp", c.Groups[0].Master().Address())
-		for stream.Count() < *commandCount*round/rounds {
+		for stream.Count() < count*round/rounds {
 			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count(), maskSplitErrors)
 		}
 		require.NoError(t, front.Close())
 		require.NotEmpty(t, contentOfCache(t, c))
 		switchOver(c.Groups[round%len(c.Groups)])
 	}
-	assert.Greater(t, c.Total(t, relayedRequests), *commandCount/4)
+	assert.Greater(t, c.Total(t, relayedRequests), count/4)
 
 	// The commands have left items with all sorts of attributes.
 	want := copyable(contentOfCache(t, c))

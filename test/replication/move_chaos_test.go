@@ -34,7 +34,9 @@ func TestClientsNeverReadAnOldValueAmidFaultsInMoves(t *testing.T) {
 	for i := range caches {
 		size := []int{2, 3, 1}[i]
 		t.Run(fmt.Sprint("groups of ", size), func(t *testing.T) {
-			t.Parallel()
+			if caches > 1 {
+				t.Parallel() // It would put a single cache, which takes longest, behind all other tests.
+			}
 			c := startCache(t, layout{groups: 2, size: size, relayed: true, ownZooKeeper: true, serverFlags: []string{"-t", "1"}})
 			seed := *chaosSeed*mostMovingCaches + uint64(i)
 			clients := newWorkload(c, seed)

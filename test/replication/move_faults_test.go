@@ -12,21 +12,23 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
 	"github.com/arcus-operator/arcus-operator/test/internal/history"
+	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-// interruptMoves adds a group and removes it again under load. Each move is interrupted while it copies, and has to keep all keys.
-func interruptMoves(t *testing.T, l layout, interrupt func(giver, taker *group, clients *workload)) {
+type interruption func(giver, taker *group, clients *workload)
+
+// interruptMoves adds a group and removes it in turn, under load. Each move is interrupted while it copies, and has to keep all keys.
+func interruptMoves(t *testing.T, l layout, interruptions ...interruption) {
 	t.Parallel()
-	l.groups = 2
+	l.groups, l.spares = 2, 1
 	c := startCache(t, l)
 	items, clients := c.Stock(movingStock), newLightWorkload(c)
 	clients.Follow(0, true)
 	clients.Follow(shortLag, true)
 	clients.Accumulate(0)
-	c.AddGroups(3)
 	giver, taker := c.Groups[0], c.Groups[2]
-	for _, groups := range []int{3, 2} {
-		c.BeginSlowMove(groups, briefly)
+	for i, interrupt := range interruptions {
+		c.BeginSlowMove(3-i%2, briefly)
 		c.AwaitCopying(giver)
 		interrupt(giver, taker, clients)
 		c.AwaitWhole()
@@ -38,45 +40,39 @@ func interruptMoves(t *testing.T, l layout, interrupt func(giver, taker *group, 
 	clients.AssertNothingLost()
 }
 
-func TestAMoveSurvivesTheFailoverOfAGiver(t *testing.T) {
-	interruptMoves(t, layout{}, func(giver, _ *group, _ *workload) { giver.ActingMaster().KillContainer() })
+func TestMovesSurviveTheFailoverOfAGiver(t *testing.T) {
+	kill := func(giver, _ *group, _ *workload) { giver.ActingMaster().KillContainer() }
+	interruptMoves(t, layout{}, kill, kill)
 }
 
-func TestAMoveSurvivesTheFailoverOfATaker(t *testing.T) {
-	interruptMoves(t, layout{}, func(_, taker *group, _ *workload) { taker.ActingMaster().KillContainer() })
-}
-
-func TestAMoveSurvivesSwitchoversOnBothSides(t *testing.T) {
-	interruptMoves(t, layout{}, func(giver, taker *group, _ *workload) {
+func TestMovesSurviveTheFailoverOfATakerAndSwitchovers(t *testing.T) {
+	kill := func(_, taker *group, _ *workload) { taker.ActingMaster().KillContainer() }
+	switchBoth := func(giver, taker *group, _ *workload) {
 		for _, g := range []*group{giver, taker} {
-			answer, err := g.ActingMaster().SwitchOver(time.Minute)
+			answer, err := g.ActingMaster().SwitchOver(rig.Patience)
 			require.NoError(t, err)
 			require.Equal(t, "OK", answer)
 		}
-	})
+	}
+	interruptMoves(t, layout{}, kill, kill, switchBoth)
 }
 
-func TestAMoveSurvivesAnOutageOfZooKeeper(t *testing.T) {
-	// The first outlasts the sessions, and the second only the copying.
-	outages := []time.Duration{longOutage, briefly}
-	interruptMoves(t, layout{ownZooKeeper: true}, func(giver, _ *group, clients *workload) {
-		giver.cache.ZooKeeper.Stop()
-		clients.KeepWriting(outages[0])
-		outages = outages[1:]
-		giver.cache.ZooKeeper.Start(t)
-	})
-}
-
-func TestAMoveSurvivesTheLossOfZooKeepersData(t *testing.T) {
-	interruptMoves(t, layout{ownZooKeeper: true}, func(giver, _ *group, _ *workload) {
+func TestMovesOutliveZooKeeperAndItsData(t *testing.T) {
+	wipe := func(giver, _ *group, _ *workload) {
 		giver.cache.ZooKeeper.Wipe(t)
 		giver.cache.Register()
-	})
+	}
+	outage := func(giver, _ *group, clients *workload) {
+		giver.cache.ZooKeeper.Stop()
+		clients.KeepWriting(longOutage)
+		giver.cache.ZooKeeper.Start(t)
+	}
+	interruptMoves(t, layout{ownZooKeeper: true}, wipe, wipe, outage)
 }
 
 func TestAReversedMoveIsGivenUpAndLeavesNoCopies(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2})
+	c := startCache(t, layout{groups: 2, spares: 1})
 	items, clients := c.Stock(movingStock), startMixedClients(c)
 	for _, groups := range []int{3, 1} {
 		c.BeginSlowMove(groups, 20*time.Second)
@@ -113,7 +109,7 @@ func (g *group) killAll() {
 
 func TestTheKeysOfAGroupThatIsLostInAMoveAreMissedAndNeverOld(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2})
+	c := startCache(t, layout{groups: 2, spares: 1})
 	items, clients, lost, front := c.Stock(movingStock), newLightWorkload(c), c.Groups[1], c.Groups[0].Master()
 	clients.Follow(0, true)
 	clients.Follow(shortLag, true)

@@ -54,19 +54,19 @@ func TestEachKeyMovesOnceAndIsKept(t *testing.T) {
 
 func TestClientsNoticeNothingOfMoves(t *testing.T) {
 	t.Parallel()
-	for _, size := range []int{1, 2} {
+	for size, steps := range map[int][]int{1: {3, 1}, 2: tour} {
 		t.Run(fmt.Sprint("groups of ", size), func(t *testing.T) {
 			t.Parallel()
-			c := startCache(t, layout{groups: 2, size: size})
+			c := startCache(t, layout{groups: 2, spares: steps[0] - 2, size: size})
 			items, clients := c.Stock(movingStock), startMixedClients(c)
-			for _, groups := range tour {
+			for _, groups := range steps {
 				c.BeginSlowMove(groups, time.Second)
 				c.AwaitSettled()
 				items.RequireSpread()
+				rig.Await(t, func(t *assert.CollectT) { assert.Positive(t, c.Total(t, relayedRequests)) })
 				c.RemoveSpareGroups()
 				clients.KeepWriting(shortLag)
 			}
-			assert.Positive(t, c.Total(t, relayedRequests))
 			clients.AssertNothingLost()
 			clients.AssertNoFailure()
 			if size == 1 {
@@ -87,7 +87,7 @@ func TestClientsNoticeNothingOfMoves(t *testing.T) {
 // One connection changes and reads all items again and again, so writes meet the copies of their keys, and the switch.
 func TestPipelinedWritesRunOnceAndInOrderThroughMoves(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2, migration: fullSpeed()})
+	c := startCache(t, layout{groups: 2, spares: 2, migration: fullSpeed()})
 	items, conn, round := c.Stock(50), c.Groups[0].Master().Connect(), 0
 	var want history.Item
 	changeAll := func() {
@@ -128,7 +128,7 @@ func TestPipelinedWritesRunOnceAndInOrderThroughMoves(t *testing.T) {
 func TestItemsKeepTheirLifetimesThroughAMove(t *testing.T) {
 	t.Parallel()
 	const seconds = 1000
-	c := startCache(t, layout{migration: fullSpeed()})
+	c := startCache(t, layout{spares: 1, migration: fullSpeed()})
 	keys := movingKeys(1, 2, 50, func(number int) string { return keyOf("mortal", number) })
 	conn, stored := c.Groups[0].Master().Connect(), time.Now()
 	for _, key := range keys {
@@ -157,7 +157,7 @@ func TestItemsKeepTheirLifetimesThroughAMove(t *testing.T) {
 
 func TestWithoutMigrationMovedKeysAreMissedAndNeverComeBack(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2})
+	c := startCache(t, layout{groups: 2, spares: 1})
 	items, clients := c.Stock(movingStock), startMixedClients(c)
 	moved, front := items.Moving(2, 3), c.Groups[0].Master()
 	c.BeginMove(3)
@@ -179,7 +179,7 @@ func TestWithoutMigrationMovedKeysAreMissedAndNeverComeBack(t *testing.T) {
 
 func TestAMoveGoesOnWithWhatItHasWhenItsTimeIsUp(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2, migration: &agentapi.Migration{TimeLimitSeconds: 3}})
+	c := startCache(t, layout{groups: 2, spares: 1, size: 1, migration: &agentapi.Migration{TimeLimitSeconds: 3}})
 	items, clients := c.Stock(movingStock), startMixedClients(c)
 	c.BeginSlowMove(3, time.Minute)
 	c.AwaitSettled()

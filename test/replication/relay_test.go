@@ -19,7 +19,7 @@ var lateness = flag.Duration("lateness", 3*time.Second, "how long the latest cli
 
 func TestAClientThatKeepsTheOldRingIsRelayed(t *testing.T) {
 	t.Parallel()
-	c := startCache(t, layout{groups: 2, migration: fullSpeed()})
+	c := startCache(t, layout{groups: 2, spares: 1, migration: fullSpeed()})
 	items, clients, removed := c.Stock(movingStock), newLightWorkload(c), c.Groups[1]
 	clients.patient = true
 	clients.Follow(0, true)
@@ -78,7 +78,7 @@ func TestARelayedClientNoticesNothingOfTheOwnersSwitchovers(t *testing.T) {
 
 func TestALateClientsFlushesReachTheNewOwners(t *testing.T) {
 	t.Parallel()
-	c, g := startGroup(t, layout{})
+	c, g := startGroup(t, layout{spares: 2})
 	left, late := c.Stock(movingStock), g.Master().Connect()
 	// The prefix of an item of the stock is its type.
 	flush := func(kind string) (flushed stock) {
@@ -111,7 +111,7 @@ func TestTheCheckerFindsOldValuesWhenAgentsIgnoreWhoOwnsAKey(t *testing.T) {
 	t.Parallel()
 	// A late client deletes moved items at their former owner, and a prompt one reads them at the new.
 	readAfterLateDeletions := func(t *testing.T, agent string) (reads, breached []history.Op) {
-		c, former := startGroup(t, layout{agent: agent, migration: fullSpeed()})
+		c, former := startGroup(t, layout{agent: agent, spares: 1, migration: fullSpeed()})
 		r, prompt := newRecorder(t), c.NewClient(rig.Patience)
 		keys := movingKeys(1, 2, 25, func(number int) string { return keyOf("moved", number) })
 		for _, key := range keys {
