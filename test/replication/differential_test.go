@@ -103,8 +103,8 @@ func requireSameReplies(t *testing.T, bare, front net.Conn, batch []byte, count 
 
 // splitErrors are pairs of errors between which a request that is split may change.
 var splitErrors = strings.NewReplacer(
-	// The trees of a "bop smget" give cause for both, and the reply depends on which server has which tree.
-	"BKEY_MISMATCH\r\n", "TYPE_MISMATCH\r\n",
+	// The trees of a "bop smget" give cause for several, and the reply depends on which server has which tree.
+	"BKEY_MISMATCH\r\n", "TYPE_MISMATCH\r\n", "OUT_OF_RANGE\r\n", "TYPE_MISMATCH\r\n",
 	// A server that lacks "gat" refuses a long list of keys in other words than its short parts.
 	"ERROR too many arguments\r\n", "ERROR no matching command\r\n",
 )
