@@ -110,7 +110,7 @@ e2e-neighbours: ## Test with NetworkPolicy enforced, the Prometheus Operator, Zo
 e2e-storage: ## Test backups, restores and failing volumes, on ZooKeeper 3.8 and 3.9.
 	@hack/e2e-storage $(ARGS)
 
-simulate: ## Simulate 100,000 runs of ring changes and 50,000 of a replication group, or as ARGS has it: -runs N -seed FIRST.
+simulate: ## Simulate 100,000 runs of ring changes, 50,000 of a replication group and 5,000 of moves between groups, or as ARGS has it: -runs N -seed FIRST.
 	@hack/install go
 	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/simulation -runs 100000 $(ARGS)
 	GOGC=400 $(GO_TEST) -v -timeout 0 ./pkg/agent/internal/group -runs 50000 $(ARGS)

@@ -48,7 +48,7 @@ func (l *Life) startPurge(ctx context.Context, purge group.Purge) {
 				l.Purged(purge.Ticket)
 				return
 			}
-			l.Log.Warn("Could not delete the keys of other groups", "error", err)
+			l.Log.Warn("Could not purge the keys of other groups", "error", err)
 			_ = agent.Pause(ctx, purgeRetryDelay)
 		}
 	}()
