@@ -29,7 +29,7 @@ type crowd struct {
 	clients map[*client]struct{}
 	// stirred have something to do at the end of the round, and held wait for the group.
 	stirred, held []*client
-	// users counts the applications that have asked for items, and relayers the fronts.
+	// users counts the clients that have asked for items, and relayers those that are fronts.
 	users, relayers    int
 	accepted, rejected int
 	// buffered is the memory of all.

@@ -93,7 +93,7 @@ func (c *client) start(request *wire.Request, size int) int {
 	case request.Verb.IsAdmin():
 		return c.startAdmin(request, size)
 	}
-	if !c.user && c.stage == 0 {
+	if !c.user {
 		c.user = true
 		c.front.users++
 	}

@@ -19,6 +19,8 @@ const (
 	// Pages are made to hold about this much, since clients wait behind them, or what a rate limit allows in pageTime.
 	pageBytes = 256 << 10
 	pageTime  = time.Millisecond
+	// A scan that has been held up makes up for no more than this.
+	catchUpTime = 5 * pageTime
 )
 
 // fill copies keys a page at a time: all to a new follower, or to each taker those that it is to own. Keys that are made
@@ -172,8 +174,7 @@ func (p part) count(keys, size int) {
 	f := p.fill
 	f.reading, f.bytes = f.reading-1, f.bytes+size
 	if p.link.countMoved(keys, size); f.bytesPerSecond > 0 {
-		// An idle front wakes only at its ticks, and then makes up for that time.
-		f.due = max(f.due, f.front.now-2*tickInterval) + time.Duration(float64(size)/f.bytesPerSecond*float64(time.Second))
+		f.due = max(f.due, f.front.now-catchUpTime) + time.Duration(float64(size)/f.bytesPerSecond*float64(time.Second))
 	}
 }
 

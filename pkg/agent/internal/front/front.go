@@ -99,7 +99,7 @@ func (f *Front) Run() Cause {
 	defer f.poller.Close()
 	defer f.config.Metrics.showDuty(group.View{}, false, 0)
 	for !f.ended {
-		if err := f.poller.Wait(f.tickAt - f.now); err != nil {
+		if err := f.poller.Wait(min(f.tickAt, f.nextPageAt()) - f.now); err != nil {
 			f.fail(err.Error())
 		}
 		if f.readClock(); f.now >= f.tickAt {
@@ -123,7 +123,7 @@ type State struct {
 	group.View
 	// Serving is true while the member holds its leases.
 	Serving bool
-	// Clients counts the applications' connections that have asked for items, and Connections all of theirs.
+	// Clients counts the connections that have asked for items, and Connections all but those of other fronts.
 	Clients, Connections int
 	// Unlisted is how long ago the group was last in the ring.
 	Unlisted time.Duration

@@ -79,6 +79,16 @@ func (f *Front) advanceFeeds() {
 	}
 }
 
+// nextPageAt is when a scan with a rate limit may go on. It is the next tick if none waits for that.
+func (f *Front) nextPageAt() time.Duration {
+	for _, l := range f.feeds {
+		if l.fill != nil && l.fill.due > f.now {
+			return l.fill.due
+		}
+	}
+	return f.tickAt
+}
+
 func (f *Front) startScan() {
 	var waiting []*link
 	for _, l := range f.feeds {

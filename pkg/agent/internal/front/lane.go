@@ -5,14 +5,15 @@ import (
 	"net"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
 const (
 	laneIdleTime = 10 * time.Second
-	// A master that has been replaced gets this long to answer what it was sent.
-	formerMasterPatience = time.Second
+	// A master that has been replaced may be lost, or may have switched over and be about to name its successor.
+	formerMasterPatience = group.Silence
 )
 
 // Lane names a connection over which a front relays requests to the master of a group.

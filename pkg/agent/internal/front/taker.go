@@ -62,11 +62,22 @@ func (d *fed) receive(piece wire.Piece) {
 		return
 	}
 	if d.differs {
-		f.batch.Delete(d.Key)
-	} else {
-		f.batch.Frames = append(f.batch.Frames, d.whole...)
+		d.whole = deletionOf(d.Key)
 	}
-	f.broadcast()
+	f.passOn(d.whole)
+}
+
+// passOn asks the followers for no acknowledgement. They answer a ping before the keys are taken over.
+func (f *Front) passOn(frame []byte) {
+	for _, l := range f.links {
+		l.Queue(frame)
+	}
+}
+
+func deletionOf(key []byte) []byte {
+	var batch mirror.Batch
+	batch.Delete(key)
+	return batch.Frames
 }
 
 func (d *fed) mend(status []byte) {
@@ -77,12 +88,9 @@ func (d *fed) mend(status []byte) {
 	}
 	// Until the deletion has run, a follower can be sent a copy of what is wrong here. So it goes to them too.
 	if !bytes.Equal(status, []byte("NOT_FOUND")) {
-		var deletion mirror.Batch
-		deletion.Delete(d.Key)
-		frame, _, _ := mirror.Cut(deletion.Frames)
 		l.correcting++
-		l.front.server.Queue(frame.Payload)
-		l.front.server.await(wire.Status, &fedDeletion{link: l, whole: deletion.Frames})
+		l.front.server.SetOut(mirror.AppendDelete(l.front.server.Out(), d.Key))
+		l.front.server.await(wire.Status, &fedDeletion{link: l, whole: deletionOf(d.Key)})
 	}
 	if d.Kind == mirror.Write {
 		l.sendFrame(mirror.Frame{Kind: mirror.Repair, Key: d.Key})
@@ -100,7 +108,6 @@ func (d *fedDeletion) receive(piece wire.Piece) {
 		l.lose()
 	}
 	if !l.Closed() {
-		f.batch.Frames = append(f.batch.Frames, d.whole...)
-		f.broadcast()
+		f.passOn(d.whole)
 	}
 }
