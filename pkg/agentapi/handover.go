@@ -52,7 +52,7 @@ type Handover struct {
 	Progress
 	// WindowMillis is the time from the switch to the end of verification.
 	WindowMillis int64 `json:"windowMillis,omitempty"`
-	// Failure is why it was given up.
+	// Failure is why it was given up. In the status of a group's member, it is why the step is being tried again.
 	Failure string `json:"failure,omitempty"`
 }
 

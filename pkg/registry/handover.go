@@ -157,7 +157,7 @@ func readJSON[T any](ctx context.Context, s Service, name string) (*T, *zk.Stat,
 	value := new(T)
 	if err := json.Unmarshal(node.Data, value); err != nil {
 		cure := "delete it, which costs no data"
-		if name == recordNode || name == purgesNode || name == roster.OwnershipNode {
+		if name == recordNode || name == purgesNode {
 			cure = "delete it only if you then flush every node, since it may have recorded old copies of keys"
 		}
 		return nil, nil, fmt.Errorf("znode %s is %w (%w): %s", s.below(name), errDamaged, err, cure)

@@ -167,3 +167,19 @@ func TestADeadGroupIsRemovedByAMove(t *testing.T) {
 	clients.AwaitWrites(2 * busyKeys)
 	assertNone(t, history.Check(clients.Finish()))
 }
+
+func TestATakerSaysThatItCannotReachAGiver(t *testing.T) {
+	t.Parallel()
+	c := startCache(t, layout{groups: 1, spares: 1, size: 1, relayed: true, migration: fullSpeed()})
+	items, taker := c.Stock(movingStock), c.Groups[1].Members[0]
+	heal := taker.PartFrom(c.Groups[0].Members[0])
+	c.BeginMove(2)
+	rig.Await(t, func(t *assert.CollectT) {
+		move := taker.Status(t).Handover
+		require.NotNil(t, move)
+		assert.Contains(t, move.Failure, "reaching group g0")
+	})
+	heal()
+	c.AwaitSettled()
+	items.RequireSpread()
+}

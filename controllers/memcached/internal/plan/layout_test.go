@@ -167,6 +167,7 @@ func TestDescribeAMove(t *testing.T) {
 			w.apply(reports(ordinal, agentapi.Handover{FromGroups: 2, ToGroups: 4, Progress: agentapi.Progress{Percent: percent, Moved: agentapi.Tally{Keys: 50}}}))
 		}
 	}
+	cutOff := reports(9, agentapi.Handover{FromGroups: 2, ToGroups: 4, Step: agentapi.Copying, Failure: "no route"})
 	scrubbing := func(failure string) change {
 		return reports(3, agentapi.Handover{FromGroups: 2, ToGroups: 2, Step: agentapi.Scrubbing, Failure: failure})
 	}
@@ -179,6 +180,7 @@ func TestDescribeAMove(t *testing.T) {
 		"about to begin":      {[]change{scaled(3), unlisted(2), asked(3)}, "Scaling", "scaling to 3 groups of 2", true},
 		"copying":             {[]change{growing}, "Migrating", "moving keys from 2 to 4 groups: Copying, 40% copied, 100 keys", true},
 		"switching":           {[]change{growing, switching}, "Migrating", "Switching", true},
+		"cut off":             {[]change{growing, cutOff}, "Migrating", "pod test-arcus-mc-g3-0 cannot copy: let the cache's pods reach each other", true},
 		"held":                {[]change{growing, gone(9, 10)}, "Migrating", "waits for a master in group g3", true},
 		"held by a fault":     {[]change{growing, crashing(9, 10)}, "ServerCrashing", "waits for a master in group g3", true},
 		"without migration":   {[]change{scaled(1), asked(1), ownedBy(2, 1)}, "Scaling", "going from 2 to 1 groups", true},

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -8,6 +9,7 @@ import (
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 	"github.com/arcus-operator/arcus-operator/pkg/rollout"
 	"github.com/arcus-operator/arcus-operator/pkg/status"
@@ -19,6 +21,8 @@ type move struct {
 	copies bool
 	// holders name the groups that it waits for, because they have no master.
 	holders []string
+	// obstacle is why a group cannot get keys from another, or nil.
+	obstacle *status.Cause
 }
 
 // currentMove adds up what the giving masters report. It returns nil unless a move is under way.
@@ -41,7 +45,14 @@ func currentMove(seen Observation, all nodes) *move {
 		if !led && group.Number < max(from, to) {
 			m.holders, m.Step = append(m.holders, resources.GroupName(group.Number)), agentapi.Waiting
 		}
-		if !led || group.Number < firstGiver || group.Number >= from {
+		if !led {
+			continue
+		}
+		if n := all.at(master.Ordinal); n.handover().Step == agentapi.Copying && n.handover().Failure != "" {
+			m.obstacle = status.Because(arcusv1.ReasonMigrating, "pod %s cannot copy: let the cache's pods reach each other on port %d (%s)",
+				n.Name, arcus.ReplicationPort, n.handover().Failure)
+		}
+		if group.Number < firstGiver || group.Number >= from {
 			continue
 		}
 		if part := all.at(master.Ordinal).handover(); part.FromGroups == from && part.ToGroups == to {
@@ -68,7 +79,7 @@ func (m *move) progress() *status.Cause {
 		cause = status.Because(arcusv1.ReasonMigrating, "moving keys from %d to %d groups: %s, %d%% copied, %d keys",
 			m.FromGroups, m.ToGroups, m.Step, m.Percent, m.Moved.Keys)
 	}
-	return joinCauses(cause, m.hold())
+	return joinCauses(cause, cmp.Or(m.hold(), m.obstacle))
 }
 
 // hold returns nil unless the move waits for a group. The receiver may be nil.

@@ -40,7 +40,7 @@ type lane struct {
 
 func (f *Front) lane(name Lane) *lane {
 	if f.lanes[name] == nil {
-		f.lanes[name] = &lane{front: f, name: name, heard: f.now}
+		f.lanes[name] = &lane{front: f, name: name, heard: f.now, listed: f.view.Cache.Masters[name.Group]}
 	}
 	return f.lanes[name]
 }
@@ -61,8 +61,9 @@ func (f *Front) Relay(conn *net.TCPConn, name Lane) {
 	}
 }
 
+// master stays the same when the group leaves the ring, since it goes on answering.
 func (l *lane) master() string {
-	if listed := l.front.view.Cache.Masters[l.name.Group]; listed != l.listed {
+	if listed := l.front.view.Cache.Masters[l.name.Group]; listed != l.listed && listed != "" {
 		l.listed, l.named = listed, ""
 	}
 	return cmp.Or(l.named, l.listed)

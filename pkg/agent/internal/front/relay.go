@@ -139,9 +139,11 @@ func (c *client) startFlush(request *wire.Request, size int) int {
 	}
 	c.alone = c.newCall(request)
 	c.alone.request = request.AppendLine(c.alone.request)
-	errands := make([]errand, groups)
+	var errands []errand
 	for number := range groups {
-		errands[number] = errand{lane: f.laneTo(number), request: c.alone.request, shape: wire.Status}
+		if hasLeft := share.Switching && number >= share.To && f.view.Cache.Masters[number] == ""; !hasLeft {
+			errands = append(errands, errand{lane: f.laneTo(number), request: c.alone.request, shape: wire.Status})
+		}
 	}
 	c.alone.relay(mergeFlushes, errands...)
 	return size

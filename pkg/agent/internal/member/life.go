@@ -30,10 +30,11 @@ type Life struct {
 	number int32
 
 	// requests holds the one request to ZooKeeper that may be under way.
-	requests chan group.Effect
-	purger   purger
-	troubles troubles
-	leaving  atomic.Bool
+	requests   chan group.Effect
+	purger     purger
+	troubles   troubles
+	leaving    atomic.Bool
+	failedPull atomic.Pointer[failedPull]
 
 	ended   chan struct{}
 	working sync.WaitGroup

@@ -102,6 +102,9 @@ func (w *moveWatch) describe(ctx context.Context, state front.State) *agentapi.H
 		move.Step, move.Percent = agentapi.Copying, int32(min(99, 100*state.Scanned/max(1, w.itemsIn(ctx, share.Epoch)))) //nolint:gosec // It is below 100.
 	case share.Migration != nil && share.Takes(w.number):
 		move.Step = agentapi.Copying
+		if failed := w.failedPull.Load(); failed != nil && failed.Epoch == share.Epoch {
+			move.Failure = failed.err.Error()
+		}
 	default:
 		move.Step = agentapi.Waiting
 	}

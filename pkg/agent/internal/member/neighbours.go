@@ -32,8 +32,17 @@ func (l *Life) pull(ctx context.Context, pull group.Pull) {
 		err = l.Take(conn, pull)
 	}
 	if l.warnOfNeighbour(err); err != nil {
+		l.failedPull.Store(&failedPull{pull, err})
 		l.Step(group.Pulled{Pull: pull})
+	} else if failed := l.failedPull.Load(); failed != nil && failed.Group == pull.Group {
+		l.failedPull.CompareAndSwap(failed, nil)
 	}
+}
+
+// failedPull is the last that has failed, until its giver is reached.
+type failedPull struct {
+	group.Pull
+	err error
 }
 
 func (l *Life) openLane(ctx context.Context, lane front.Lane, address string) {
