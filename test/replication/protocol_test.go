@@ -89,6 +89,11 @@ func TestConnectionsPastTheLimitAreClosed(t *testing.T) {
 	_, g := startGroup(t, layout{tuning: agentapi.Tuning{Connections: 20}})
 	const limit = 20 + 10 // Loopback gets ten more, as on the server.
 	first := dialRaw(t, "tcp", g.Master().Address())
+	rig.Await(t, func(t *assert.CollectT) { // The last scrape may still be hanging up.
+		stats, err := commands.Exchange(first, []byte("stats\r\n"))
+		require.NoError(t, err)
+		assert.Contains(t, string(stats), "STAT curr_connections 1\r")
+	})
 	for range limit - 1 {
 		dialRaw(t, "tcp", g.Master().Address())
 	}
