@@ -167,6 +167,18 @@ func TestAWholeGroupServesWithoutZooKeeperAndRestoresItsRecord(t *testing.T) {
 	}
 }
 
+func TestAMemberThatCannotReachALivingMasterClaimsOnlyNowAndThen(t *testing.T) {
+	w := newWorld(1, sound, oneGroup)
+	g := w.shards[0]
+	for _, s := range w.seats[1:] {
+		s.downUntil, s.muteUntil[w.seats[0]] = 5*time.Second, time.Hour
+	}
+	w.pass(time.Minute)
+	w.requireNoBreach(t, 1)
+	assert.Equal(t, w.seats[0].address, g.record.Master.Address)
+	assert.InDelta(t, 55*(len(w.seats)-1), g.record.Revision, 20, "a claim and its withdrawal every 2 s for each")
+}
+
 func TestTheSimulationFindsFlaws(t *testing.T) {
 	for name, wrong := range map[string]flaws{
 		"no fencing":                 {fastestClock: 1.1, ignoresLeases: true},

@@ -8,6 +8,8 @@ import (
 const (
 	// An empty member starts a group anew when its claim has stood for longer than any lease that could rest on the record.
 	claimTime = LoneLease + SlaveLease/4
+	// A master that lives takes a claim back at once. Without a pause the two would keep ZooKeeper writing.
+	claimInterval = 2 * time.Second
 	// A member that has answered within this time is waited for.
 	aliveTime = Silence
 	// A follower whose link is gone waits this long for a record that has it in sync.
@@ -22,6 +24,7 @@ type succession struct {
 	// eligible is true, from eligibleSince on, while nothing speaks against starting the group anew.
 	eligible      bool
 	eligibleSince time.Duration
+	claimAgainAt  time.Duration
 }
 
 type dialing struct {
@@ -109,9 +112,11 @@ func (m *Machine) succeed() {
 		m.found()
 	case !m.succession.eligible:
 	case !m.record.Claimed:
-		claim := m.record.next()
-		claim.Claimed = true
-		m.propose(claim)
+		if m.now >= m.succession.claimAgainAt {
+			claim := m.record.next()
+			claim.Claimed, m.succession.claimAgainAt = true, m.now+claimInterval
+			m.propose(claim)
+		}
 	case m.now-m.succession.eligibleSince >= claimTime:
 		m.found()
 	}
