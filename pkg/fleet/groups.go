@@ -80,8 +80,8 @@ func (f *Fleet) ApplyGroup(ctx context.Context, a apply.Applier, group int32, se
 			set.Spec.Replicas = new(max(*set.Spec.Replicas, *existing.Spec.Replicas))
 		}
 	}
-	// Seats that only shift also stop a pod.
-	if before := f.Seats(group); *set.Spec.Replicas >= before.Count && !seatsOf(set).Cover(before) {
+	// Seats that only shift also stop a pod, and the pod that calls for a further seat may be long gone.
+	if before := f.Seats(group); before.Count > 0 && *set.Spec.Replicas >= before.Count && seatsOf(set) != before {
 		if err := f.Confirm(ctx, a.Fresh, a.Owner); err != nil {
 			return err
 		}

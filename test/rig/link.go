@@ -124,7 +124,12 @@ func (l *Link) relay(ctx context.Context, near net.Conn) {
 	caller, _, _ := net.SplitHostPort(near.RemoteAddr().String())
 	forth, back := l.valves(caller)
 	forth.pass(ctx)
-	far, err := new(net.Dialer).DialContext(ctx, "tcp", l.target)
+	if ctx.Err() != nil {
+		abort(near)
+		return
+	}
+	// A dial that is cancelled just as it succeeds would close the connection instead of resetting it.
+	far, err := (&net.Dialer{Timeout: Patience}).DialContext(context.WithoutCancel(ctx), "tcp", l.target)
 	if err != nil {
 		back.pass(ctx)
 		abort(near)
