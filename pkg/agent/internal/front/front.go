@@ -249,9 +249,6 @@ func (f *Front) end(cause string) {
 	}
 }
 
-// Fail ends the member's life.
-func (f *Front) Fail(cause string) { f.poller.Post(func() { f.fail(cause) }) }
-
 func (f *Front) fail(cause string) {
 	if !f.ended {
 		f.cause.Text = cause

@@ -1,7 +1,7 @@
 package front
 
 import (
-	"strconv"
+	"fmt"
 	"time"
 	"unsafe"
 
@@ -25,10 +25,13 @@ func NewPlacement(share group.Share, own int32) Placement {
 	return p
 }
 
+// GroupName returns the name that the ring hashes.
+func GroupName(number int32) string { return fmt.Sprint("g", number) }
+
 func ringOf(groups int32) ring.Ring {
 	names := make([]string, groups)
-	for i := range names {
-		names[i] = "g" + strconv.Itoa(i)
+	for number := range groups {
+		names[number] = GroupName(number)
 	}
 	return ring.New(names)
 }

@@ -3,10 +3,10 @@ package member
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/roster"
@@ -17,11 +17,9 @@ import (
 // The API allows 500. A ring of far more would only exhaust the agent's memory.
 const maxGroups = 1000
 
-func groupName(number int32) string { return fmt.Sprint("g", number) }
-
 func groupNumber(name string) (int32, bool) {
 	number, err := strconv.ParseInt(strings.TrimPrefix(name, "g"), 10, 32)
-	return int32(number), err == nil && number >= 0 && groupName(int32(number)) == name
+	return int32(number), err == nil && number >= 0 && front.GroupName(int32(number)) == name
 }
 
 // parseCache takes what is damaged for lost. The operator writes the layout again, and the masters the ownership.
@@ -55,7 +53,7 @@ func (k *recordKeeper) publish(ctx context.Context, session *zookeeper.Session, 
 	if publish.WritesOff == nil {
 		err = k.roster(session).WriteOwnership(ctx, data, publish.Version)
 	} else {
-		err = roster.Group{Session: session, Code: k.ServiceCode, Name: groupName(*publish.WritesOff)}.WriteOff(ctx, data, publish.Version)
+		err = roster.Group{Session: session, Code: k.ServiceCode, Name: front.GroupName(*publish.WritesOff)}.WriteOff(ctx, data, publish.Version)
 	}
 	if err == nil {
 		k.Log.Info("Wrote the cache's ownership", "ownership", json.RawMessage(data))

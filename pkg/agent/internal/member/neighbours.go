@@ -15,7 +15,7 @@ import (
 // callGroup greets the member of another group, or of its own, that clients reach at an address.
 func (l *Life) callGroup(ctx context.Context, number int32, address string, hello mirror.Hello) (*net.TCPConn, error) {
 	ip, _, _ := net.SplitHostPort(address)
-	hello.Member, hello.ForGroup = l.self, groupName(number)
+	hello.Member, hello.ForGroup = l.self, front.GroupName(number)
 	conn, welcome, err := l.call(ctx, net.JoinHostPort(ip, strconv.Itoa(l.MirrorPort)), hello)
 	if err == nil && welcome.Group != hello.ForGroup {
 		conn, err = nil, errors.Join(errors.New("no member of it runs there"), conn.Close())
