@@ -33,11 +33,11 @@ type scene struct {
 	command  []string
 	ensemble zookeeper.Address
 	znodes   *rig.Znodes
+	log      io.Writer
 }
 
 func TestServer(t *testing.T) {
-	zk, command := rig.StartZooKeeper(t), rig.ArcusCommand(t)
-	for name, run := range map[string]func(*scene){
+	runScenes(t, rig.ArcusCommand(t), map[string]func(*scene){
 		"joins by host name and leaves on SIGTERM":           joinsAndLeaves,
 		"exits without a usable registration":                exitsWithoutRegistration,
 		"prefers a mapping by IP address":                    prefersMappingByAddress,
@@ -58,10 +58,15 @@ func TestServer(t *testing.T) {
 		"is filled outside the ring and then joins":          joinsFromStaging,
 		"counts what it serves":                              countsWhatItServes,
 		"refuses bad flags":                                  refusesBadFlags,
-	} {
+	})
+}
+
+func runScenes(t *testing.T, command []string, scenes map[string]func(*scene)) {
+	zk := rig.StartZooKeeper(t)
+	for name, run := range scenes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := &scene{T: t, command: command, ensemble: zk.Chroot(t)}
+			s := &scene{T: t, command: command, ensemble: zk.Chroot(t), log: io.Discard}
 			s.znodes = rig.OpenZnodes(t, s.ensemble, zookeeper.DialDirect)
 			s.znodes.Add(t, cacheList)
 			run(s)
@@ -83,7 +88,7 @@ func (s *scene) mapped() int {
 
 func (s *scene) start(port int, env []string, args ...string) server {
 	argv := slices.Concat(s.command, []string{"-l", "127.0.0.1", "-p", strconv.Itoa(port), "-z", s.ensemble.String(), "-o", "10"}, args)
-	running, err := process.Start(argv, env, io.Discard)
+	running, err := process.Start(argv, env, s.log)
 	require.NoError(s, err)
 	s.Cleanup(running.Kill)
 	return server{running, port}

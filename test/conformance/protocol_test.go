@@ -83,5 +83,4 @@ func refusesBadFlags(s *scene) {
 	for _, args := range [][]string{{"-y"}, {"-R"}, {"-R", "0"}, {"-m", "32", "-g", "33"}, {"-I", "1024"}, {"-E", "/missing.so"}} {
 		assert.Equal(s, 1, s.start(s.mapped(), nil, args...).ExitStatus(), args)
 	}
-	assert.Equal(s, 64, s.start(s.mapped(), nil, "-S").ExitStatus())
 }

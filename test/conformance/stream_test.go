@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -18,12 +17,11 @@ import (
 )
 
 const (
-	// Each line holds the digests of a batch and of the replies that ARCUS 1.15.0 gave it.
-	digestsFile               = "testdata/digests.txt"
+	newestMinorVersion        = 16
 	batches, commandsPerBatch = 50, 2000
 )
 
-var record = flag.Bool("record", false, "rewrite "+digestsFile+" from the 1.15 server in ARCUS_HOME")
+var record = flag.Bool("record", false, "rewrite the digests of the version that is in ARCUS_HOME")
 
 func (s *lone) maskedReplies(batch []byte) []byte {
 	replies, err := commands.Exchange(s.conn, batch)
@@ -35,16 +33,21 @@ func TestGeneratedCommands(t *testing.T) {
 	var arcus *lone
 	if os.Getenv("ARCUS_HOME") != "" {
 		arcus = startLone(t, rig.ArcusCommand(t))
-		t.Setenv("ARCUS_HOME", "")
 	}
-	standIn := startLone(t, rig.ArcusCommand(t))
-	isNewer := arcus != nil && arcus.minorVersion > recordedMinorVersion
-	require.False(t, *record && (arcus == nil || isNewer), "-record needs ARCUS 1.15 in ARCUS_HOME")
-	if isNewer {
-		compareWithNewer(t, arcus, standIn)
-		return
+	require.False(t, *record && arcus == nil, "-record needs a server in ARCUS_HOME")
+	t.Setenv("ARCUS_HOME", "")
+	t.Setenv("OLD_ARCUS_HOME", "")
+	for _, command := range [][]string{rig.ArcusCommandWithoutSASL(t), rig.ArcusCommand(t)} {
+		if standIn := startLone(t, command); arcus == nil || min(arcus.minorVersion, newestMinorVersion) == standIn.minorVersion {
+			compareReplies(t, arcus, standIn)
+		}
 	}
+}
 
+// compareReplies holds the stand-in to the recording of the version that it plays, and to a real server unless that is nil.
+func compareReplies(t *testing.T, arcus, standIn *lone) {
+	// Each line holds the digests of a batch and of the replies that the real server gave it.
+	digestsFile := fmt.Sprintf("testdata/digests-1.%d.txt", standIn.minorVersion)
 	var digests strings.Builder
 	generator := commands.New(1)
 	for i := range batches {
@@ -62,16 +65,4 @@ func TestGeneratedCommands(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, string(recorded), digests.String(),
 		"If the first column differs, the generator has changed: run with -record. Else the stand-in is wrong: ARCUS_HOME shows where.")
-}
-
-// compareWithNewer leaves out what 1.16 has changed: it knows "gat" and "gats", and words some refusals differently.
-func compareWithNewer(t *testing.T, arcus, standIn *lone) {
-	getAndTouch := regexp.MustCompile(`(?m)^gats? .*\n`)
-	generator := commands.New(1)
-	generator.WellFormed = true
-	for i := range batches {
-		batch := getAndTouch.ReplaceAll(generator.Batch(commandsPerBatch), nil)
-		want := strings.ReplaceAll(string(arcus.maskedReplies(batch)), "ERROR unknown command", "ERROR no matching command")
-		require.Empty(t, commands.Difference([]byte(want), standIn.maskedReplies(batch)), "batch %d", i)
-	}
 }

@@ -6,7 +6,10 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,6 +56,38 @@ func serverCommand(t testing.TB, home string) []string {
 func OldArcusCommand(t testing.TB) []string {
 	t.Helper()
 	return withVariable(t, "STAND_IN_CANNOT_SCAN", serverCommand(t, os.Getenv("OLD_ARCUS_HOME")))
+}
+
+// ArcusCommandWithoutSASL returns the command line of a server that cannot check logins: the one in OLD_ARCUS_HOME, else the stand-in.
+func ArcusCommandWithoutSASL(t testing.TB) []string {
+	t.Helper()
+	return withVariable(t, "STAND_IN_LACKS_SASL", serverCommand(t, os.Getenv("OLD_ARCUS_HOME")))
+}
+
+// SASLCommand returns the command line of a server that can check logins: the one in ARCUS_HOME if it can, else the stand-in.
+func SASLCommand(t testing.TB) []string {
+	t.Helper()
+	if home := os.Getenv("ARCUS_HOME"); home != "" {
+		if command := serverCommand(t, home); HasSASL(t, command) {
+			return command
+		}
+		t.Logf("the server in %s lacks the SASL of ARCUS 1.16, so the stand-in takes its place", home)
+	}
+	return serverCommand(t, "")
+}
+
+var minorVersion = regexp.MustCompile(`^\S+ 1\.(\d+)\.`)
+
+// HasSASL reports whether a server is built with SASL, and is not from before 1.16, where that was unfinished.
+func HasSASL(t testing.TB, command []string) bool {
+	t.Helper()
+	help := Run(t, command[0], "-h")
+	if match := minorVersion.FindStringSubmatch(help); match != nil {
+		if minor, _ := strconv.Atoi(match[1]); minor < 16 {
+			return false
+		}
+	}
+	return strings.Contains(help, "Require SASL authentication")
 }
 
 // EnterpriseCommand returns the command line of the stand-in in its replication mode.

@@ -12,8 +12,13 @@ import (
 // Descriptors that the real server reserves beside its connections.
 const spareFiles = 13
 
+const maxVerbosity = 2
+
 func (s *server) administer(command string, args []string) string {
 	line := strings.Join(append([]string{command}, args...), " ")
+	isSetting := func(name string) bool {
+		return command == "config" && len(args) >= 1 && len(args) <= 2 && args[0] == name
+	}
 	switch {
 	case line == "version":
 		return "VERSION " + version
@@ -21,6 +26,12 @@ func (s *server) administer(command string, args []string) string {
 		return either(s.membership != nil && s.membership.paused(), "NOT_READY", "READY")
 	case command == "stats":
 		return s.stats(args)
+	case line == "reload auth" && !before116:
+		return s.users.reload()
+	case isSetting("auth") && !before116:
+		return s.users.configure(args[1:])
+	case isSetting("verbosity"):
+		return s.configureVerbosity(args[1:])
 	case command == "config" && len(args) == 2:
 		return s.config(args[0], args[1])
 	case command == "shutdown" && len(args) <= 1:
@@ -56,6 +67,7 @@ func (s *server) stats(args []string) string {
 		figures = []any{
 			"maxbytes", limit, "maxconns", s.maxConnections, "num_threads", s.threads,
 			"item_size_max", s.maxItemSize, "sticky_limit", s.stickyLimit,
+			"verbosity", s.verbosity.Load(), "auth_required_sasl", either(s.users.required(), "yes", "no"),
 		}
 	case group == "scrub":
 		figures = []any{"scrubber:status", "stopped"}
@@ -86,6 +98,21 @@ func (s *server) config(name, value string) string {
 		return s.setMaxConnections(number)
 	}
 	return badFormat
+}
+
+func (s *server) configureVerbosity(args []string) string {
+	if len(args) == 0 {
+		return fmt.Sprintf("verbosity %d\r\nEND", s.verbosity.Load())
+	}
+	level, ok := parseUnsigned(args[0], 32)
+	switch {
+	case !ok:
+		return badFormat
+	case level > maxVerbosity:
+		return "SERVER_ERROR cannot change the verbosity over the limit"
+	}
+	s.verbosity.Store(int64(level))
+	return "END"
 }
 
 func (s *server) setMaxConnections(limit int) string {

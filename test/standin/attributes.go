@@ -67,7 +67,7 @@ func touch(r *request) {
 		if !ok {
 			return badValue
 		}
-		return strings.NewReplacer("OK", "TOUCHED", badAttribute, badValue).Replace(r.apply(change{expires: new(expiryOf(seconds))}))
+		return strings.NewReplacer("OK", "TOUCHED", badAttribute, badValue).Replace(r.apply(r.key, change{expires: new(expiryOf(seconds))}))
 	}
 }
 
@@ -97,12 +97,12 @@ func setAttributes(r *request) {
 			r.refuse(badAttribute)
 		}
 	}
-	r.run = func() string { return r.apply(c) }
+	r.run = func() string { return r.apply(r.key, c) }
 }
 
-func (r *request) apply(c change) string {
+func (r *request) apply(key string, c change) string {
 	r.store.counts["cmd_setattr"]++
-	it := r.store.get(r.key)
+	it := r.store.get(key)
 	switch {
 	case it == nil:
 		return notFound

@@ -16,7 +16,7 @@ const maxListedPrefixes = 50
 type prefixUse struct{ gets, hits int }
 
 func newCounts() map[string]int {
-	counts := map[string]int{"cmd_get": 0, "get_hits": 0, "get_misses": 0, "cmd_set": 0, "cmd_setattr": 0}
+	counts := map[string]int{"cmd_get": 0, "get_hits": 0, "get_misses": 0, "cmd_set": 0, "cmd_setattr": 0, "cmd_auth": 0, "auth_errors": 0}
 	for command := range kinds {
 		counts["cmd_"+command+"_get"], counts[command+"_get_elem_hits"], counts[command+"_get_misses"] = 0, 0, 0
 	}

@@ -10,33 +10,32 @@ import (
 )
 
 type settings struct {
-	listenIP       net.IP
-	port           int
-	socketPath     string
-	memlimit       int
-	maxConnections int
-	threads        int
-	maxItemSize    int
-	stickyLimit    int
-	ensemble       string
-	sessionTimeout time.Duration
-	canScrub       bool
-	noCAS          bool
-	// tooOldToScan plays a server before 1.13.4.
-	tooOldToScan bool
+	listenIP         net.IP
+	port             int
+	socketPath       string
+	memlimit         int
+	maxConnections   int
+	threads          int
+	maxItemSize      int
+	stickyLimit      int
+	ensemble         string
+	sessionTimeout   time.Duration
+	canScrub         bool
+	noCAS            bool
+	startsWithSASL   bool
+	verbosityAtStart int64
 	// cannotSwitchOver is asked for by "switchover=off" in the replication settings. Their real format is not public.
 	cannotSwitchOver bool
 }
 
 const (
 	flagsWithValue = "abcefglmnopstuzBDEIPRUX"
-	flagsAlone     = "dkqrvLM"
+	flagsAlone     = "dkqrLM"
 )
 
 // parseFlags reads the command line as getopt does, and exits on what the real server refuses.
 func parseFlags(args []string) settings {
 	s := settings{port: 11211, memlimit: 64 << 20, maxConnections: 1024, threads: 4, maxItemSize: 1 << 20, sessionTimeout: 30 * time.Second}
-	s.tooOldToScan = os.Getenv("STAND_IN_CANNOT_SCAN") != ""
 	for i := 0; i < len(args); i++ {
 		for letters, isFlag := strings.CutPrefix(args[i], "-"); isFlag && letters != ""; {
 			letter := letters[0]
@@ -44,7 +43,12 @@ func parseFlags(args []string) settings {
 			switch {
 			case letter == 'h':
 				fmt.Println("arcus-memcached", version)
+				fmt.Print(either(before116, "", "-S            Require SASL authentication\n"))
 				os.Exit(0)
+			case letter == 'v':
+				s.verbosityAtStart++
+			case letter == 'S' && !before116:
+				s.startsWithSASL = true
 			case letter == 'S':
 				exit(exitUsage, "this server is built without SASL")
 			case letter == 'C':

@@ -6,22 +6,24 @@ import (
 )
 
 const (
-	unknownCommand = "ERROR no matching command"
-	badFormat      = "CLIENT_ERROR bad command line format"
-	badValue       = "CLIENT_ERROR bad value"
-	badChunk       = "CLIENT_ERROR bad data chunk"
-	notNumeric     = "CLIENT_ERROR cannot increment or decrement non-numeric value"
-	outOfMemory    = "SERVER_ERROR out of memory"
-	notFound       = "NOT_FOUND"
-	noElement      = "NOT_FOUND_ELEMENT"
-	typeMismatch   = "TYPE_MISMATCH"
-	outOfRange     = "OUT_OF_RANGE"
-	overflowed     = "OVERFLOWED"
+	notSupported = "NOT_SUPPORTED"
+	badFormat    = "CLIENT_ERROR bad command line format"
+	badValue     = "CLIENT_ERROR bad value"
+	badChunk     = "CLIENT_ERROR bad data chunk"
+	notNumeric   = "CLIENT_ERROR cannot increment or decrement non-numeric value"
+	outOfMemory  = "SERVER_ERROR out of memory"
+	notFound     = "NOT_FOUND"
+	noElement    = "NOT_FOUND_ELEMENT"
+	typeMismatch = "TYPE_MISMATCH"
+	outOfRange   = "OUT_OF_RANGE"
+	overflowed   = "OVERFLOWED"
 
 	longestKey = 16000
 	// The real server splits no line further, but for the keys of a "get".
 	mostWords = 29
 )
+
+var unknownCommand = either(before116, "ERROR no matching command", "ERROR unknown command")
 
 type traits int
 
@@ -47,6 +49,8 @@ type form struct {
 var forms = map[string]form{
 	"get":          {2, math.MaxInt, keyless, get},
 	"gets":         {2, math.MaxInt, keyless, get},
+	"gat":          {3, math.MaxInt, writes | keyless, getAndTouch},
+	"gats":         {3, math.MaxInt, writes | keyless, getAndTouch},
 	"mget":         {3, 3, keyless, multiGet},
 	"mgets":        {3, 3, keyless, multiGet},
 	"set":          {5, 6, plainWrite, storeValue},
@@ -111,14 +115,20 @@ func (s *server) parse(words []string) *request {
 		r.name, r.args = words[0], words[1:]
 	}
 	f, known := forms[r.name]
-	if !known || !f.fits(words) || (r.name == "incr" || r.name == "decr") && len(words) == 5 {
+	fits := f.fits(words)
+	lacksInitial := (r.name == "incr" || r.name == "decr") && len(words) == 5
+	switch {
+	case !known, before116 && (!fits || lacksInitial || strings.HasPrefix(r.name, "gat")):
 		return s.parseOther(r)
+	case !fits:
+		r.refuse(badFormat)
+		return r
 	}
 	isCollection := f.parse == nil
 	if isCollection {
 		r.name += " " + r.next()
-		if f = forms[r.name]; !f.fits(words) {
-			r.refuse(badFormat)
+		if f, known = forms[r.name]; !f.fits(words) {
+			r.refuse(either(known || before116 || len(words[2]) > longestKey, badFormat, unknownCommand))
 			return r
 		}
 	}
@@ -127,7 +137,7 @@ func (s *server) parse(words []string) *request {
 	}
 	r.require(len(r.key) <= longestKey)
 	// These look at the key before they see that no reply is wanted.
-	if r.refusal == "" || !isCollection && r.name != "touch" {
+	if r.refusal == "" || before116 && !isCollection && r.name != "touch" {
 		r.takeEnding()
 		f.parse(r)
 	}
@@ -153,7 +163,7 @@ func (s *server) parseOther(r *request) *request {
 		switch reply := s.administer(r.name, r.args); {
 		case reply != unknownCommand:
 			return reply
-		case !s.canScrub:
+		case !s.canScrub, !before116 && len(r.name) < 3:
 			return "ERROR unknown command"
 		case len(r.words) == 0:
 			return "ERROR no arguments"

@@ -42,7 +42,7 @@ var openACL = zk.WorldACL(zk.PermAll)
 func joinGroup(s *server) *replica {
 	target := parseEnsemble(s.ensemble)
 	r := &replica{identity: identify(target.servers, s.port), server: s}
-	if err := r.join(target.servers, target.root+"_repl"); err != nil {
+	if err := r.join(target.servers, target.root()+"_repl"); err != nil {
 		exit(exitProtocol, "cannot join: %v", err)
 	}
 	return r

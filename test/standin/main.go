@@ -1,4 +1,4 @@
-// Command standin takes the place of arcus-memcached 1.15.0 where that is not installed. It is as strict as the
+// Command standin takes the place of arcus-memcached 1.16.1 where that is not installed. It is as strict as the
 // real server in all that the operator and the agent depend on; test/conformance holds it to that.
 package main
 
@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"path"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -25,11 +26,18 @@ const (
 	exitProtocol    = 76
 )
 
+// exitAborted is what a shell makes of SIGABRT.
+const exitAborted = 134
+
 const adminConnections = 10
 
 var (
 	enterprise = os.Getenv("STAND_IN_ENTERPRISE") != ""
-	version    = either(enterprise, "0.12.1-E", "1.15.0") + "-stand-in"
+	// tooOldToScan plays a server before 1.13.4.
+	tooOldToScan = os.Getenv("STAND_IN_CANNOT_SCAN") != ""
+	// before116 plays 1.15.0, which has no SASL and no "gat", and words some refusals differently.
+	before116 = tooOldToScan || os.Getenv("STAND_IN_LACKS_SASL") != ""
+	version   = either(enterprise, "0.12.1-E", either(before116, "1.15.0", "1.16.1")) + "-stand-in"
 )
 
 type server struct {
@@ -37,6 +45,8 @@ type server struct {
 	store      *store
 	membership *membership
 	replica    *replica
+	users      users
+	verbosity  atomic.Int64
 	// stop receives how long open connections are still served.
 	stop chan time.Duration
 
@@ -49,6 +59,8 @@ func main() {
 	log.SetFlags(0)
 	s := &server{settings: parseFlags(os.Args[1:]), stop: make(chan time.Duration, 1)}
 	s.store = &store{limit: s.memlimit, counts: newCounts(), uses: map[string]prefixUse{}, flushes: map[string]int64{}}
+	s.users.ensemble = s.ensemble
+	s.verbosity.Store(s.verbosityAtStart)
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT)
 
@@ -59,9 +71,16 @@ func main() {
 	}
 	if s.ensemble != "" && enterprise {
 		s.replica = joinGroup(s)
+		s.users.serviceCode = path.Base(s.replica.list)
 		defer s.replica.conn.Close()
 	} else if s.ensemble != "" {
 		s.membership = join(s.settings, s.store)
+		s.users.serviceCode = path.Base(s.membership.list)
+	}
+	if s.startsWithSASL {
+		if err := s.users.enable(); err != nil {
+			exit(1, "ACL read failed: %v", err)
+		}
 	}
 	go s.accept(listener)
 
@@ -120,6 +139,13 @@ func (s *server) dismiss(conn net.Conn) {
 	defer s.mu.Unlock()
 	s.connections--
 	_ = conn.Close()
+}
+
+// inform logs what the real server logs only when it is verbose.
+func (s *server) inform(line string) {
+	if s.verbosity.Load() > 0 {
+		log.Print(line)
+	}
 }
 
 func exit(status int, format string, args ...any) {

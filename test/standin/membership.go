@@ -35,12 +35,14 @@ type membership struct {
 
 type ensemble struct {
 	servers []string
-	root    string
+	chroot  string
 }
+
+func (e ensemble) root() string { return e.chroot + "/arcus" }
 
 func parseEnsemble(address string) ensemble {
 	servers, chroot, _ := strings.Cut(address, "/")
-	return ensemble{zk.FormatServers(strings.Split(servers, ",")), strings.TrimSuffix("/"+chroot, "/") + "/arcus"}
+	return ensemble{zk.FormatServers(strings.Split(servers, ",")), strings.TrimSuffix("/"+chroot, "/")}
 }
 
 func (m *membership) redirect(address string) bool {
@@ -77,14 +79,14 @@ func (m *membership) rejoin() error {
 	}
 	if m.list == "" {
 		var child string
-		if child, err = m.findMapping(conn, target.root); err == nil {
+		if child, err = m.findMapping(conn, target.root()); err == nil {
 			code, _, _ := strings.Cut(child, "^")
 			m.list = "/cache_list/" + code
 		}
 	}
 	if err == nil {
 		data := fmt.Appendf(nil, "%dMB", m.memlimit>>20)
-		_, err = conn.Create(target.root+m.list+"/"+m.entry(), data, zk.FlagEphemeral, zk.WorldACL(zk.PermAll))
+		_, err = conn.Create(target.root()+m.list+"/"+m.entry(), data, zk.FlagEphemeral, zk.WorldACL(zk.PermAll))
 	}
 	if err != nil {
 		conn.Close()
@@ -93,7 +95,7 @@ func (m *membership) rejoin() error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.conn, m.members = conn, nil
-	go m.follow(conn, target.root+m.list)
+	go m.follow(conn, target.root()+m.list)
 	return nil
 }
 

@@ -18,6 +18,7 @@ const (
 // client is one connection. It frames requests and decides which replies are sent, and when.
 type client struct {
 	*server
+	login
 	in  *bufio.Reader
 	out *bufio.Writer
 	// An open pipe collects replies. A failed one has sent them, and skips its remaining commands.
@@ -31,16 +32,38 @@ func (s *server) serve(conn net.Conn) {
 		return
 	}
 	c := &client{server: s, out: bufio.NewWriter(conn)}
+	c.address, c.rights = ipv4Of(conn), either(s.users.required(), 0, allRights)
 	c.in = bufio.NewReader(flushingReader{conn, c.out})
 	defer c.out.Flush()
 	for {
 		line, err := readLine(c.in)
 		words := wordsOf(line)
 		s.bytesRead.Add(int64(len(line)))
-		if err != nil || len(words) == 1 && words[0] == "quit" || c.handle(s.parse(words)) != nil {
+		if err != nil || len(words) == 1 && words[0] == "quit" || c.handle(c.interpret(words)) != nil {
 			return
 		}
 	}
+}
+
+// ipv4Of returns 0.0.0.0 for a client without such an address, as the real server's log does.
+func ipv4Of(conn net.Conn) string {
+	if address, ok := conn.RemoteAddr().(*net.TCPAddr); ok && address.IP.To4() != nil {
+		return address.IP.String()
+	}
+	return net.IPv4zero.String()
+}
+
+// interpret adds to parse what depends on the connection.
+func (c *client) interpret(words []string) *request {
+	switch {
+	case !c.isAuthorized(words):
+		return &request{refusal: unauthorized}
+	case !before116 && len(words) > 0 && words[0] == "sasl":
+		r := &request{server: c.server, args: words[1:]}
+		c.parseSASL(r)
+		return r
+	}
+	return c.parse(words)
 }
 
 // flushingReader sends the replies so far before it waits for more requests.
@@ -56,18 +79,24 @@ func (r flushingReader) Read(p []byte) (int, error) {
 	return r.in.Read(p)
 }
 
-// readLine lets only "get" and "gets" be of any length.
+// readLine lets only "get" and its like be of any length.
 func readLine(in *bufio.Reader) (string, error) {
 	var line strings.Builder
 	for {
 		part, err := in.ReadSlice('\n')
 		line.Write(part)
 		start := strings.TrimLeft(line.String(), " ")
-		endless := line.Len() > longestLine && !strings.HasPrefix(start, "get ") && !strings.HasPrefix(start, "gets ")
+		endless := line.Len() > longestLine && !takesManyKeys(start)
 		if endless || !errors.Is(err, bufio.ErrBufferFull) {
 			return line.String(), err
 		}
 	}
+}
+
+func takesManyKeys(line string) bool {
+	name, _, found := strings.Cut(line, " ")
+	name = strings.TrimSuffix(name, "s")
+	return found && (name == "get" || name == "gat" && !before116)
 }
 
 // wordsOf splits at spaces alone. The CR of an otherwise empty line is a word.

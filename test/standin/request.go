@@ -23,6 +23,8 @@ type request struct {
 	data string
 	// dataRefused makes run answer before the data comes, which is then skipped.
 	dataRefused bool
+	// anyEnding takes any two bytes for the data's CRLF.
+	anyEnding bool
 	// run holds the store's lock, unless unlocked is set.
 	run      func() string
 	unlocked bool
@@ -43,8 +45,8 @@ func (r *request) readData(in io.Reader) (whole bool, err error) {
 	}
 	data := make([]byte, r.size)
 	_, err = io.ReadFull(in, data)
-	r.data, whole = strings.CutSuffix(string(data), crlf)
-	return whole, err
+	r.data = string(data[:r.size-len(crlf)])
+	return r.anyEnding || string(data[len(r.data):]) == crlf, err
 }
 
 func (r *request) refuse(reply string) { r.refusal = cmp.Or(r.refusal, reply) }

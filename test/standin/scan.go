@@ -18,7 +18,7 @@ func scan(r *request) {
 		r.run = r.store.scanPrefixes
 		return
 	}
-	if r.tooOldToScan {
+	if tooOldToScan {
 		r.refuse(unknownCommand)
 	}
 	r.require(subject == "key")

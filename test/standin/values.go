@@ -10,9 +10,26 @@ import (
 const maxKeysOfMultiGet = 10000
 
 func get(r *request) {
-	r.require(!slices.ContainsFunc(r.args, func(key string) bool { return len(key) > longestKey }))
-	r.run = func() string { return r.values(r.args) }
+	r.require(!slices.ContainsFunc(r.args, isTooLong))
+	r.run = func() string { return r.values(r.args, nil) }
 }
+
+func getAndTouch(r *request) {
+	seconds, ok := parseSigned(r.next(), 64)
+	if !ok {
+		r.refuse("CLIENT_ERROR invalid exptime argument")
+	}
+	touch := func(key string) bool { return r.apply(key, change{expires: new(expiryOf(seconds))}) == "OK" }
+	r.run = func() string {
+		if tooLong := slices.IndexFunc(r.args, isTooLong); tooLong >= 0 {
+			r.values(r.args[:tooLong], touch)
+			return badFormat
+		}
+		return r.values(r.args, touch)
+	}
+}
+
+func isTooLong(key string) bool { return len(key) > longestKey }
 
 func multiGet(r *request) {
 	list := r.expectNames(longestKey)
@@ -20,19 +37,20 @@ func multiGet(r *request) {
 	r.limitNames(list, maxKeysOfMultiGet)
 	r.run = func() string {
 		if keys := list.split(r.data, false); keys != nil {
-			return r.values(keys)
+			return r.values(keys, nil)
 		}
 		return badChunk
 	}
 }
 
-func (r *request) values(keys []string) string {
+// values leaves out an item for which touch, if there is one, fails.
+func (r *request) values(keys []string, touch func(key string) bool) string {
 	var reply strings.Builder
 	for _, key := range keys {
 		it := r.store.get(key)
 		found := it != nil && it.collection == nil
-		if r.store.countGet("get", key, found); found {
-			cas := either(strings.HasSuffix(r.name, "gets"), fmt.Sprint(" ", r.casOf(it)), "")
+		if r.store.countGet("get", key, found); found && (touch == nil || touch(key)) {
+			cas := either(strings.HasSuffix(r.name, "s"), fmt.Sprint(" ", r.casOf(it)), "")
 			fmt.Fprintf(&reply, "VALUE %s %d %d%s\r\n%s\r\n", key, it.flags, len(it.value), cas, it.value)
 		}
 	}
@@ -115,6 +133,7 @@ func countValue(r *request) {
 	if !ok {
 		r.refuse("CLIENT_ERROR invalid numeric delta argument")
 	}
+	r.require(len(r.words) != 5)
 	var initial *item
 	if len(r.words) > 5 {
 		initial = &item{key: r.key, flags: r.count(), expires: r.expiry(), value: fmt.Sprint(r.unsigned(r.next(), 64))}
