@@ -32,6 +32,20 @@ func TestServerWithoutSASL(t *testing.T) {
 	}})
 }
 
+// No real server is at hand for this.
+func TestStandInChecksLoginsInItsReplicationMode(t *testing.T) {
+	runScenes(t, rig.EnterpriseCommand(t), map[string]func(*scene){"as a master": func(s *scene) {
+		port := rig.Port(s)
+		s.znodes.Add(s, "/arcus_repl/cache_list/code", "/arcus_repl/group_list/code/g0",
+			"/arcus_repl/cache_server_mapping/"+rig.Loopback(port)+"/code^g0^"+rig.Loopback(rig.Port(s)))
+		s.addUser("app", "kv")
+		running := s.start(port, nil, "-S")
+		rig.ConnectArcus(s, port)
+		s.call(running).expect("get k|replication switchover", unauthorized+"|"+unauthorized)
+		s.callAs(running, "app").expect("set k 0 0 1|x", "STORED")
+	}})
+}
+
 func turnsAuthOn(s *scene) {
 	awaitLine := s.captureLog()
 	running, _ := s.join()
@@ -56,7 +70,8 @@ func checksPasswords(s *scene) {
 	s.addUser("app~2", "kv")
 	running := s.secured()
 	c := s.call(running)
-	assert.Regexp(s, `^SASL_CONTINUE 89\|r=clientnonce0123456789[^,]{32},s=MDEyMzQ1Njc4OWFiY2RlZg==,i=4096$`, c.step(mechanism, "n,,n=app,r=clientnonce0123456789"))
+	assert.Regexp(s, `^SASL_CONTINUE 89\|r=clientnonce0123456789[^,]{32},s=MDEyMzQ1Njc4OWFiY2RlZg==,i=4096$`,
+		c.step(mechanism, "n,,n=app,r=clientnonce0123456789"))
 	assert.Equal(s, "AUTH_ERROR authentication failure", c.logIn("app", "wrong"))
 	assert.Equal(s, noUser, c.logIn("nobody", "nobody"))
 	c.expect("get k", unauthorized)

@@ -16,9 +16,6 @@ const maxVerbosity = 2
 
 func (s *server) administer(command string, args []string) string {
 	line := strings.Join(append([]string{command}, args...), " ")
-	isSetting := func(name string) bool {
-		return command == "config" && len(args) >= 1 && len(args) <= 2 && args[0] == name
-	}
 	switch {
 	case line == "version":
 		return "VERSION " + version
@@ -28,12 +25,8 @@ func (s *server) administer(command string, args []string) string {
 		return s.stats(args)
 	case line == "reload auth" && !before116:
 		return s.users.reload()
-	case isSetting("auth") && !before116:
-		return s.users.configure(args[1:])
-	case isSetting("verbosity"):
-		return s.configureVerbosity(args[1:])
-	case command == "config" && len(args) == 2:
-		return s.config(args[0], args[1])
+	case command == "config" && (len(args) == 1 || len(args) == 2):
+		return s.config(args[0], args[1:])
 	case command == "shutdown" && len(args) <= 1:
 		return s.shutdown(args)
 	case s.replica != nil && command == "scrub":
@@ -84,7 +77,19 @@ func (s *server) stats(args []string) string {
 	return reply.String() + "END"
 }
 
-func (s *server) config(name, value string) string {
+func (s *server) config(name string, args []string) string {
+	switch {
+	case name == "auth" && !before116:
+		return s.users.configure(args)
+	case name == "verbosity":
+		return s.configureVerbosity(args)
+	case len(args) == 0:
+		return unknownCommand
+	}
+	return s.change(name, args[0])
+}
+
+func (s *server) change(name, value string) string {
 	number, err := strconv.Atoi(value)
 	switch {
 	case name == "zkfailstop" && s.membership != nil && (value == "on" || value == "off"):
