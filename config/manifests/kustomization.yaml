@@ -25,7 +25,7 @@ patches:
   patch: |-
     - op: add
       path: /spec/template/spec/containers/0/env/-
-      value: {name: RELATED_IMAGE_ARCUS_MEMCACHED, value: "docker.io/jam2in/arcus-memcached:1.15.0"}
+      value: {name: RELATED_IMAGE_ARCUS_MEMCACHED, value: "docker.io/jam2in/arcus-memcached:1.16.1"}
     - op: add
       path: /spec/template/spec/containers/0/env/-
       value: {name: RELATED_IMAGE_ZOOKEEPER, value: "docker.io/library/zookeeper:3.9.4"}

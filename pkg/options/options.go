@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	defaultMemcachedImage = "docker.io/jam2in/arcus-memcached:1.15.0"
+	defaultMemcachedImage = "docker.io/jam2in/arcus-memcached:1.16.1"
 	// A patch release: "3.9" moves, and a node may hold it as 3.9.3, which can lose data (ZOOKEEPER-4925).
 	defaultZookeeperImage = "docker.io/library/zookeeper:3.9.4"
 )

@@ -55,7 +55,7 @@ func (s *scene) runOperator(operator *kube.Disturbed, agentImage string) (stop f
 	surroundings.AgentImage = agentImage
 	return operator.Run(s.Namespace, config, options.Options{
 		Namespaces: []string{s.ID}, MetricsAddress: "0", ProbeAddress: "0", CleanupTimeout: time.Hour,
-		MemcachedImage: "docker.io/jam2in/arcus-memcached:1.15.0", ZookeeperImage: "docker.io/library/zookeeper:3.9.4",
+		MemcachedImage: "docker.io/jam2in/arcus-memcached:1.16.1", ZookeeperImage: "docker.io/library/zookeeper:3.9.4",
 	}, surroundings)
 }
 

@@ -46,7 +46,7 @@ func TestThePackagedChart(t *testing.T) {
 	install := func() {
 		rig.Run(t, "helm", "upgrade", "--install", "--force-conflicts", "cache", packages[0], "--namespace", home.ID, "--wait",
 			"--set", "watchNamespaces={"+tenant.ID+"},image.repository="+mirror+"arcus-operator/arcus-operator",
-			"--set", "defaultImages.memcached="+mirror+"mirror/arcus:1.15.0,defaultImages.zookeeper="+mirror+"mirror/zookeeper:3.9")
+			"--set", "defaultImages.memcached="+mirror+"mirror/arcus:1.16.1,defaultImages.zookeeper="+mirror+"mirror/zookeeper:3.9")
 	}
 	uninstall := func() { rig.Run(t, "helm", "uninstall", "cache", "--namespace", home.ID, "--ignore-not-found") }
 	install()

@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
       - name: memcached
-        image: jam2in/arcus-memcached:1.15.0
+        image: jam2in/arcus-memcached:1.16.1
         command: [memcached, -E, /arcus-memcached/.libs/default_engine.so, -z, "zookeeper:2181"]
         securityContext:
           allowPrivilegeEscalation: false
