@@ -93,6 +93,8 @@ type Status struct {
 	OpenSourceVersion string `json:"openSourceVersion,omitempty"`
 	// Handover is the one that a cache node is at, without its peers.
 	Handover *Handover `json:"handover,omitempty"`
+	// Auth is the zero value unless a cache node has a file with an Auth.
+	Auth AuthStatus `json:"auth,omitzero"`
 	// Member is the state of a ZooKeeper server.
 	Member Member `json:"member,omitzero"`
 	// Disk is what keeps a ZooKeeper server from using its volume, or nil.

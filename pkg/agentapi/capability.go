@@ -35,6 +35,9 @@ const JVMOptions Capability = "JVMOptions"
 // OpenSourceReplication is replicating a server that cannot do so itself.
 const OpenSourceReplication Capability = "OpenSourceReplication"
 
+// Authentication is following a file with an Auth.
+const Authentication Capability = "Authentication"
+
 // firstCapabilities never changes: agents of 0.1.0 have these, and state none.
 var firstCapabilities = []Capability{
 	LiveTuning, KeyMigration, LoadFigures, ServerMetrics, EnterpriseReplication, EnsembleMembership, EnsembleBackup,
@@ -42,7 +45,7 @@ var firstCapabilities = []Capability{
 
 // Capabilities returns what the agent of this release can do.
 func Capabilities() []Capability {
-	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges, JVMOptions, OpenSourceReplication)
+	return append(slices.Clone(firstCapabilities), GracePeriods, RingPurges, JVMOptions, OpenSourceReplication, Authentication)
 }
 
 // Can reports whether the agent that gave this status has a capability.

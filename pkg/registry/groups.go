@@ -38,7 +38,7 @@ func parseMappingChild(child string) (code, group string) {
 	return code, group
 }
 
-func (s Service) groupList() string             { return replicatedRoot + "/group_list/" + s.Code }
+func (s Service) groupList() string             { return replicatedRoot + groupLists + "/" + s.Code }
 func (s Service) groupPath(group string) string { return s.groupList() + "/" + group }
 
 // Discover returns the service as a client finds it, which looks for a replicated one first.

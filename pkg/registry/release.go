@@ -60,7 +60,7 @@ func (c Claim) Release(ctx context.Context) (kept []string, err error) {
 		switch {
 		case err != nil || parseMark(list.Data).Owner != c.Owner:
 		case shared || list.NumChildren > 0:
-			kept = append(kept, path)
+			kept, err = append(kept, path), c.reopen(ctx, path)
 		default:
 			err = c.Session.Delete(ctx, path, list.Version)
 		}

@@ -18,6 +18,7 @@ const (
 
 	cacheLists  = "/cache_list"
 	clientLists = "/client_list"
+	groupLists  = "/group_list"
 	mappings    = "/cache_server_mapping"
 )
 

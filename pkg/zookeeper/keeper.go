@@ -25,12 +25,13 @@ type Keeper struct {
 // Keep starts a Keeper that lasts until ctx ends. It calls changed, which must not block, whenever the
 // result of Session changes.
 func Keep(ctx context.Context, address Address, dial Dialer, changed func()) *Keeper {
-	return newKeeper(ctx, Target{Address: address, Dial: dial}, changed)
+	return Target{Address: address, Dial: dial}.Keep(ctx, changed)
 }
 
-func newKeeper(ctx context.Context, target Target, changed func()) *Keeper {
+// Keep is the function of that name for any target.
+func (t Target) Keep(ctx context.Context, changed func()) *Keeper {
 	k := &Keeper{err: ErrConnecting}
-	go k.run(ctx, target, changed)
+	go k.run(ctx, t, changed)
 	return k
 }
 

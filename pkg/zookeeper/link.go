@@ -25,6 +25,8 @@ type link struct {
 	establish   func()
 	end         func()
 	closed      atomic.Bool
+	// presented has the Credentials of an Access as its keys.
+	presented sync.Map
 
 	mu      sync.Mutex
 	watches map[watch]map[string]func()

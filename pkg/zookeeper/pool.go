@@ -42,7 +42,7 @@ func (p *Pool) Session(target Target, user string, notify func()) (*Session, err
 		return nil, err
 	}
 	view := session.Watching(user, notify)
-	view.chroot = target.Address.Chroot
+	view.chroot, view.access = target.Address.Chroot, target.Access
 	return view, nil
 }
 
@@ -61,7 +61,7 @@ func (p *Pool) join(target Target, user string, notify func()) *Keeper {
 	if entry == nil {
 		ctx, stop := context.WithCancel(context.Background())
 		entry = &poolEntry{stop: stop, users: map[string]func(){}}
-		entry.keeper = newKeeper(ctx, target, func() { p.notifyUsers(entry) })
+		entry.keeper = target.Keep(ctx, func() { p.notifyUsers(entry) })
 		p.entries[key] = entry
 	}
 	if entry.users[user] == nil {

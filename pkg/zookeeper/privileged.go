@@ -25,7 +25,7 @@ func (s *Session) Inspect(ctx context.Context, name string) ([]zk.ACL, *zk.Stat,
 		acl  []zk.ACL
 		stat *zk.Stat
 	}
-	found, err := call(ctx, s.link, func() (m metadata, err error) {
+	found, err := authorized(ctx, s, func() (m metadata, err error) {
 		m.acl, m.stat, err = s.link.conn.GetACL(s.full(name))
 		return m, err
 	})
@@ -34,7 +34,7 @@ func (s *Session) Inspect(ctx context.Context, name string) ([]zk.ACL, *zk.Stat,
 
 // SetACL replaces the permissions of a znode.
 func (s *Session) SetACL(ctx context.Context, name string, acl []zk.ACL) error {
-	_, err := call(ctx, s.link, func() (*zk.Stat, error) { return s.link.conn.SetACL(s.full(name), acl, AnyVersion) })
+	_, err := write(ctx, s, func() (*zk.Stat, error) { return s.link.conn.SetACL(s.full(name), acl, AnyVersion) })
 	return describe("writing the ACL of", s.full(name), err)
 }
 

@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/go-zookeeper/zk"
 )
 
 // AnyVersion matches every version of a znode.
 const AnyVersion = -1
-
-// ARCUS servers and clients present no credentials, so what they use must be open to all.
-var openACL = zk.WorldACL(zk.PermAll)
 
 // Session is a ZooKeeper session that lasts as long as its connection. Paths are relative to the chroot.
 // Errors wrap those of go-zookeeper, such as zk.ErrNoNode.
@@ -25,6 +23,7 @@ type Session struct {
 	watcherID string
 	notify    func()
 	guard     func(context.Context) error
+	access    func() Access
 }
 
 // Znode is the content of a znode and its metadata.
@@ -54,7 +53,7 @@ func write[T any](ctx context.Context, s *Session, request func() (T, error)) (r
 			return result, err
 		}
 	}
-	return call(ctx, s.link, request)
+	return authorized(ctx, s, request)
 }
 
 // ID is what the session's ephemeral znodes name as their owner.
@@ -106,7 +105,7 @@ func (s *Session) List(ctx context.Context, name string) ([]string, *zk.Stat, er
 }
 
 func read[T any](ctx context.Context, s *Session, w watch, request func(full string, setWatch bool) (T, error)) (T, error) {
-	value, err := call(ctx, s.link, func() (T, error) {
+	value, err := authorized(ctx, s, func() (T, error) {
 		setWatch := s.notify != nil && s.link.subscribe(w, s.watcherID, s.notify)
 		value, err := request(w.path, setWatch)
 		if setWatch && err != nil {
@@ -129,7 +128,11 @@ func (s *Session) Create(ctx context.Context, name string, data []byte) error {
 }
 
 func (s *Session) create(ctx context.Context, full string, data []byte) error {
-	request := func() (string, error) { return s.link.conn.Create(full, data, zk.FlagPersistent, openACL) }
+	acl := Access{}.ACLFor(full) // The chroot and its ancestors are shared.
+	if name, inChroot := strings.CutPrefix(full, s.chroot+"/"); inChroot {
+		acl = s.Access().ACLFor("/" + name)
+	}
+	request := func() (string, error) { return s.link.conn.Create(full, data, zk.FlagPersistent, acl) }
 	if _, err := write(ctx, s, request); !errors.Is(err, zk.ErrNoNode) {
 		return err
 	}
@@ -142,7 +145,7 @@ func (s *Session) create(ctx context.Context, full string, data []byte) error {
 
 // CreateChild makes a persistent znode whose parent exists.
 func (s *Session) CreateChild(ctx context.Context, name string, data []byte) error {
-	return s.CreateWithACL(ctx, name, data, openACL)
+	return s.CreateWithACL(ctx, name, data, s.Access().ACLFor(name))
 }
 
 // CreateEphemeral makes a znode that ends with the session. With replace, it takes the place of one that exists, and

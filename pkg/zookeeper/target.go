@@ -12,6 +12,8 @@ type Target struct {
 	Scope       string
 	Dial        Dialer
 	Credentials Credentials
+	// Access, unless it is nil, is asked before each request, so it can change. Those who share a Pool's session share its logins.
+	Access func() Access
 	// LargestZnode, unless it is 0, makes room to write so many bytes at once, and to read long lists. A Pool does not go by it.
 	LargestZnode int
 }
@@ -19,8 +21,11 @@ type Target struct {
 // Open returns a session that has logged in.
 func (t Target) Open(ctx context.Context) (*Session, error) {
 	session, err := dialAny(ctx, 0, t.Address, t.Dial, t.LargestZnode)
-	if err != nil || t.Credentials == (Credentials{}) {
-		return session, err
+	if err != nil {
+		return nil, err
+	}
+	if session.access = t.Access; t.Credentials == (Credentials{}) {
+		return session, nil
 	}
 	if err := session.Authenticate(ctx, t.Credentials.user, t.Credentials.password); err != nil {
 		session.Close()

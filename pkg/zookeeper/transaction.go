@@ -24,7 +24,7 @@ func (t *Transaction) Create(name string, data []byte) {
 }
 
 func (t *Transaction) create(name string, data []byte, flags int32) {
-	t.add(name, &zk.CreateRequest{Path: t.session.full(name), Data: data, Acl: openACL, Flags: flags})
+	t.add(name, &zk.CreateRequest{Path: t.session.full(name), Data: data, Acl: t.session.Access().ACLFor(name), Flags: flags})
 }
 
 // Set adds the replacing of a znode's data.
