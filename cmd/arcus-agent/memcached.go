@@ -31,6 +31,11 @@ func runMemcached(ctx context.Context, args []string, log *slog.Logger) error {
 	flags.IntVar(&config.MirrorPort, "mirror-port", arcus.ReplicationPort, "port on which the agents of a replicated cache reach each other")
 	flags.StringVar(&config.Bind, "bind", "", "the only IP address on which an agent that replicates listens")
 	flags.StringVar(&config.ScratchDir, "scratch-dir", os.TempDir(), "folder for the ledgers of a hand-over, and the socket of a replicated server")
+	flags.Func("auth-file", "JSON file with the users and the agent's own credentials", func(path string) (err error) {
+		config.Auth, err = agentapi.OpenAuthFile(path)
+		config.Dialer.Login = config.Auth.Login
+		return err
+	})
 	self, err := os.Executable()
 	if err != nil {
 		return err

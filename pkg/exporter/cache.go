@@ -44,6 +44,8 @@ var cacheFigures = []figure{
 	gauge("arcus_sticky_limit_bytes", "sticky_limit", "Memory for such items."),
 	gauge("arcus_worker_threads", "threads", "Threads that serve clients."),
 	gauge("arcus_prefixes", "curr_prefixes", "Key prefixes that have items."),
+	counter("arcus_login_attempts_total", "cmd_auth", "Logins that have succeeded or failed, the agent's included."),
+	counter("arcus_failed_logins_total", "auth_errors", "Those that have failed."),
 	counter("arcus_heartbeats_total", "hb_count", "Writes that the server has sent itself as a check."),
 	counter("arcus_heartbeat_seconds_total", "hb_latency", "Time that those writes took.").inMilliseconds(),
 }

@@ -35,6 +35,8 @@ type Job struct {
 	CheckedBefore time.Time `json:"checkedBefore,omitzero"`
 	// Lease, unless it is empty, names a file. Copying ends once its time of modification has passed: see RenewLease.
 	Lease string `json:"lease,omitempty"`
+	// AuthFile, unless it is empty, holds the agentapi.Auth by which to log in.
+	AuthFile string `json:"authFile,omitempty"`
 }
 
 // Worker does a job.
@@ -53,9 +55,21 @@ type Worker struct {
 // NewWorker returns a worker whose progress continues that of the job.
 func NewWorker(job Job) *Worker {
 	return &Worker{
-		job: job, progress: job.Progress, throttle: newThrottle(job.BytesPerSecond), dialer: job.dialer(),
+		job: job, progress: job.Progress, throttle: newThrottle(job.BytesPerSecond), dialer: arcus.Dialer{Connect: job.connector(), Login: job.login},
 		with: ring.New(slices.Concat(job.Peers, []string{job.Node})), without: ring.New(job.Peers),
 	}
+}
+
+// login reads the file each time, since a step can outlast a password.
+func (j Job) login(ctx context.Context, conn *arcus.Conn) error {
+	if j.AuthFile == "" {
+		return nil
+	}
+	file, err := agentapi.OpenAuthFile(j.AuthFile)
+	if err != nil {
+		return err
+	}
+	return file.Login(ctx, conn)
 }
 
 // Run does the job's step. Scrubbing and Purging are for callers that keep no log of purges.

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
-	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 )
 
 var errLeaseOver = errors.New("the hand-over's lock may have expired")
@@ -24,12 +23,12 @@ func RenewLease(file string, until time.Time) error {
 	return os.Chtimes(file, until, until)
 }
 
-// dialer binds the steps that write copies to the lease. The others only delete, which is safe at any time.
-func (j Job) dialer() arcus.Dialer {
+// connector binds the steps that write copies to the lease. The others only delete, which is safe at any time.
+func (j Job) connector() func(context.Context, string) (net.Conn, error) {
 	if j.Lease == "" || j.Step != agentapi.Copying && j.Step != agentapi.CatchingUp {
-		return arcus.Dialer{}
+		return nil
 	}
-	return arcus.Dialer{Connect: func(ctx context.Context, address string) (net.Conn, error) {
+	return func(ctx context.Context, address string) (net.Conn, error) {
 		socket, err := new(net.Dialer).DialContext(ctx, "tcp", address)
 		if err != nil {
 			return nil, err
@@ -37,7 +36,7 @@ func (j Job) dialer() arcus.Dialer {
 		// Or the kernel would deliver what is left in its buffers whenever the server can be reached again.
 		err = socket.(*net.TCPConn).SetLinger(0) //nolint:forcetypeassert // It was dialled so.
 		return leased{socket, j.Lease}, err
-	}}
+	}
 }
 
 type leased struct {

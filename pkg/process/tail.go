@@ -12,8 +12,9 @@ const (
 	tailLineBytes = 300
 )
 
-// Both servers log at these levels when all is well. The frames of a Java stack trace would push out its cause.
-var routineLine = regexp.MustCompile(`(\b|ZOO_)(INFO|DEBUG)\b|^at [^ (]+\(|^\.\.\. \d+ `)
+// Both servers log at these levels when all is well. The frames of a Java stack trace would push out its cause. What
+// clients have sent to ARCUS must not reach a status.
+var routineLine = regexp.MustCompile(`(\b|ZOO_)(INFO|DEBUG)\b|SECURITY_EVENT|INVALID_COMMAND|^at [^ (]+\(|^\.\.\. \d+ `)
 
 type printedLine struct {
 	text string

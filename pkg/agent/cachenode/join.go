@@ -46,7 +46,7 @@ func (r *run) unstage(ctx context.Context, paused bool) error {
 		r.staged = false
 		return r.rejoin(ctx)
 	case !r.redirected:
-		if err := r.conn.SetEnsemble(ctx, r.Ensemble.String()); err != nil {
+		if err := r.conn.SetEnsemble(ctx, r.ensembleForServer().String()); err != nil {
 			return err
 		}
 		r.redirected = true

@@ -33,6 +33,7 @@ func (r *run) leave(ctx context.Context) {
 func (r *run) drain(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, drainTimeout)
 	defer cancel()
+	r.stopWatching()
 	r.reserve.drop()
 	r.disconnect() // A check that was cut off may have closed it.
 	if r.connect(ctx) != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/member"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/users"
 	"github.com/arcus-operator/arcus-operator/pkg/process"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
@@ -39,13 +40,13 @@ type mirrored struct {
 }
 
 func (n *node) runMirrored(ctx context.Context, version string) error {
-	if isOlder(version, agentapi.OldestMirroredVersion) {
+	if arcus.IsOlder(version, agentapi.OldestMirroredVersion) {
 		n.report.Update(func(s *agentapi.Status) { s.OpenSourceVersion = version })
 		<-ctx.Done()
 		return nil
 	}
 	n.report.Update(func(s *agentapi.Status) { s.ReplicatedBy = agentapi.ByAgent })
-	m := &mirrored{node: n, socket: filepath.Join(n.ScratchDir, "arcus.sock"), toServer: n.Dialer}
+	m := &mirrored{node: n, socket: filepath.Join(n.ScratchDir, "arcus.sock")}
 	m.toServer.Connect = func(ctx context.Context, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", m.socket)
 	}
@@ -53,7 +54,7 @@ func (n *node) runMirrored(ctx context.Context, version string) error {
 	// Leaving needs ZooKeeper and the mirror port after ctx has ended.
 	keepCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	n.keeper = zookeeper.Keep(keepCtx, n.Ensemble, zookeeper.DialDirect, func() { signal(n.ringChanged) })
+	n.keepSession(keepCtx, func() { signal(n.ringChanged) })
 	var err error
 	m.seat, err = member.TakeSeat(keepCtx, member.Config{
 		ServiceCode: n.ServiceCode, Host: n.Host, IP: n.ip, Bind: n.Bind, Port: n.Port, MirrorPort: cmp.Or(n.MirrorPort, arcus.ReplicationPort),
@@ -63,19 +64,15 @@ func (n *node) runMirrored(ctx context.Context, version string) error {
 	if err != nil {
 		return err
 	}
+	if n.Auth != nil {
+		n.followAuth(keepCtx, m.admit)
+	}
 	return agent.Supervise(ctx, m, n.report)
 }
 
-// isOlder compares the first two numbers. A version that has none is given the benefit of the doubt.
-func isOlder(version, than string) bool {
-	numbers := func(version string) []int {
-		var major, minor int
-		if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err != nil {
-			return nil
-		}
-		return []int{major, minor}
-	}
-	return numbers(version) != nil && slices.Compare(numbers(version), numbers(than)) < 0
+func (m *mirrored) admit(auth *agentapi.Auth) {
+	m.seat.Admit(users.NewTable(auth))
+	m.report.Update(func(s *agentapi.Status) { s.Auth.Applied, s.Auth.Required = auth.Revision, auth.Required })
 }
 
 // Start needs ZooKeeper only the first time, to learn the group.

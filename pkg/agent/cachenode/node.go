@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/gateway"
+	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/warden"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/handover"
@@ -50,6 +52,8 @@ type Config struct {
 	ScratchDir string
 	// Dialer opens each connection to a server.
 	Dialer arcus.Dialer
+	// Auth is nil unless the cache has users. The Dialer must log in by it.
+	Auth *agentapi.AuthFile
 	// Output receives what the server prints.
 	Output io.Writer
 	// Patience is how long a server may hang, or stay out of the ring unaware, before it is restarted.
@@ -76,6 +80,10 @@ type node struct {
 	logbook *logbook
 	reserve *reserve
 	notices notices
+
+	// gateway and warden are nil unless the server checks logins itself.
+	gateway *gateway.Gateway
+	warden  *warden.Warden
 
 	// ringChanged holds a token whenever the ring has to be read again.
 	ringChanged chan struct{}
@@ -111,6 +119,9 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 		}
 		report.Update(func(s *agentapi.Status) { s.ReplicatedBy = agentapi.ByServer })
 	}
+	if n.Auth != nil && arcus.LacksUsers(ctx, n.Command[0]) {
+		return n.refuseToStart(ctx)
+	}
 
 	// Leaving needs ZooKeeper after ctx has ended.
 	keepCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -118,7 +129,12 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 	defer sweeping.Wait()
 	defer stop()
 	n.reserve = newReserve(keepCtx, func(ctx context.Context) (*arcus.Bulk, error) { return n.Dialer.DialBulk(ctx, n.loopback()) })
-	n.keeper = zookeeper.Keep(keepCtx, config.Ensemble, zookeeper.DialDirect, func() {
+	if n.Auth != nil {
+		if err := n.prepareForLogins(keepCtx); err != nil {
+			return fmt.Errorf("opening the server's way to ZooKeeper: %w", err)
+		}
+	}
+	n.keepSession(keepCtx, func() {
 		signal(n.ringChanged)
 		signal(n.purgesChanged)
 	})
@@ -161,11 +177,11 @@ func (n *node) Start(ctx context.Context) (*process.Process, error) {
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	argv := slices.Insert(slices.Clone(n.Command), 1,
-		"-z", ensemble.String(), "-p", strconv.Itoa(n.Port),
-		"-m", strconv.Itoa(int(tuning.Memlimit)), "-c", strconv.Itoa(int(tuning.Connections)))
+	arguments, output := n.beginLife(ensemble)
+	argv := slices.Insert(slices.Clone(n.Command), 1, append(arguments,
+		"-p", strconv.Itoa(n.Port), "-m", strconv.Itoa(int(tuning.Memlimit)), "-c", strconv.Itoa(int(tuning.Connections)))...)
 	n.log.Info("Starting the server", "command", argv)
-	return process.Start(argv, []string{"ARCUS_CACHE_PUBLIC_IP=" + n.ip, "ARCUS_CACHE_HOSTNAME_OVERWRITE=" + n.Host}, n.Output)
+	return process.Start(argv, []string{"ARCUS_CACHE_PUBLIC_IP=" + n.ip, "ARCUS_CACHE_HOSTNAME_OVERWRITE=" + n.Host}, output)
 }
 
 func signal(changed chan<- struct{}) {

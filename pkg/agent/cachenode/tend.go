@@ -24,6 +24,8 @@ type run struct {
 	*node
 	server *process.Process
 	conn   *arcus.Conn
+	// stopWatching ends watchLogins.
+	stopWatching func()
 	// answered is whether the server has ever come up.
 	answered bool
 	// ringStale is whether the ring may have changed since it was last read.
@@ -44,7 +46,8 @@ type run struct {
 
 // Tend keeps the server in the ring until it dies or ctx ends.
 func (n *node) Tend(ctx context.Context, server *process.Process) (agent.Ending, error) {
-	r := &run{node: n, server: server}
+	r := &run{node: n, server: server, stopWatching: n.watchLogins(ctx)}
+	defer r.stopWatching()
 	defer r.disconnect()
 	defer n.reserve.drop()
 	tending, cancel := agent.Until(ctx, server)
@@ -187,6 +190,8 @@ func (r *run) connect(ctx context.Context) error {
 	}
 	conn, err := r.Dialer.Dial(ctx, r.loopback())
 	if err != nil {
+		_, refused := errors.AsType[*arcus.ReplyError](err)
+		r.answered = r.answered || refused // A restart gives it the users that let the agent in.
 		return err
 	}
 	if err := r.greet(ctx, conn); err != nil {

@@ -34,6 +34,9 @@ func (w *worker) start(ctx context.Context, n *node, step move.StartWorker, leas
 		Handover: step.Record, Local: n.loopback(), Dir: w.dir, Lease: w.leaseFile(),
 		BytesPerSecond: step.BytesPerSecond, Spread: step.Spread, CheckedBefore: step.CheckedBefore,
 	}
+	if n.Auth != nil {
+		job.AuthFile = n.Auth.Path()
+	}
 	if err := handover.RenewLease(job.Lease, lease); err != nil {
 		return err
 	}

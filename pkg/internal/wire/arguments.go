@@ -157,3 +157,13 @@ func checkTreeMGet(r *Request) bool {
 	_, queryOK := r.TreesQuery()
 	return ok && size > 0 && queryOK
 }
+
+// checkSASL takes "sasl mech", and "sasl auth" with or without a mechanism.
+func checkSASL(r *Request) bool {
+	if len(r.Words) == 2 {
+		return isOneOf(r.Words[1], "mech")
+	}
+	size, ok := count(r.Words[len(r.Words)-1], maxLoginMessage)
+	r.Data = size + lineBreakSize
+	return ok && isOneOf(r.Words[1], "auth")
+}

@@ -166,7 +166,7 @@ var grammars = [Verbs]grammar{
 	ZKEnsemble:   {"zkensemble", 1, many, adminOnly, UntilClosed, nil},
 	Dump:         {"dump", 1, many, adminOnly, UntilClosed, nil},
 	CommandLog:   {"cmdlog", 1, many, adminOnly, UntilClosed, nil},
-	SASL:         {"sasl", 1, many, adminOnly, UntilClosed, nil},
+	SASL:         {"sasl", 2, 4, adminOnly, Status, checkSASL},
 	Reload:       {"reload", 1, many, adminOnly, UntilClosed, nil},
 }
 

@@ -10,6 +10,7 @@ const (
 	maxHexBytes      = 31
 	maxFilterValues  = 100
 	maxFieldName     = 250
+	maxLoginMessage  = 1024
 	lineBreakSize    = 2
 	maxAnnouncedSize = math.MaxInt32 - lineBreakSize
 )

@@ -15,6 +15,8 @@ func (c *client) startAdmin(request *wire.Request, size int) int {
 	switch verb := request.Verb; {
 	case verb == wire.Quit:
 		c.ending = true
+	case verb == wire.SASL:
+		return c.startLogin(request, size)
 	case verb == wire.Replication:
 		c.startSwitchover(request)
 	case verb == wire.Version || verb == wire.Ready:

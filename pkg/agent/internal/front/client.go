@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/users"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
@@ -19,8 +20,9 @@ const (
 // client is one connection. Its calls are answered in order.
 type client struct {
 	*poll.Socket
-	front *Front
-	local bool
+	front   *Front
+	local   bool
+	session users.Session
 	// stage is 0 unless the client is another front, which relays.
 	stage int64
 	// generation is the front's when its last request for items was started.

@@ -30,8 +30,9 @@ type crowd struct {
 	// stirred have something to do at the end of the round, and held wait for the group.
 	stirred, held []*client
 	// users counts the clients that have asked for items, and relayers those that are fronts.
-	users, relayers    int
-	accepted, rejected int
+	users, relayers      int
+	accepted, rejected   int
+	logins, failedLogins int
 	// buffered is the memory of all.
 	buffered int
 	spares   []*call

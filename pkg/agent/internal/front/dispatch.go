@@ -90,6 +90,9 @@ func (c *client) start(request *wire.Request, size int) int {
 		}
 		c.answer(request, request.Refusal)
 		return size
+	case !c.mayRun(request):
+		c.refuseUnauthorized(request)
+		return size
 	case request.Verb.IsAdmin():
 		return c.startAdmin(request, size)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/users"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
@@ -30,7 +31,9 @@ type Config struct {
 	Dialect wire.Dialect
 	// MaxConnections is the limit on clients at first.
 	MaxConnections int
-	Metrics        *Metrics
+	// Users is the table at first, or nil for a cache without users.
+	Users   *users.Table
+	Metrics *Metrics
 	// Act starts an effect that takes I/O of its own, and must not wait.
 	Act func(group.Effect)
 	// Dial starts to connect a lane to the master with a client address, and must not wait. It ends with Relay.

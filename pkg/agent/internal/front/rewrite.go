@@ -53,6 +53,10 @@ func (f *Front) connectionFigure(name string) (figure int, ours bool) {
 		return f.accepted, true
 	case "reject_connections":
 		return f.rejected, true
+	case "cmd_auth":
+		return f.logins + f.failedLogins, true
+	case "auth_errors":
+		return f.failedLogins, true
 	case "maxconns", "limit_maxconns":
 		return f.config.MaxConnections, true
 	}

@@ -67,8 +67,10 @@ func (s *Seat) Begin(ctx context.Context, groupName string, maxConnections int) 
 		Address: net.JoinHostPort(s.IP, strconv.Itoa(s.Port)), Mirror: net.JoinHostPort(s.IP, strconv.Itoa(s.MirrorPort)),
 	}}
 	living, end := context.WithCancel(context.WithoutCancel(ctx))
+	s.beginning.Lock()
+	defer s.beginning.Unlock()
 	l.Front, err = front.New(front.Config{
-		Self: l.self, Group: number, Socket: s.Socket, Dialect: dialect, MaxConnections: maxConnections, Metrics: s.metrics,
+		Self: l.self, Group: number, Socket: s.Socket, Dialect: dialect, MaxConnections: maxConnections, Users: s.users, Metrics: s.metrics,
 		Act:  func(effect group.Effect) { l.act(living, effect) },
 		Dial: func(lane front.Lane, address string) { go l.openLane(living, lane, address) },
 	})

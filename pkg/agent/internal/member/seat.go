@@ -7,12 +7,14 @@ import (
 	"log/slog"
 	"net"
 	"strconv"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/front"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/users"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
@@ -44,6 +46,10 @@ type Seat struct {
 	Config
 	metrics *front.Metrics
 	current atomic.Pointer[Life]
+
+	// beginning keeps a life from beginning with users that are being replaced.
+	beginning sync.Mutex
+	users     *users.Table
 }
 
 // TakeSeat listens on the mirror port until ctx ends.
@@ -58,6 +64,16 @@ func TakeSeat(ctx context.Context, config Config) (*Seat, error) {
 	visitors := &visitors{}
 	go s.accept(ctx, listener, func(conn *net.TCPConn) { go s.receive(conn, visitors.admit(conn)) })
 	return s, nil
+}
+
+// Admit returns once the running life, and each that follows, checks logins by a table.
+func (s *Seat) Admit(table *users.Table) {
+	s.beginning.Lock()
+	defer s.beginning.Unlock()
+	s.users = table
+	if life := s.current.Load(); life != nil {
+		life.SetUsers(table)
+	}
 }
 
 func (s *Seat) listen(ctx context.Context, port int) (net.Listener, error) {

@@ -1,0 +1,56 @@
+package users
+
+import (
+	"bytes"
+
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+)
+
+// User is a name with one password.
+type User struct {
+	Name     string
+	Rights   Rights
+	verifier agentapi.Verifier
+}
+
+// Table is the users of one revision. It never changes.
+type Table struct {
+	Revision string
+	// Required is false while a client that has not logged in has every right.
+	Required bool
+	byName   map[string]*User
+}
+
+// NewTable returns the users of an Auth.
+func NewTable(auth *agentapi.Auth) *Table {
+	t := &Table{Revision: auth.Revision, Required: auth.Required, byName: map[string]*User{}}
+	for _, user := range auth.Users {
+		t.byName[user.Name] = &User{user.Name, rightsOf(user.Permissions), user.Verifier}
+	}
+	return t
+}
+
+// Find returns the user with a name, or nil.
+func (t *Table) Find(name string) *User { return t.byName[name] }
+
+// Users returns all, in no order.
+func (t *Table) Users() (all []*User) {
+	for _, user := range t.byName {
+		all = append(all, user)
+	}
+	return all
+}
+
+// Successor returns what has become of a user of another table. It is nil if the user is gone, or has another password.
+func (t *Table) Successor(former *User) *User {
+	if user := t.byName[former.Name]; user != nil && bytes.Equal(user.verifier.StoredKey, former.verifier.StoredKey) {
+		return user
+	}
+	return nil
+}
+
+// Upholds reports whether a login under another table has given no more than it would now.
+func (t *Table) Upholds(former *User) bool {
+	user := t.Successor(former)
+	return user != nil && user.Rights.Cover(former.Rights)
+}
