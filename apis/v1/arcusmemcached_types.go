@@ -98,6 +98,11 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=10,displayName="Server settings"
 	Configuration MemcachedConfiguration `json:"configuration,omitzero"`
 
+	// Auth makes clients log in, and gives each user its own permissions.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=20,displayName="Authentication"
+	Auth *Auth `json:"auth,omitempty"`
+
 	// Migration moves the keys whenever a node or a replication group joins or leaves, so that scaling and updates do not empty the cache.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=30,displayName="Key migration"
@@ -136,7 +141,7 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=120,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Pod PodSettings `json:"pod,omitzero"`
 
-	// NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
+	// NetworkPolicy, when present, limits who can connect to the cache nodes. Without auth, whoever can connect can also
 	// flush them and shut them down.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=140,displayName="Network policy",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
@@ -241,7 +246,7 @@ type ArcusMemcachedStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=30,displayName="Image",xDescriptors={"urn:alm:descriptor:text"}
 	Image string `json:"image,omitempty"`
 
-	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications.
+	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications, and with auth their credentials.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=10,displayName="Binding"
 	Binding *Binding `json:"binding,omitempty"`
@@ -267,6 +272,13 @@ type ArcusMemcachedStatus struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=50,displayName="Replication groups"
 	Groups []ReplicationGroup `json:"groups,omitempty"`
+
+	// Users shows each user, while spec.auth is enabled.
+	// +listType=map
+	// +listMapKey=name
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=60,displayName="Users"
+	Users []UserStatus `json:"users,omitempty"`
 
 	ClusterStatus `json:",inline"`
 }

@@ -17,6 +17,31 @@ func (a Autoscaling) WithDefaults() Autoscaling {
 	return a
 }
 
+// WithDefaults returns the block with what it leaves out filled in. That includes the user of the binding, who comes first.
+func (a Auth) WithDefaults() Auth {
+	a.OverlapSeconds = cmp.Or(a.OverlapSeconds, new(int32(86400)))
+	a.RevocationSeconds = cmp.Or(a.RevocationSeconds, new(int32(600)))
+	users := []User{User{Name: AppUser}.WithDefaults()}
+	for _, user := range a.Users {
+		if user.Name == AppUser {
+			users[0] = user.WithDefaults()
+		} else {
+			users = append(users, user.WithDefaults())
+		}
+	}
+	a.Users = users
+	return a
+}
+
+// WithDefaults returns the block with what it leaves out filled in.
+func (u User) WithDefaults() User {
+	u.PasswordKey = cmp.Or(u.PasswordKey, "password")
+	if len(u.Permissions) == 0 {
+		u.Permissions = []Permission{"kv", "list", "set", "map", "btree"}
+	}
+	return u
+}
+
 // WithDefaults returns the block with what it leaves out filled in.
 func (m Migration) WithDefaults() Migration {
 	m.TimeLimitSeconds = cmp.Or(m.TimeLimitSeconds, 600)

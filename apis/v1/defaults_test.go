@@ -19,6 +19,7 @@ var describedDefault = regexp.MustCompile(`The\sdefault\sis\s(\S+)\.$`)
 func TestTheDefaultsAreThoseThatTheDescriptionsName(t *testing.T) {
 	for path, block := range map[string]any{
 		"memcacheds autoscaling":           new(Autoscaling{}.WithDefaults()),
+		"memcacheds auth":                  &Auth{OverlapSeconds: Auth{}.WithDefaults().OverlapSeconds, RevocationSeconds: Auth{}.WithDefaults().RevocationSeconds},
 		"memcacheds migration":             new(Migration{}.WithDefaults()),
 		"memcacheds replication":           new(Replication{}.WithDefaults()),
 		"memcacheds replication configMap": Replication{ConfigMap: &ConfigMapKey{}}.WithDefaults().ConfigMap,

@@ -25,6 +25,9 @@ const (
 	// UnregisterFinalizer holds an ArcusMemcached until its znodes are removed.
 	UnregisterFinalizer = "jam2in.com/unregister"
 
+	// CredentialsFinalizer holds the Secret with a cache's credentials for an external ensemble until its znodes are removed.
+	CredentialsFinalizer = "jam2in.com/credentials-in-use" //nolint:gosec // This is a finalizer's name.
+
 	// RecoverAnnotation set to "true" makes an ArcusZookeeper without a quorum carry on with the members that
 	// still have data, or empty if none has. The operator removes it.
 	RecoverAnnotation = "jam2in.com/recover"

@@ -63,6 +63,8 @@ const (
 	ConditionUpgradeAvailable = "UpgradeAvailable"
 	// ConditionMigrationActive is there while a cache asks for migration, and true if its servers are able to.
 	ConditionMigrationActive = "MigrationActive"
+	// ConditionAuthActive is there while a cache asks for authentication, and true if strangers are kept out.
+	ConditionAuthActive = "AuthActive"
 	// ConditionMonitoringActive is there while monitoring is asked for, and true if its objects exist.
 	ConditionMonitoringActive = "MonitoringActive"
 	// ConditionAutoscalingActive is there while a cache asks for autoscaling, and false while its size is held.
@@ -87,6 +89,9 @@ const (
 	ReasonAtMaximum        = "AtMaximum"
 	ReasonUpgradeAvailable = "NewImages"
 	ReasonShortGracePeriod = "ShortGracePeriod"
+	ReasonAnonymousAllowed = "AnonymousAllowed"
+	ReasonUpdatingUsers    = "UpdatingUsers"
+	ReasonRevoking         = "Revoking"
 	ReasonNoBackupYet      = "NoBackupYet"
 )
 
@@ -111,6 +116,11 @@ const (
 	ReasonBackupOverdue        = "BackupOverdue"
 	ReasonRestoreFailed        = "RestoreFailed"
 	ReasonServerTooOld         = "ServerTooOld"
+	ReasonNoSASL               = "NoSASL"
+	ReasonInvalidSecret        = "InvalidSecret"
+	ReasonUsersNotApplied      = "UsersNotApplied"
+	ReasonRingExposed          = "RingExposed"
+	ReasonZooKeeperDenied      = "ZooKeeperDenied"
 	ReasonNoCAS                = "NoCAS"
 	ReasonAgentTooOld          = "AgentTooOld"
 	ReasonAgentUnknown         = "AgentUnknown"

@@ -67,6 +67,121 @@ spec:
               ArcusMemcachedSpec is the wanted state of a cache cluster. With neither zookeeperServers nor zookeeperRef,
               it gets an ArcusZookeeper of its own, which is deleted with it.
             properties:
+              auth:
+                description: Auth makes clients log in, and gives each user its own
+                  permissions.
+                properties:
+                  allowAnonymous:
+                    description: |-
+                      AllowAnonymous makes the users, but goes on giving every right to clients that do not log in. It lets the applications
+                      of a running cache get their credentials first.
+                    type: boolean
+                  enabled:
+                    description: |-
+                      Enabled makes clients log in, and closes the cache's znodes to others. The user "app" gets a generated password, which
+                      is in the binding's Secret. Switching it on or off for a running cache restarts the pods one at a time.
+                    type: boolean
+                  overlapSeconds:
+                    description: |-
+                      OverlapSeconds is how long former credentials stay good once the new ones are in their Secret. A change also applies to those
+                      that were replaced before. The default is 86400.
+                    format: int32
+                    maximum: 31536000
+                    minimum: 0
+                    type: integer
+                  revocationSeconds:
+                    description: |-
+                      RevocationSeconds is how long a connection may keep rights that have been taken away. The ARCUS server cannot end one, so its pod
+                      is then restarted. In a replicated cache the rights end at once. The default is 600.
+                    format: int32
+                    maximum: 31536000
+                    minimum: 0
+                    type: integer
+                  rotation:
+                    description: Rotation is any text, such as a date. Each new value
+                      replaces all credentials that the operator has generated.
+                    maxLength: 64
+                    type: string
+                  users:
+                    description: Users adds users, or adjusts "app". A change reaches
+                      the nodes while they run.
+                    items:
+                      description: User is somebody who may log in.
+                      properties:
+                        name:
+                          description: Name has up to 24 letters, digits, '-', '_'
+                            and '.'. A generated login adds a number to it after each
+                            rotation, as in app~2.
+                          maxLength: 24
+                          type: string
+                          x-kubernetes-validations:
+                          - message: must start with a letter or digit, and have only
+                              A-Z, a-z, 0-9, '-', '_' and '.'
+                            rule: self.matches('^[A-Za-z0-9][-_.A-Za-z0-9]*$')
+                        passwordKey:
+                          description: PasswordKey is the key of the password in that
+                            Secret. The default is password.
+                          maxLength: 253
+                          pattern: ^[-._a-zA-Z0-9]+$
+                          type: string
+                        permissions:
+                          description: |-
+                            Permissions are kv, list, set, map and btree for the item types, attr for lifetimes and other attributes, scan, flush and admin.
+                            Without any, the user gets the five item types.
+                          items:
+                            description: Permission lets a user send one class of
+                              commands.
+                            enum:
+                            - kv
+                            - list
+                            - set
+                            - map
+                            - btree
+                            - attr
+                            - scan
+                            - flush
+                            - admin
+                            type: string
+                          maxItems: 16
+                          minItems: 1
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        rotation:
+                          description: Rotation is like spec.auth.rotation, for this
+                            user alone.
+                          maxLength: 64
+                          type: string
+                        secretName:
+                          description: |-
+                            SecretName names a Secret of the same namespace with the password. If that has a key "username", its value is the name to
+                            log in with. Without a Secret, the operator generates one.
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-validations:
+                      - fieldPath: .rotation
+                        message: 'is for a generated password: remove it, and change
+                          the Secret that secretName names'
+                        rule: '!has(self.rotation) || !has(self.secretName)'
+                      - fieldPath: .passwordKey
+                        message: 'needs secretName: set that, or remove this'
+                        rule: '!has(self.passwordKey) || has(self.secretName)'
+                    maxItems: 64
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  zookeeperSecretName:
+                    description: |-
+                      ZookeeperSecretName names a Secret with the username and password that this cache is to use in ZooKeeper's digest scheme.
+                      Without it they are generated.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$
+                    type: string
+                type: object
               autoscaling:
                 description: |-
                   Autoscaling lets the operator choose the number of nodes, or with replication that of groups. Without migration, each
@@ -346,7 +461,7 @@ spec:
                 type: object
               networkPolicy:
                 description: |-
-                  NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
+                  NetworkPolicy, when present, limits who can connect to the cache nodes. Without auth, whoever can connect can also
                   flush them and shut them down.
                 properties:
                   enabled:
@@ -4002,7 +4117,7 @@ spec:
                 type: object
               binding:
                 description: Binding names the Secret that holds ARCUS_ADDRESS and
-                  ARCUS_SERVICE_CODE for applications.
+                  ARCUS_SERVICE_CODE for applications, and with auth their credentials.
                 properties:
                   name:
                     description: Name is the name of the Secret.
@@ -4193,6 +4308,40 @@ spec:
               selector:
                 description: Selector is the label selector of the pods.
                 type: string
+              users:
+                description: Users shows each user, while spec.auth is enabled.
+                items:
+                  description: UserStatus shows one user. It holds no password.
+                  properties:
+                    formerUntil:
+                      description: FormerUntil is when the credentials that were last
+                        replaced stop working.
+                      format: date-time
+                      type: string
+                    inEffect:
+                      description: InEffect is true when every node knows the user
+                        as the spec and that Secret have it.
+                      type: boolean
+                    message:
+                      description: Message says what is wrong with the user's Secret,
+                        or what to know about it.
+                      type: string
+                    name:
+                      description: Name is that of the spec.
+                      type: string
+                    secretName:
+                      description: SecretName is the Secret with the password.
+                      type: string
+                    username:
+                      description: Username is the name to log in with now.
+                      type: string
+                  required:
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
             type: object
         type: object
         x-kubernetes-validations:

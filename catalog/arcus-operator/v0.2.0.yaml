@@ -169,6 +169,9 @@ properties:
           path: configuration.extraArgs
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Auth makes clients log in, and gives each user its own permissions.
+          displayName: Authentication
+          path: auth
         - description: Migration moves the keys whenever a node or a replication group
             joins or leaves, so that scaling and updates do not empty the cache.
           displayName: Key migration
@@ -537,7 +540,7 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:advanced
         - description: |-
-            NetworkPolicy, when present, limits who can connect to the cache nodes. Whoever can connect can also
+            NetworkPolicy, when present, limits who can connect to the cache nodes. Without auth, whoever can connect can also
             flush them and shut them down.
           displayName: Network policy
           path: networkPolicy
@@ -559,6 +562,85 @@ properties:
           path: paused
           x-descriptors:
           - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            Enabled makes clients log in, and closes the cache's znodes to others. The user "app" gets a generated password, which
+            is in the binding's Secret. Switching it on or off for a running cache restarts the pods one at a time.
+          displayName: Enabled
+          path: auth.enabled
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+        - description: |-
+            AllowAnonymous makes the users, but goes on giving every right to clients that do not log in. It lets the applications
+            of a running cache get their credentials first.
+          displayName: Still allow anonymous clients
+          path: auth.allowAnonymous
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:booleanSwitch
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: Users adds users, or adjusts "app". A change reaches the nodes
+            while they run.
+          displayName: Users
+          path: auth.users
+        - description: Name has up to 24 letters, digits, '-', '_' and '.'. A generated
+            login adds a number to it after each rotation, as in app~2.
+          displayName: Name
+          path: auth.users[0].name
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: |-
+            Permissions are kv, list, set, map and btree for the item types, attr for lifetimes and other attributes, scan, flush and admin.
+            Without any, the user gets the five item types.
+          displayName: Permissions
+          path: auth.users[0].permissions
+        - description: |-
+            SecretName names a Secret of the same namespace with the password. If that has a key "username", its value is the name to
+            log in with. Without a Secret, the operator generates one.
+          displayName: Own Secret
+          path: auth.users[0].secretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
+        - description: PasswordKey is the key of the password in that Secret. The
+            default is password.
+          displayName: Key of the password
+          path: auth.users[0].passwordKey
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Rotation is like spec.auth.rotation, for this user alone.
+          displayName: Rotation
+          path: auth.users[0].rotation
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+        - description: Rotation is any text, such as a date. Each new value replaces
+            all credentials that the operator has generated.
+          displayName: Rotation
+          path: auth.rotation
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:text
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            OverlapSeconds is how long former credentials stay good once the new ones are in their Secret. A change also applies to those
+            that were replaced before. The default is 86400.
+          displayName: Overlap (seconds)
+          path: auth.overlapSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            RevocationSeconds is how long a connection may keep rights that have been taken away. The ARCUS server cannot end one, so its pod
+            is then restarted. In a replicated cache the rights end at once. The default is 600.
+          displayName: Time to revoke (seconds)
+          path: auth.revocationSeconds
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:number
+          - urn:alm:descriptor:com.tectonic.ui:advanced
+        - description: |-
+            ZookeeperSecretName names a Secret with the username and password that this cache is to use in ZooKeeper's digest scheme.
+            Without it they are generated.
+          displayName: Credentials for ZooKeeper
+          path: auth.zookeeperSecretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
           - urn:alm:descriptor:com.tectonic.ui:advanced
         statusDescriptors:
         - description: Ready counts the nodes in the ring and the nodes wanted, such
@@ -592,7 +674,7 @@ properties:
           x-descriptors:
           - urn:alm:descriptor:text
         - description: Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE
-            for applications.
+            for applications, and with auth their credentials.
           displayName: Binding
           path: binding
         - description: Name is the name of the Secret.
@@ -735,6 +817,42 @@ properties:
         - description: Slaves are the pods that copy it.
           displayName: Slaves
           path: groups[0].slaves
+        - description: Users shows each user, while spec.auth is enabled.
+          displayName: Users
+          path: users
+        - description: Name is that of the spec.
+          displayName: User
+          path: users[0].name
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Username is the name to log in with now.
+          displayName: Logs in as
+          path: users[0].username
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: SecretName is the Secret with the password.
+          displayName: Secret
+          path: users[0].secretName
+          x-descriptors:
+          - urn:alm:descriptor:io.kubernetes:Secret
+        - description: InEffect is true when every node knows the user as the spec
+            and that Secret have it.
+          displayName: In effect
+          path: users[0].inEffect
+          x-descriptors:
+          - urn:alm:descriptor:com.tectonic.ui:hidden
+        - description: FormerUntil is when the credentials that were last replaced
+            stop working.
+          displayName: Former credentials good until
+          path: users[0].formerUntil
+          x-descriptors:
+          - urn:alm:descriptor:text
+        - description: Message says what is wrong with the user's Secret, or what
+            to know about it.
+          displayName: Message
+          path: users[0].message
+          x-descriptors:
+          - urn:alm:descriptor:text
         version: v1
       - description: ArcusZookeeper is a ZooKeeper ensemble for ARCUS clusters, which
           changes size while it serves.
@@ -1342,7 +1460,7 @@ properties:
       name: The ARCUS Operator project
       url: https://github.com/arcus-operator/arcus-operator
 relatedImages:
-- image: docker.io/jam2in/arcus-memcached:1.15.0
+- image: docker.io/jam2in/arcus-memcached:1.16.1
   name: arcus-memcached
 - image: docker.io/library/zookeeper:3.9.4
   name: zookeeper

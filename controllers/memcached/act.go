@@ -16,6 +16,7 @@ import (
 // carryOut returns the first thing that stopped the plan. Healing, registration and the surroundings do not wait for each other.
 func (w *writer) carryOut(ctx context.Context, next plan.Plan, ensemble plan.Ensemble) (result plan.Result, err error) {
 	var healErr, registerErr, surroundErr error
+	credentialsErr := w.keepCredentials(ctx, next.Credentials)
 	result.LastOutcome, healErr = w.heal(ctx, next.Healing)
 	if next.Changes != nil {
 		registerErr = w.enrol(ctx, next.Changes.Notes, next.Changes.Registration)
@@ -27,7 +28,7 @@ func (w *writer) carryOut(ctx context.Context, next plan.Plan, ensemble plan.Ens
 	if err = cmp.Or(surroundErr, next.Hold, registerErr); err == nil && next.Changes != nil {
 		result.Binding, err = w.change(ctx, *next.Changes, ensemble)
 	}
-	return result, combine(err, healErr)
+	return result, combine(explainDenial(err, w.spec), cmp.Or(credentialsErr, explainDenial(healErr, w.spec)))
 }
 
 // change stops at the first error. It returns the name of the binding if it has got past that.
@@ -38,7 +39,10 @@ func (w *writer) change(ctx context.Context, changes plan.Changes, ensemble plan
 	if err := w.applier().Apply(ctx, changes.Binding); err != nil {
 		return "", err
 	}
-	if err := w.changePods(ctx, changes, ensemble); err != nil || len(changes.Departures) == 0 {
+	for _, secret := range changes.UserSecrets {
+		err = cmp.Or(err, w.applier().ApplyIf(ctx, secret.Wanted, secret.Object))
+	}
+	if err := cmp.Or(w.changePods(ctx, changes, ensemble), err); err != nil || len(changes.Departures) == 0 {
 		return changes.Binding.Name, err
 	}
 	return changes.Binding.Name, w.depart(ctx, changes.Departures, []string{ensemble.Address})

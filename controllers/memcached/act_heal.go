@@ -19,6 +19,9 @@ func (w *writer) heal(ctx context.Context, healing plan.Healing) (last *registry
 	for _, ordinal := range healing.Lost {
 		err = cmp.Or(err, w.abandon(ctx, w.fleet.Pod(ordinal)))
 	}
+	for _, ensemble := range healing.WrongACLs {
+		err = cmp.Or(err, w.correctACLs(ctx, ensemble))
+	}
 	for _, suspect := range healing.Suspects {
 		err = cmp.Or(err, w.evictIfDead(ctx, suspect))
 	}

@@ -106,8 +106,12 @@ func (r *Reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.
 	if err := r.Client.Get(ctx, request.NamespacedName, cache); err != nil {
 		if apierrors.IsNotFound(err) {
 			r.forget(request.NamespacedName)
+			err = r.releaseIfUnneeded(ctx, request.NamespacedName, nil)
 		}
-		return ctrl.Result{}, client.IgnoreNotFound(err)
+		return ctrl.Result{}, err
+	}
+	if err := r.releaseIfUnneeded(ctx, request.NamespacedName, cache); err != nil {
+		return ctrl.Result{}, err
 	}
 	if r.memoryOf(cache).knowsNewer(cache, r.now()) {
 		return ctrl.Result{RequeueAfter: cachePatience}, nil

@@ -2,6 +2,7 @@ package memcached
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"slices"
 
@@ -16,7 +17,8 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
 
-// observe fails only if the cached objects cannot be read. Whatever else goes wrong is part of the observation, so that healing goes on.
+// observe fails only if the cached objects or the credentials cannot be read.
+// Whatever else goes wrong is part of the observation, so that healing goes on.
 func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached, sessions *sessions) (plan.Observation, error) {
 	f, fleetErr := fleet.Observe(ctx, r.Client, r.Fresh, resources.MemcachedWorkload(cache))
 	if f == nil {
@@ -32,6 +34,11 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	}
 	managed, managedErr := r.readZookeeper(ctx, cache)
 	rivals, rivalsErr := r.readRivals(ctx, spec)
+	secrets, err := r.readSecrets(ctx, spec, managed)
+	if err != nil {
+		return plan.Observation{}, err
+	}
+	spec = spec.WithSecrets(secrets, f, r.Images)
 
 	// A silent agent takes seconds, so the ring is read afterwards.
 	f.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return plan.WorthAsking(spec, pod) })
@@ -44,7 +51,7 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 		f.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return pod.Running() && !plan.WorthAsking(spec, pod) })
 	}
 	return plan.Observation{
-		Now: r.now(), Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals, LimitRanges: ranges.Items,
+		Now: r.now(), Random: rand.Text, Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals, LimitRanges: ranges.Items,
 		Err: errors.Join(fleetErr, managedErr, rivalsErr),
 	}, nil
 }
@@ -101,7 +108,13 @@ func readEnsemble(ctx context.Context, sessions *sessions, spec plan.Spec, addre
 		ensemble.Err = err
 		return ensemble
 	}
-	ensemble.Handovers = &handovers
+	if ensemble.Handovers = &handovers; spec.HasUsers {
+		acls, err := claim.CheckACLs(ctx, spec.Cache.HasOwnZookeeper())
+		if ensemble.Err = err; err != nil {
+			return ensemble
+		}
+		ensemble.ACLs = &acls
+	}
 	ensemble.Purges, ensemble.PurgesErr = claim.OwedPurges(ctx, handovers)
 	if ensemble.Shadow, ensemble.Err = readShadow(ctx, claim.Service); isBetweenSessions(ensemble.PurgesErr) {
 		ensemble.Err = ensemble.PurgesErr

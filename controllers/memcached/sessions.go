@@ -37,6 +37,9 @@ func (s *sessions) claim(spec plan.Spec, ensemble string) (registry.Claim, error
 		return registry.Claim{}, err
 	}
 	target := zookeeper.Target{Address: address, Scope: plan.Scope(address, spec.Namespace), Dial: s.dial}
+	if identity, access := spec.ZooKeeperAccess(ensemble); len(access.Logins) > 0 {
+		target.Credentials, target.Access = identity, func() zookeeper.Access { return access }
+	}
 	s.used = append(s.used, target)
 	claim := registry.Claim{Service: spec.Registry(), Owner: s.owner, Adopt: apply.Adopts(spec.Cache)}
 	claim.Session, err = s.pool.Session(target, s.owner, s.wake)

@@ -47,6 +47,9 @@ func (p *Pod) diagnoseServer(now time.Time) *status.Cause {
 	switch agent := cmp.Or(p.Agent, &agentapi.Status{}); {
 	case agent.OpenSourceVersion != "":
 		return p.cannotReplicate()
+	case agent.Auth.NoSASL:
+		return status.Because(arcusv1.ReasonNoSASL, "the server of pod %s cannot check logins, so it is not started: "+
+			"set spec.image.name to ARCUS 1.16.0 or later, built with SASL, or switch spec.auth off", p.Name)
 	case agent.Obstacle != "":
 		return status.Because(arcusv1.ReasonNotServing, "pod %s cannot join: %s", p.Name, agent.Obstacle)
 	case agent.Phase == agentapi.Staging || agent.Phase == agentapi.Syncing: // These have time limits of their own.

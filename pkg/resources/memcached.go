@@ -35,6 +35,8 @@ type Memcached struct {
 	AgentHeedsGrace bool
 	// AgentReplicates is true if the agent in Images has agentapi.OpenSourceReplication.
 	AgentReplicates bool
+	// HasUsers is true if the pods are to mount AuthSecret.
+	HasUsers bool
 }
 
 // MemcachedWorkload names the objects of an ArcusMemcached.

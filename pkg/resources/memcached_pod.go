@@ -91,6 +91,9 @@ func (m Memcached) PodTemplate() corev1.PodTemplateSpec {
 	if m.Grouped {
 		m.replicate(&parts)
 	}
+	if m.HasUsers {
+		m.mountAuth(&parts)
+	}
 	return m.podTemplate(m.Platform, parts)
 }
 

@@ -18,6 +18,7 @@ func (grouped) usesReplicatedTree() bool { return true }
 func (grouped) needsAgents() bool        { return true }
 func (g grouped) nodesPerReplica() int32 { return g.size }
 func (grouped) nodesHandOver() bool      { return false }
+func (grouped) serverChecksLogins() bool { return false }
 func (grouped) sharesBudget() bool       { return false }
 
 func (grouped) secrets(spec Spec) []Object {

@@ -16,6 +16,8 @@ type Healing struct {
 	// Lost pods are removed by force, to free their names. That is safe for a cache: it has no volume, and an eviction shuts
 	// out a server that turns out to be alive.
 	Lost []int32
+	// WrongACLs lists the ensembles in which some are to be corrected.
+	WrongACLs []Ensemble
 	// Suspects are evicted from the ring, ahead of their sessions' expiry, if a fresh look at their pods agrees.
 	// A persistent entry has no session, and is left to the agents of its group.
 	Suspects []Suspect
@@ -49,6 +51,7 @@ type LostLayout struct {
 
 func heal(seen Observation, held bool) Healing {
 	healing := Healing{Lost: lostPods(seen)}
+	healing.WrongACLs = slices.DeleteFunc(ownRings(seen), func(e Ensemble) bool { return e.ACLs == nil || len(e.ACLs.Wrong) == 0 })
 	// Until the cache has run something, entries with its host names are somebody else's.
 	if !seen.hasWorkload() || len(seen.Spec.Cache.RegisteredOn()) == 0 {
 		return healing

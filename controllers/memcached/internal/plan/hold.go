@@ -15,7 +15,7 @@ import (
 
 // holdOn returns why the cache cannot move towards its spec, or nil.
 func holdOn(seen Observation) error {
-	return cmp.Or(seen.Spec.Refusal, seen.Err, awaitZookeeper(seen.Spec.Cache, seen.Zookeeper), seen.Current().Err, yieldToHolder(seen))
+	return cmp.Or(seen.Spec.Refusal, seen.Err, awaitKeyring(seen), awaitZookeeper(seen.Spec.Cache, seen.Zookeeper), seen.Current().Err, yieldToHolder(seen))
 }
 
 // awaitZookeeper passes on what an ArcusZookeeper says about itself, which is more than a failed connection would.

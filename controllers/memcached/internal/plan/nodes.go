@@ -38,7 +38,7 @@ func judgeNodes(seen Observation) nodes {
 			stays:   spec.topology.hasPlace(seen, pod.Ordinal),
 			tuning:  tuningOf(spec, pod, seen.Now),
 		}
-		n.outdated = spec.Template != nil && (seen.Fleet.Outdated(pod, spec.Template, seen.Now) || n.tuning == tuningNeedsRestart)
+		n.outdated = spec.Template != nil && (seen.Fleet.Outdated(pod, spec.Template, seen.Now) || n.tuning == tuningNeedsRestart || needsRestartForAuth(seen, pod))
 		if !n.serving {
 			n.fault = seen.Fleet.Diagnose(pod, seen.Now)
 		}

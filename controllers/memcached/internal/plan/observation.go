@@ -13,7 +13,10 @@ import (
 
 // Observation is what one pass sees of a cache. Nothing changes it, or anything that it points to.
 type Observation struct {
-	Now   time.Time
+	Now time.Time
+	// Random returns a new text that cannot be guessed.
+	Random func() string
+
 	Spec  Spec
 	Fleet *fleet.Fleet
 	// Zookeeper is the ArcusZookeeper that the cache uses. It is nil if that does not exist, or the ensemble runs elsewhere.
@@ -41,6 +44,9 @@ type Ensemble struct {
 	Handovers *registry.Handovers
 	// Shadow is nil unless clients find another list first.
 	Shadow *Shadow
+
+	// ACLs is nil unless the cache has users, and they were read.
+	ACLs *registry.ACLs
 
 	Purges []registry.OwedPurge
 	// PurgesErr is why Purges could not be read. It holds nothing up.
@@ -72,7 +78,8 @@ func (o Observation) hasWorkload() bool { return len(o.Fleet.Sets()) > 0 || o.Fl
 
 // WorthAsking reports whether a decision depends on what a pod's agent says. In a settled plain cache none does.
 func WorthAsking(spec Spec, pod *fleet.Pod) bool {
-	return pod.Running() && (!pod.Ready() || awaitsTuning(pod) || spec.Cache.Spec.Migration.IsEnabled() || spec.topology.needsAgents())
+	return pod.Running() && (!pod.Ready() || awaitsTuning(pod) || spec.Cache.Spec.Migration.IsEnabled() || spec.topology.needsAgents() ||
+		spec.Cache.Spec.Auth.IsEnabled() || hasCredentials(pod))
 }
 
 // EnsemblesToRead returns those on which the cache is registered, which healing needs, and the one that it is to be registered on.

@@ -20,6 +20,7 @@ func (plain) usesReplicatedTree() bool { return false }
 func (plain) needsAgents() bool        { return false }
 func (plain) hasData(*fleet.Pod) bool  { return true }
 func (plain) nodesPerReplica() int32   { return 1 }
+func (plain) serverChecksLogins() bool { return true }
 func (plain) sharesBudget() bool       { return true }
 
 func (plain) secrets(Spec) []Object { return nil }

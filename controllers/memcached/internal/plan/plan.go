@@ -10,8 +10,9 @@ import (
 
 // Plan is what one pass does to a cache that is not being deleted. Pods are named by their ordinals.
 type Plan struct {
-	// Healing goes first, and depends on nothing else.
-	Healing Healing
+	// Credentials and Healing go first, and depend on nothing else.
+	Credentials Credentials
+	Healing     Healing
 	// Surroundings is nil while the spec is refused.
 	Surroundings *Surroundings
 	// Changes is nil while there is a Hold.
@@ -30,8 +31,10 @@ type Changes struct {
 	Instructions Instructions
 	// Binding follows Registration, so that applications are never sent to an ensemble without the service.
 	Binding *corev1.Secret
-	Sizing  Sizing
-	Tunings []Tuning
+	// UserSecrets are the bindings of the further users. The pods do not wait for them.
+	UserSecrets []Object
+	Sizing      Sizing
+	Tunings     []Tuning
 	// Restart is nil unless a pod is to be replaced.
 	Restart *Restart
 	// Outdated lists the pods that wait for a restart. The others count as updated.
@@ -46,7 +49,7 @@ func Next(seen Observation) Plan {
 	if seen.Spec.Cache.Spec.Paused {
 		return Plan{Hold: hold}
 	}
-	next := Plan{Healing: heal(seen, hold != nil), Surroundings: surroundings(seen), Hold: hold}
+	next := Plan{Credentials: credentials(seen), Healing: heal(seen, hold != nil), Surroundings: surroundings(seen), Hold: hold}
 	if hold == nil {
 		next.Changes = changes(seen)
 	}
@@ -60,7 +63,8 @@ func changes(seen Observation) *Changes {
 		Notes:        notes(seen, nodes),
 		Registration: registration(spec, spec.EnsembleValue(), slices.Concat(spec.topology.places(seen, nodes), nodes.ordinals())),
 		Instructions: spec.topology.instructions(seen, nodes),
-		Binding:      spec.Binding(),
+		Binding:      spec.binding(),
+		UserSecrets:  spec.userSecrets(),
 		Sizing:       sizing,
 		Tunings:      tunings(seen, nodes),
 		Restart:      restart,

@@ -60,6 +60,7 @@ func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *statu
 	s.Ready = fmt.Sprintf("%d/%d", serving, wanted)
 	s.Replicas, s.ReadyReplicas, s.Selector = seen.Fleet.Count(), serving, spec.Selector()
 	s.Container, s.Image, s.AgentImage = resources.MemcachedContainer, spec.Image(), spec.Images.Agent
+	s.Users = describeAuth(seen, &summary)
 	s.Autoscaling, s.Migration = scaling.Status, migrationStatus(seen, all, result.LastOutcome)
 	if result.Binding != "" {
 		s.Binding = &arcusv1.Binding{Name: result.Binding}

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/keyring"
 	"github.com/arcus-operator/arcus-operator/pkg/apply"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/registry"
@@ -36,6 +37,9 @@ type Spec struct {
 	Template *corev1.PodTemplateSpec
 	// Refusal is why the spec cannot be applied.
 	Refusal error
+	// Keyring is the stored one among the Secrets, or nil.
+	Keyring *keyring.Keyring
+	Secrets Secrets
 
 	operator Operator
 	topology topology

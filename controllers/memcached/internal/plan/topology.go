@@ -21,6 +21,9 @@ type topology interface {
 	// hasData reports whether a pod that is in the ring holds what clients expect there.
 	hasData(pod *fleet.Pod) bool
 
+	// serverChecksLogins reports whether that may be left to the server, and not done by its agent.
+	serverChecksLogins() bool
+
 	// mayBeUnlisted reports whether a pod can be well without an entry in the ring.
 	mayBeUnlisted(seen Observation, ordinal int32) bool
 

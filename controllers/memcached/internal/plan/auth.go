@@ -1,0 +1,178 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/keyring"
+	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/resources"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+const (
+	// refreshAnnotation changes in order that the kubelet updates a pod's Secret now, and not within a minute or two.
+	refreshAnnotation = "jam2in.com/credentials-changed-at"
+	refreshInterval   = 3 * time.Second
+)
+
+// Credentials is the next step of a cache's keyring. All else in a plan follows from the stored one, so nothing depends on this write.
+type Credentials struct {
+	// Secret is nil unless it is to be written, over the version that it has.
+	Secret *corev1.Secret
+	// News are the texts of Events about it.
+	News []string
+	// Unused is nil unless the Secret is to be removed.
+	Unused *corev1.Secret
+	// Refresh lists the pods that get Annotations.
+	Refresh     []int32
+	Annotations map[string]string
+}
+
+func credentials(seen Observation) (step Credentials) {
+	spec, next := seen.Spec, nextKeyring(seen)
+	switch {
+	case next == nil:
+		return step
+	case next.Off && spec.Keyring.Off && !isMounted(seen.Fleet):
+		return Credentials{Unused: spec.Secrets.Keyring}
+	}
+	stored := cmp.Or(spec.Secrets.Keyring, spec.AuthSecret())
+	secret := stored.DeepCopy()
+	// Without them the znodes could not be removed, and deleting a namespace or in the foreground takes the Secret first.
+	if spec.Cache.ZookeeperName() == "" && secret.DeletionTimestamp == nil {
+		controllerutil.AddFinalizer(secret, arcusv1.CredentialsFinalizer)
+	}
+	if secret.Data = next.Encode(); !reflect.DeepEqual(secret, stored) || !metav1.IsControlledBy(secret, spec.Cache) {
+		step.Secret, step.News = secret, rotationNews(spec.Keyring, next)
+	}
+	step.Annotations = map[string]string{refreshAnnotation: seen.Now.UTC().Truncate(refreshInterval).Format(time.RFC3339)}
+	for _, pod := range seen.Fleet.Pods {
+		lacksFile := pod.Agent != nil && pod.Agent.Auth.Seen != "" && pod.Agent.Auth.Seen != next.Revision
+		if lacksFile && pod.Annotation(refreshAnnotation) != step.Annotations[refreshAnnotation] {
+			step.Refresh = append(step.Refresh, pod.Ordinal)
+		}
+	}
+	return step
+}
+
+// nextKeyring returns nil if the cache has none, and is to get none.
+func nextKeyring(seen Observation) *keyring.Keyring {
+	spec, wish := seen.Spec, seen.Spec.wish()
+	if !spec.Keyring.IsOn() && agentLacksAuth(seen) != nil {
+		wish.Enabled = false
+	}
+	if spec.Secrets.Foreign != nil || spec.Keyring == nil && !wish.Enabled && !isMounted(seen.Fleet) {
+		return nil
+	}
+	return keyring.Next(spec.Keyring, wish, keyring.Facts{
+		Now: seen.Now, Random: seen.Random, Published: spec.publishedLogins(),
+		Equipped: isEquipped(seen.Fleet), Applied: len(lagging(seen)) == 0, ACLsApplied: aclsAreApplied(seen),
+		StillRequired: slices.ContainsFunc(seen.Fleet.Pods, func(pod *fleet.Pod) bool { return pod.Agent != nil && pod.Agent.Auth.Required }),
+	})
+}
+
+// awaitKeyring keeps pods from being made without credentials that are about to be stored.
+func awaitKeyring(seen Observation) error {
+	if !seen.Spec.Keyring.IsOn() && nextKeyring(seen).IsOn() {
+		return status.Because(arcusv1.ReasonStarting, "making the credentials")
+	}
+	return nil
+}
+
+// agentLacksAuth asks only about the agent that new pods get, since the others are replaced anyway.
+func agentLacksAuth(seen Observation) *status.Cause {
+	if !seen.Spec.Cache.Spec.Auth.IsEnabled() {
+		return nil
+	}
+	alike := *seen.Fleet
+	alike.Pods = slices.DeleteFunc(slices.Clone(alike.Pods), func(pod *fleet.Pod) bool {
+		return pod.Annotation(resources.AgentImageAnnotation) != seen.Spec.Images.Agent
+	})
+	return alike.RequireAgent(agentapi.Authentication, "spec.auth")
+}
+
+func hasCredentials(pod *fleet.Pod) bool { return pod.Annotation(resources.AuthAnnotation) != "" }
+
+func givesCredentials(set *appsv1.StatefulSet) bool {
+	return set.Spec.Template.Annotations[resources.AuthAnnotation] != ""
+}
+
+func isMounted(f *fleet.Fleet) bool {
+	return slices.ContainsFunc(f.Pods, hasCredentials) || slices.ContainsFunc(f.Sets(), givesCredentials)
+}
+
+func isEquipped(f *fleet.Fleet) bool {
+	return !slices.ContainsFunc(f.Pods, func(pod *fleet.Pod) bool { return pod.Exists() && !hasCredentials(pod) }) &&
+		!slices.ContainsFunc(f.Sets(), func(set *appsv1.StatefulSet) bool { return *set.Spec.Replicas > 0 && !givesCredentials(set) })
+}
+
+// lagging returns the pods that may check logins by another revision than the stored one. A server that starts takes its agent's newest.
+func lagging(seen Observation) (pods []*fleet.Pod) {
+	revision := cmp.Or(seen.Spec.Keyring, &keyring.Keyring{}).Revision
+	for _, pod := range seen.Fleet.Pods {
+		if !hasCredentials(pod) || !pod.Running() && pod.Agent == nil {
+			continue
+		}
+		if agent := pod.Agent; agent == nil || agent.Auth.Seen != revision || agent.Auth.Applied != revision && agent.Phase != agentapi.Starting {
+			pods = append(pods, pod)
+		}
+	}
+	return pods
+}
+
+func aclsAreApplied(seen Observation) bool {
+	return !slices.ContainsFunc(seen.Ensembles, func(e Ensemble) bool { return e.ACLs == nil || len(e.ACLs.Wrong) > 0 })
+}
+
+// needsRestartForAuth reports whether a pod lacks its credentials, or its server keeps to something that only a restart ends.
+func needsRestartForAuth(seen Observation, pod *fleet.Pod) bool {
+	ring, wanted := seen.Spec.Keyring, seen.Spec.Cache.Spec.Auth.IsEnabled()
+	switch {
+	case ring == nil || !pod.Exists():
+		return false
+	case !hasCredentials(pod):
+		return wanted && ring.IsOn()
+	case pod.Agent == nil:
+		return false
+	case pod.Agent.Auth.NoSASL:
+		return ring.Off
+	}
+	auth := pod.Agent.Auth
+	if auth.Required && !ring.Required && auth.Applied == ring.Revision {
+		return true
+	}
+	return wanted && auth.Lingering.Connections > 0 && !seen.Now.Before(revokedAt(seen.Spec, auth.Lingering))
+}
+
+func revokedAt(spec Spec, lingering agentapi.Lingering) time.Time {
+	return lingering.Since.Add(time.Duration(*spec.Cache.Spec.Auth.WithDefaults().RevocationSeconds) * time.Second)
+}
+
+func rotationNews(stored, next *keyring.Keyring) (news []string) {
+	for _, account := range next.Accounts[1:] {
+		before := stored.Account(account.Name)
+		if before == nil {
+			continue
+		}
+		if before.Current.Login != account.Current.Login {
+			news = append(news, fmt.Sprintf("User %s has a new password, and logs in as %s", account.Name, account.Current.Name))
+		}
+		for _, former := range before.Former {
+			if former.Name != account.Current.Name && !slices.ContainsFunc(account.Former, func(f keyring.Former) bool { return f.Name == former.Name }) {
+				news = append(news, fmt.Sprintf("The former login %s of user %s is no longer good", former.Name, account.Name))
+			}
+		}
+	}
+	return news
+}
