@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"time"
 
+	"github.com/go-zookeeper/zk"
 	"github.com/spf13/cobra"
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -58,17 +61,7 @@ func (p *plugin) cleanupCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, args []string) error {
 			ctx, cancel := context.WithTimeout(command.Context(), timeout)
 			defer cancel()
-			objects, err := p.findAll(ctx, args)
-			for _, object := range objects {
-				switch {
-				case err != nil:
-				case object.GetDeletionTimestamp() != nil:
-					err = c.finish(ctx, object)
-				case len(args) > 0:
-					err = fmt.Errorf("%s has not been deleted: only if you want it gone, run \"kubectl delete --wait=false\" on it first", args[0])
-				}
-			}
-			if err != nil {
+			if err := c.cleanUp(ctx, args); err != nil {
 				return err
 			}
 			return p.print(c.report)
@@ -77,6 +70,39 @@ func (p *plugin) cleanupCommand() *cobra.Command {
 	command.Flags().BoolVar(&c.keepZnodes, "keep-znodes", false, "Leave ZooKeeper alone, as when it is gone for good.")
 	command.Flags().DurationVar(&timeout, "timeout", 5*time.Minute, "How long to wait for the pods to stop.")
 	return command
+}
+
+func (c *cleaner) cleanUp(ctx context.Context, args []string) error {
+	objects, err := c.findAll(ctx, args)
+	if isGone(err) {
+		return c.cleanUpAfter(ctx, args, objects, err)
+	}
+	for _, object := range objects {
+		switch {
+		case err != nil:
+		case object.GetDeletionTimestamp() != nil:
+			err = c.finish(ctx, object)
+		case len(args) > 0:
+			err = fmt.Errorf("%s has not been deleted: only if you want it gone, run \"kubectl delete --wait=false\" on it first", args[0])
+		}
+	}
+	if err != nil || len(args) > 0 {
+		return err
+	}
+	return c.releaseStrayCredentials(ctx)
+}
+
+// cleanUpAfter returns the error of a resource or CRD that is gone, unless a Secret is left of it.
+func (c *cleaner) cleanUpAfter(ctx context.Context, args []string, sought []client.Object, gone error) (err error) {
+	if len(args) == 0 {
+		err = c.releaseStrayCredentials(ctx)
+	} else if kindOf(sought[0]) == arcusv1.MemcachedKind {
+		err = c.releaseIfGone(ctx, path.Base(args[0]))
+	}
+	if err == nil && len(c.report.Items) == 0 {
+		return gone
+	}
+	return err
 }
 
 func (c *cleaner) finish(ctx context.Context, object client.Object) error {
@@ -106,7 +132,7 @@ func (c *cleaner) finishCache(ctx context.Context, cache *arcusv1.ArcusMemcached
 	}
 	if controllerutil.ContainsFinalizer(cache, metav1.FinalizerOrphanDependents) ||
 		slices.ContainsFunc(sets.Items, func(set appsv1.StatefulSet) bool { return !metav1.IsControlledBy(&set, cache) }) {
-		return c.letGo(ctx, cache, arcusv1.UnregisterFinalizer, nil) // Nodes that keep running keep their znodes.
+		return c.letCacheGo(ctx, cache, nil) // Nodes that keep running keep their znodes.
 	}
 	// The nodes would otherwise pass their keys round as they stop.
 	err := c.onEachEnsemble(ctx, cache, func(claim registry.Claim) error {
@@ -129,12 +155,19 @@ func (c *cleaner) finishCache(ctx context.Context, cache *arcusv1.ArcusMemcached
 		return err
 	})
 	if err == nil {
-		err = c.letGo(ctx, cache, arcusv1.UnregisterFinalizer, kept)
+		err = c.letCacheGo(ctx, cache, kept)
 	}
 	if err != nil {
 		return err
 	}
 	return c.finishOwnEnsemble(ctx, cache)
+}
+
+func (c *cleaner) letCacheGo(ctx context.Context, cache *arcusv1.ArcusMemcached, kept []string) error {
+	if err := c.letGo(ctx, cache.DeepCopy(), arcusv1.UnregisterFinalizer, kept); err != nil {
+		return err
+	}
+	return c.releaseCredentials(ctx, cache)
 }
 
 // onEachEnsemble leaves out an ArcusZookeeper that has gone before the cache.
@@ -152,12 +185,18 @@ func (c *cleaner) onEachEnsemble(ctx context.Context, cache *arcusv1.ArcusMemcac
 		if err != nil {
 			return err
 		}
-		service, err := c.openService(ctx, cache, address)
+		access, cure, err := c.accessFor(ctx, cache, address)
+		if err != nil {
+			return err
+		}
+		service, err := c.openService(ctx, cache, address, access)
 		if err != nil {
 			return fmt.Errorf("%w; to go on without it, pass --keep-znodes", err)
 		}
 		err = work(registry.Claim{Service: service, Owner: arcusv1.ZnodeOwner(client.ObjectKeyFromObject(cache))})
-		if service.Session.Close(); err != nil {
+		if service.Session.Close(); errors.Is(err, zk.ErrNoAuth) {
+			return fmt.Errorf("%w: %s; to leave the znodes, pass --keep-znodes", err, cure)
+		} else if err != nil {
 			return err
 		}
 	}
@@ -188,12 +227,14 @@ func (c *cleaner) finishOwnEnsemble(ctx context.Context, cache *arcusv1.ArcusMem
 	return c.finish(ctx, ensemble)
 }
 
-// ignoreGone also covers a resource whose CRD an uninstall has removed.
+// isGone also covers a resource whose CRD an uninstall has removed.
+func isGone(err error) bool { return apierrors.IsNotFound(err) || meta.IsNoMatchError(err) }
+
 func ignoreGone(err error) error {
-	if meta.IsNoMatchError(err) {
+	if isGone(err) {
 		return nil
 	}
-	return client.IgnoreNotFound(err)
+	return err
 }
 
 func (c *cleaner) letGo(ctx context.Context, object client.Object, finalizer string, kept []string) error {
@@ -207,7 +248,9 @@ func (c *cleaner) letGo(ctx context.Context, object client.Object, finalizer str
 		err := c.client.Patch(ctx, object, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 		if err == nil {
 			done := outcomeOf(object, "deleted")
-			done.Kept = kept
+			if done.Kept = kept; finalizer == arcusv1.CredentialsFinalizer {
+				done.Result = "released" // It stays if its cache has left it an orphan.
+			}
 			c.report.Items = append(c.report.Items, done)
 		}
 		return err

@@ -36,7 +36,7 @@ func (o outcome) printText(out io.Writer) {
 func (p *plugin) restartCommand() *cobra.Command {
 	return p.editCommand("restart", "Restart the pods one at a time, as an update would", "restarting", func(object client.Object) (string, error) {
 		if isPaused(object) {
-			return "", fmt.Errorf("%s is paused: run \"kubectl arcus resume\" first", object.GetName())
+			return "", errPaused(object)
 		}
 		// The name is the one that "kubectl rollout restart" uses, which GitOps tools know.
 		return fmt.Sprintf(`{"pod":{"annotations":{"kubectl.kubernetes.io/restartedAt":%q}}}`, time.Now().Format(time.RFC3339Nano)), nil
@@ -72,6 +72,10 @@ func (p *plugin) editCommand(verb, help, result string, specPatch func(client.Ob
 			return p.print(outcomeOf(object, result))
 		},
 	}
+}
+
+func errPaused(object client.Object) error {
+	return fmt.Errorf("%s is paused: run \"kubectl arcus resume\" first", object.GetName())
 }
 
 func isPaused(object client.Object) bool {

@@ -38,7 +38,7 @@ func newCommand() *cobra.Command {
 	root.PersistentFlags().VarP(&p.format, "output", "o", "Output format: json or yaml. The default is a table.")
 	for _, command := range []*cobra.Command{
 		p.statusCommand(), p.topCommand(), p.locateCommand(), p.switchoverCommand(), p.restartCommand(), p.pauseCommand(), p.resumeCommand(),
-		p.backupCommand(), p.cleanupCommand(),
+		p.rotateCommand(), p.backupCommand(), p.cleanupCommand(),
 	} {
 		command.PreRunE = p.connect
 		root.AddCommand(command)

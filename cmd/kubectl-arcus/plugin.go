@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -27,6 +28,7 @@ type plugin struct {
 	format format
 
 	out       io.Writer
+	warnings  io.Writer
 	namespace string
 	config    *rest.Config
 	client    client.Client
@@ -36,7 +38,7 @@ type plugin struct {
 
 func (p *plugin) connect(command *cobra.Command, _ []string) (err error) {
 	log.SetLogger(logr.Discard())
-	p.out = command.OutOrStdout()
+	p.out, p.warnings = command.OutOrStdout(), command.ErrOrStderr()
 	if p.namespace, _, err = p.flags.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return err
 	}
@@ -146,8 +148,11 @@ func (p *plugin) findAll(ctx context.Context, args []string) (objects []client.O
 }
 
 func kindOf(object client.Object) string {
-	if _, isCache := object.(*arcusv1.ArcusMemcached); isCache {
+	switch object.(type) {
+	case *arcusv1.ArcusMemcached:
 		return arcusv1.MemcachedKind
+	case *corev1.Secret:
+		return "Secret"
 	}
 	return arcusv1.ZookeeperKind
 }

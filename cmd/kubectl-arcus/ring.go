@@ -14,27 +14,36 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 )
 
-// openService starts a session with one of a cache's ensembles, which the caller closes.
-func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address) (registry.Service, error) {
-	// Only the operator knows the cluster's domain, but a name in it shows it.
-	var domain string
+// domainOf returns the cluster's domain. Only the operator knows it, but a name in it shows it.
+func domainOf(ensemble zookeeper.Address) (domain string) {
 	for _, server := range ensemble.Servers {
 		if _, rest, inCluster := strings.Cut(server, ".svc."); inCluster {
 			domain, _, _ = strings.Cut(rest, ":")
 		}
 	}
-	network, err := clusternet.NewPortForward(p.config, strings.TrimSuffix(domain, "."))
+	return domain
+}
+
+// openService starts a session with one of a cache's ensembles, which the caller closes.
+func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address, access zookeeper.Access) (registry.Service, error) {
+	network, err := clusternet.NewPortForward(p.config, strings.TrimSuffix(domainOf(ensemble), "."))
 	if err != nil {
 		return registry.Service{}, err
 	}
-	session, err := zookeeper.DialWithLeeway(ctx, network.Leeway(), ensemble, clusternet.DialerIn(network, cache.Namespace))
+	dial := clusternet.DialerIn(network, cache.Namespace)
+	var session *zookeeper.Session
+	if len(access.Logins) == 0 {
+		session, err = zookeeper.DialWithLeeway(ctx, network.Leeway(), ensemble, dial)
+	} else {
+		session, err = zookeeper.Target{Address: ensemble, Dial: dial, Access: func() zookeeper.Access { return access }}.Open(ctx)
+	}
 	if err != nil {
 		return registry.Service{}, fmt.Errorf("cannot reach ZooKeeper: %w", err)
 	}
 	return registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}, nil
 }
 
-// openCurrentService is openService for the ensemble that the spec names.
+// openCurrentService is openService for reading the ensemble that the spec names, which anybody may.
 func (p *plugin) openCurrentService(ctx context.Context, cache *arcusv1.ArcusMemcached) (registry.Service, error) {
 	ensemble := resources.ZookeeperAddress(cache.ZookeeperName(), cache.Namespace, "cluster.local") // Any domain leads to the Service.
 	if cache.ZookeeperName() == "" {
@@ -43,7 +52,7 @@ func (p *plugin) openCurrentService(ctx context.Context, cache *arcusv1.ArcusMem
 			return registry.Service{}, err
 		}
 	}
-	return p.openService(ctx, cache, ensemble)
+	return p.openService(ctx, cache, ensemble, zookeeper.Access{})
 }
 
 func (p *plugin) readRing(ctx context.Context, cache *arcusv1.ArcusMemcached) ([]registry.Entry, error) {

@@ -25,10 +25,11 @@ type clusterStatus struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Ready, Message and ReplicatedBy are the operator's word. The rest is read now.
+	// Ready, Message, ReplicatedBy and Auth are the operator's word. The rest is read now.
 	Ready        string       `json:"ready"`
 	Message      string       `json:"message,omitempty"`
 	ReplicatedBy string       `json:"replicatedBy,omitempty"`
+	Auth         *authStatus  `json:"auth,omitempty"`
 	Nodes        []nodeStatus `json:"nodes"`
 	// Error is why the ring is not known.
 	Error string `json:"error,omitempty"`
@@ -94,7 +95,7 @@ func (p *plugin) statusOf(ctx context.Context, object client.Object) (clusterSta
 		}
 		ring, handovers, ringErr := p.readRingAndOwners(ctx, object)
 		s.Ready, s.Message, s.Nodes = object.Status.Ready, object.Status.Message, compare(object, observed, ring, handovers)
-		if ringErr != nil {
+		if s.Auth = authStatusOf(object); ringErr != nil {
 			s.Error = ringErr.Error()
 			for i := range s.Nodes {
 				s.Nodes[i].Disagreement = ""
@@ -196,7 +197,9 @@ func (r statusReport) printText(out io.Writer) {
 		if s.ReplicatedBy != "" {
 			printRow(out, "Replicated by the "+strings.ToLower(s.ReplicatedBy))
 		}
-		s.printNodes(out)
+		if s.printNodes(out); s.Auth != nil {
+			s.Auth.printText(out)
+		}
 	}
 }
 

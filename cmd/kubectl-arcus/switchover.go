@@ -92,11 +92,10 @@ func (p *plugin) switchOver(ctx context.Context, cache *arcusv1.ArcusMemcached, 
 		return done, err
 	}
 
-	socket, err := p.pods.DialPod(ctx, master.Object, arcus.Port)
+	conn, err := p.dialNode(ctx, cache, master.Object)
 	if err != nil {
-		return done, fmt.Errorf("cannot reach pod %s: %w", master.Name, err)
+		return done, err
 	}
-	conn := arcus.NewConn(socket)
 	defer conn.Close()
 	// Without a reply the roles may have changed all the same, which the ring shows.
 	unanswered := conn.SwitchOver(ctx)

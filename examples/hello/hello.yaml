@@ -1,4 +1,4 @@
-# An application of the cache named "test". Its two variables come from that cache's binding Secret.
+# An application of the cache named "test". Its variables, with the credentials if there are any, come from that cache's binding Secret.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

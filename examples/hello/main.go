@@ -1,5 +1,5 @@
-// Command hello is a web application that caches its greeting in ARCUS. ARCUS_ADDRESS and
-// ARCUS_SERVICE_CODE are all of its configuration.
+// Command hello is a web application that caches its greeting in ARCUS. ARCUS_ADDRESS and ARCUS_SERVICE_CODE are all of
+// its configuration, with ARCUS_USERNAME and ARCUS_PASSWORD for a cache that has users.
 package main
 
 import (
@@ -31,7 +31,14 @@ func main() {
 	if serviceCode == "" {
 		log.Fatal("ARCUS_SERVICE_CODE is not set")
 	}
-	cache := cacheclient.New(context.Background(), ensemble, serviceCode, zookeeper.DialDirect)
+	var login func(context.Context, *arcus.Conn) error
+	switch username, password := os.Getenv("ARCUS_USERNAME"), os.Getenv("ARCUS_PASSWORD"); {
+	case username != "" && password != "":
+		login = arcus.LoginAs(username, password)
+	case username != "" || password != "":
+		log.Fatal("set both ARCUS_USERNAME and ARCUS_PASSWORD, or neither")
+	}
+	cache := cacheclient.NewWithLogin(context.Background(), ensemble, serviceCode, zookeeper.DialDirect, login)
 
 	http.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), timeout)

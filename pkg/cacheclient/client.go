@@ -19,7 +19,7 @@ import (
 type Client struct {
 	keeper      *zookeeper.Keeper
 	serviceCode string
-	dial        zookeeper.Dialer
+	dialer      arcus.Dialer
 	ringIsFresh atomic.Bool
 	replicated  atomic.Bool
 
@@ -29,7 +29,14 @@ type Client struct {
 
 // New returns a client that lasts until ctx ends. It reaches ZooKeeper and the cache nodes through dial.
 func New(ctx context.Context, ensemble zookeeper.Address, serviceCode string, dial zookeeper.Dialer) *Client {
-	c := &Client{serviceCode: serviceCode, dial: dial}
+	return NewWithLogin(ctx, ensemble, serviceCode, dial, nil)
+}
+
+// NewWithLogin is New for a cache with users. Each connection to a node begins with login, such as arcus.LoginAs returns, unless it is nil.
+func NewWithLogin(
+	ctx context.Context, ensemble zookeeper.Address, serviceCode string, dial zookeeper.Dialer, login func(context.Context, *arcus.Conn) error,
+) *Client {
+	c := &Client{serviceCode: serviceCode, dialer: arcus.Dialer{Connect: dial, Login: login}}
 	c.keeper = zookeeper.Keep(ctx, ensemble, dial, c.forgetRing)
 	return c
 }

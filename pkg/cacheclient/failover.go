@@ -47,9 +47,10 @@ func (c *Client) attempt(ctx context.Context, key string, request func(context.C
 	if c.replicated.Load() {
 		go c.cancelOnceReplaced(ctx, cancel, key, owner)
 	}
-	conn, err := arcus.Dialer{Connect: c.dial}.Dial(ctx, owner)
+	conn, err := c.dialer.Dial(ctx, owner)
 	if err != nil {
-		return true, err
+		_, loginIsRefused := errors.AsType[*arcus.ReplyError](err)
+		return !loginIsRefused, err
 	}
 	defer conn.Close()
 	err = request(ctx, conn)
