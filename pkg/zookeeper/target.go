@@ -3,6 +3,7 @@ package zookeeper
 import (
 	"context"
 	"fmt"
+	"time"
 )
 
 // Target is an ensemble, the way to it, and who to be there.
@@ -12,6 +13,8 @@ type Target struct {
 	Scope       string
 	Dial        Dialer
 	Credentials Credentials
+	// Leeway is how much longer each server gets, over a slow way.
+	Leeway time.Duration
 	// Access, unless it is nil, is asked before each request, so it can change. Those who share a Pool's session share its logins.
 	Access func() Access
 	// LargestZnode, unless it is 0, makes room to write so many bytes at once, and to read long lists. A Pool does not go by it.
@@ -20,7 +23,7 @@ type Target struct {
 
 // Open returns a session that has logged in.
 func (t Target) Open(ctx context.Context) (*Session, error) {
-	session, err := dialAny(ctx, 0, t.Address, t.Dial, t.LargestZnode)
+	session, err := dialAny(ctx, t.Leeway, t.Address, t.Dial, t.LargestZnode)
 	if err != nil {
 		return nil, err
 	}

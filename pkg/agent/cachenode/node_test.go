@@ -219,6 +219,7 @@ func retunes(s *scene) {
 
 func givesUp(s *scene) {
 	var exit *agent.ExitError
+	s.command = rig.ArcusCommandWithoutSASL(s)
 	require.ErrorAs(s, s.newNode("-S").register().start().wait(), &exit)
 	assert.Equal(s, 64, exit.Status)
 	assert.Contains(s, exit.Epitaph, "SASL")

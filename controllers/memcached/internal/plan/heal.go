@@ -51,7 +51,11 @@ type LostLayout struct {
 
 func heal(seen Observation, held bool) Healing {
 	healing := Healing{Lost: lostPods(seen)}
-	healing.WrongACLs = slices.DeleteFunc(ownRings(seen), func(e Ensemble) bool { return e.ACLs == nil || len(e.ACLs.Wrong) == 0 })
+	for _, ensemble := range ownRings(seen) {
+		if ensemble.ACLs != nil && len(ensemble.ACLs.Wrong) > 0 {
+			healing.WrongACLs = append(healing.WrongACLs, ensemble)
+		}
+	}
 	// Until the cache has run something, entries with its host names are somebody else's.
 	if !seen.hasWorkload() || len(seen.Spec.Cache.RegisteredOn()) == 0 {
 		return healing

@@ -32,7 +32,7 @@ type life struct {
 	conn *arcus.Conn
 	// required is true once the server is known to require logins.
 	required bool
-	// loaded is the revision that it was last seen to use, and applied the same a little later.
+	// loaded is the revision that it was last seen to use, and applied the same once the logins under the one before are known.
 	loaded, applied string
 	loadedAt        time.Time
 	// behindSince is zero unless it lacks the newest revision.
@@ -41,7 +41,8 @@ type life struct {
 	// counted is its count of logins at countedAt.
 	counted   int64
 	countedAt time.Time
-	lingering agentapi.Lingering
+	// accountedUntil is the time up to which the ledger has every login.
+	accountedUntil time.Time
 }
 
 // step reports whether the server has the newest revision. One that does not answer is left to those who restart it.
@@ -56,10 +57,13 @@ func (l *life) step(ctx context.Context) (settled bool) {
 	} else if l.behindSince.IsZero() {
 		l.behindSince = time.Now()
 	}
+	lingering := l.ledger.Review(time.Now(), func() ([]netip.AddrPort, error) {
+		return l.own.Others(int(netip.MustParseAddrPort(l.config.Server).Port()))
+	})
 	wasFailing := l.failing
 	l.failing = !settled && time.Since(l.behindSince) > loadPatience
 	l.config.Report.Update(func(s *agentapi.Status) {
-		s.Auth.Applied, s.Auth.Required, s.Auth.Lingering = l.applied, l.required, l.lingering
+		s.Auth.Applied, s.Auth.Required, s.Auth.Lingering = l.applied, l.required, lingering
 		if l.failing {
 			s.Auth.Failure = explain(err).Error()
 		} else if wasFailing {
@@ -92,7 +96,7 @@ func (l *life) follow(ctx context.Context, wanted *agentapi.Auth) error {
 	if !l.required {
 		return l.requireLogins(ctx)
 	}
-	return cmp.Or(l.loadUsers(ctx, wanted), l.findLingering(ctx))
+	return cmp.Or(l.countLogins(ctx), l.loadUsers(ctx, wanted))
 }
 
 func (l *life) requireLogins(ctx context.Context) (err error) {
@@ -103,11 +107,11 @@ func (l *life) requireLogins(ctx context.Context) (err error) {
 		return l.ask(ctx, l.conn.RequireLogin)
 	}
 	l.ledger.Close()
-	return l.findLingering(ctx)
+	return nil
 }
 
 func (l *life) loadUsers(ctx context.Context, wanted *agentapi.Auth) error {
-	if l.applied != l.loaded && l.loaded != "" && time.Since(l.loadedAt) > logDelay {
+	if l.applied != l.loaded && l.accountedUntil.After(l.loadedAt) {
 		l.applied = l.loaded
 		l.ledger.Settle(l.loaded)
 	}
@@ -142,16 +146,18 @@ func (l *life) ask(ctx context.Context, request func(context.Context) error) err
 	return request(ctx)
 }
 
-func (l *life) findLingering(ctx context.Context) (err error) {
-	if time.Since(l.countedAt) > logDelay {
-		l.ledger.Reconcile(l.counted)
-		var stats arcus.Stats
-		stats, err = l.conn.Stats(ctx)
-		l.counted, l.countedAt = stats.Int("cmd_auth")-stats.Int("auth_errors"), time.Now()
+// countLogins lets the ledger notice those that the server has not logged, as when somebody has lowered its verbosity.
+func (l *life) countLogins(ctx context.Context) error {
+	if time.Since(l.countedAt) < logDelay {
+		return nil
 	}
-	l.lingering = l.ledger.Review(time.Now(), func() ([]netip.AddrPort, error) {
-		return l.own.Others(int(netip.MustParseAddrPort(l.config.Server).Port()))
-	})
+	l.ledger.Reconcile(l.counted)
+	l.accountedUntil = l.countedAt
+	asked := time.Now()
+	stats, err := l.conn.Stats(ctx)
+	if err == nil {
+		l.counted, l.countedAt = stats.Int("cmd_auth")-stats.Int("auth_errors"), asked
+	}
 	return err
 }
 

@@ -7,6 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
+func TestWithoutScrubExtension(t *testing.T) {
+	command := "memcached -X /a/ascii_scrub.so -X /a/other.so -X/b/ascii_scrub.so -t 4"
+	assert.Equal(t, strings.Fields("memcached -X /a/other.so -t 4"), withoutScrubExtension(strings.Fields(command)))
+}
+
 func TestWithoutEnterpriseOption(t *testing.T) {
 	for command, want := range map[string]string{
 		"memcached -t 4": "memcached -t 4",
