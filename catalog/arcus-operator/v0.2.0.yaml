@@ -1404,7 +1404,8 @@ properties:
       ## Before you start
 
       * ZooKeeper needs a default StorageClass, or one that you name. Pods need IPv4, and clients must reach pod IPs.
-      * Any client that can connect to a cache can flush it or shut it down. Limit them with `networkPolicy`.
+      * Any client that can connect to a cache can flush it or shut it down, unless you set `auth.enabled`. The Secret then
+        has a `username` and a `password` too.
       * Uninstalling the operator leaves caches serving. To remove them too, delete them first.
       * It has been tested with OLM on Kubernetes, on servers built from source. It has not been run on OpenShift, or
         with the official ARCUS and ZooKeeper images.

@@ -9,7 +9,7 @@ import (
 // stallingReasons are the faults that no waiting cures. Flux gives up on these at once, and waits out the others.
 var stallingReasons = []string{
 	arcusv1.ReasonInvalidSpec, arcusv1.ReasonEnsembleNotAllowed, arcusv1.ReasonServiceCodeTaken, arcusv1.ReasonNotOwned,
-	arcusv1.ReasonNotEnterprise, arcusv1.ReasonNoIPv4Address,
+	arcusv1.ReasonNotEnterprise, arcusv1.ReasonNoIPv4Address, arcusv1.ReasonNoSASL,
 }
 
 // kstatusConditions returns the two that kstatus reads. By its convention each is there only while it is true.

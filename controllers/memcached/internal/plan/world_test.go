@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,8 @@ type world struct {
 	// ensemble is the one that the pods are on. Any other is unreachable.
 	ensemble Ensemble
 	rivals   []arcusv1.ArcusMemcached
+	secrets  Secrets
+	offered  resources.Images
 	err      error
 }
 
@@ -69,6 +72,7 @@ func settled(sort ...change) *world {
 	w := &world{
 		cache: cache, spec: &cache.Spec, operator: Operator{Platform: resources.Platform{ClusterDomain: "test"}, CleanupTimeout: time.Minute},
 		ensemble: Ensemble{Address: home, RingIsKnown: true, Handovers: &registry.Handovers{}},
+		offered:  resources.Images{Server: "arcus:1", Agent: "operator:1"},
 	}
 	w.apply(sort...)
 	w.fleet = &fleet.Fleet{Workload: resources.MemcachedWorkload(cache), Groups: map[int32]*appsv1.StatefulSet{}}
@@ -138,11 +142,11 @@ func (w *world) addExtraNode() *fleet.Pod {
 }
 
 func (w *world) checkSpec() Spec {
-	return CheckSpec(w.cache, w.operator, w.fleet, w.fleet.ChooseImages(w.spec.Image, resources.Images{Server: "arcus:1", Agent: "operator:1"}), nil)
+	return CheckSpec(w.cache, w.operator, w.fleet, w.fleet.ChooseImages(w.spec.Image, w.offered), nil).WithSecrets(w.secrets, w.fleet, w.offered)
 }
 
 func (w *world) observe() Observation {
-	seen := Observation{Now: now, Spec: w.checkSpec(), Fleet: w.fleet, Zookeeper: w.zookeeper, Rivals: w.rivals, Err: w.err}
+	seen := Observation{Now: now, Random: rand.Text, Spec: w.checkSpec(), Fleet: w.fleet, Zookeeper: w.zookeeper, Rivals: w.rivals, Err: w.err}
 	for _, address := range EnsemblesToRead(seen.Spec, w.zookeeper) {
 		ensemble := w.ensemble
 		if _, err := seen.Spec.Reach(address); err != nil || address != ensemble.Address {
