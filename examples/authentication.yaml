@@ -1,4 +1,5 @@
 # A cache whose clients have to log in. The username and password of the user "app" are in the binding, the Secret test-arcus-mc.
+# See docs/authentication.md.
 apiVersion: jam2in.com/v1
 kind: ArcusMemcached
 metadata:

@@ -30,13 +30,9 @@ func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	if err != nil {
 		return registry.Service{}, err
 	}
-	dial := clusternet.DialerIn(network, cache.Namespace)
-	var session *zookeeper.Session
-	if len(access.Logins) == 0 {
-		session, err = zookeeper.DialWithLeeway(ctx, network.Leeway(), ensemble, dial)
-	} else {
-		session, err = zookeeper.Target{Address: ensemble, Dial: dial, Access: func() zookeeper.Access { return access }}.Open(ctx)
-	}
+	session, err := zookeeper.Target{
+		Address: ensemble, Dial: clusternet.DialerIn(network, cache.Namespace), Leeway: network.Leeway(), Access: func() zookeeper.Access { return access },
+	}.Open(ctx)
 	if err != nil {
 		return registry.Service{}, fmt.Errorf("cannot reach ZooKeeper: %w", err)
 	}

@@ -143,17 +143,20 @@ func (r rotation) writeTo(cache *arcusv1.ArcusMemcached, value string) error {
 
 func (p *plugin) awaitRotation(ctx context.Context, cache *arcusv1.ArcusMemcached, asked rotation, timeout time.Duration) (report rotationReport, err error) {
 	var awaited string
-	err = wait.PollUntilContextTimeout(ctx, pollInterval, timeout, false, func(ctx context.Context) (bool, error) {
+	// A read gets longer than the wait, so that the last one does not hide what is awaited behind an error of its own.
+	reading, cancel := context.WithTimeout(ctx, timeout+30*time.Second)
+	defer cancel()
+	err = wait.PollUntilContextTimeout(ctx, pollInterval, timeout, true, func(context.Context) (bool, error) {
 		now := &arcusv1.ArcusMemcached{}
-		if err := p.client.Get(ctx, client.ObjectKeyFromObject(cache), now); err != nil {
+		if err := p.client.Get(reading, client.ObjectKeyFromObject(cache), now); err != nil {
 			return false, err
 		}
 		report, awaited = asked.progress(cache, now.Status)
 		return awaited == "", nil
 	})
 	if err != nil && !errors.Is(err, context.Canceled) {
-		if errors.Is(err, context.DeadlineExceeded) {
-			err = fmt.Errorf("after %s, %s", timeout, cmp.Or(awaited, "the cache has yet to be read"))
+		if errors.Is(err, context.DeadlineExceeded) && awaited != "" {
+			err = fmt.Errorf("after %s, %s", timeout, awaited)
 		}
 		err = fmt.Errorf("%w; the rotation stays in the spec, so do not repeat it: \"kubectl arcus status\" shows when it is in effect", err)
 	}

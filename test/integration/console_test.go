@@ -42,6 +42,8 @@ var inputsOfBothKinds = []string{
 
 var formInputs = map[string][]string{
 	"memcached": {
+		`auth: {enabled: true}`,
+		`auth: {enabled: true, users: [{name: reports, permissions: [kv]}, {name: ops, secretName: own}]}`,
 		`autoscaling: {maxReplicas: 5}`,
 		`configuration: {threads: 2}`,
 		`migration: {enabled: true}`,

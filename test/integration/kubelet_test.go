@@ -46,7 +46,7 @@ type kubelet struct {
 	ticks int
 	nodes map[types.UID]*playedNode
 	// history has "+name" for each join and "-name" for each planned leave, with "(without keys)" if its group owns none, and
-	// "(for good)" if the layout asks for no groups.
+	// "(for good)" if the layout asks for no groups. A node with credentials joins "(open)" or "(closed)" to strangers.
 	history []string
 	// unregistered names the pods that existed at some point without their mapping, or their layout.
 	unregistered []string
@@ -66,11 +66,13 @@ type kubelet struct {
 	evicting bool
 	// resizes is what becomes of a resize: "" for a kubelet that knows none, else "Done" or the reason why it is pending.
 	resizes string
+	logins  playedLogins
 }
 
 type playedNode struct {
 	// entry lacks the group and the role.
 	ip, list, entry, mapping, group string
+	credentials                     playedCredentials
 	number                          int32
 	joined, unlisted                bool
 	status                          agentapi.Status
@@ -107,7 +109,7 @@ func (k *kubelet) setRole(node *playedNode, role agentapi.Role) {
 		return
 	}
 	_, _ = k.scene.znodes.Multi(&zk.DeleteRequest{Path: before, Version: -1},
-		&zk.CreateRequest{Path: node.path(), Flags: node.flags(), Acl: zk.WorldACL(zk.PermAll)})
+		&zk.CreateRequest{Path: node.path(), Flags: node.flags(), Acl: node.acl()})
 }
 
 // switchOver has one master swap roles with a slave of its group.
@@ -156,7 +158,9 @@ func (k *kubelet) awaitTicks(count int) {
 func (k *kubelet) tick(ctx context.Context) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.ticks++
+	if k.ticks++; k.logins.watch != nil {
+		k.logins.watch()
+	}
 	var pods corev1.PodList
 	_ = admin.List(ctx, &pods, client.InNamespace(k.scene.ID))
 	for i := range pods.Items {
@@ -200,7 +204,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 		_ = json.Unmarshal([]byte(pod.Annotations[resources.TuningAnnotation]), &node.status.Refused)
 	}
 
-	switch {
+	switch mounted := k.followCredentials(ctx, pod, node); {
 	case pod.DeletionTimestamp != nil && (k.slowLeavers || node.joined && k.awaitsHeir(node)):
 	case pod.DeletionTimestamp != nil && node.joined:
 		k.leave(pod, node)
@@ -213,6 +217,7 @@ func (k *kubelet) advance(ctx context.Context, pod *corev1.Pod, node *playedNode
 		_ = admin.Status().Update(ctx, pod)
 	case pod.Spec.NodeName == "":
 		_ = admin.SubResource("binding").Create(ctx, pod, &corev1.Binding{Target: corev1.ObjectReference{Name: "node"}})
+	case !mounted:
 	case pod.Status.PodIP == "":
 		k.start(pod, node)
 		_ = admin.Status().Update(ctx, pod)
@@ -241,6 +246,9 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 	installer, server := append(pod.Spec.InitContainers, corev1.Container{})[0], pod.Spec.Containers[0] // An adopted pod has no installer.
 	backingOff := corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: "ImagePullBackOff"}}
 	node.status.TooOldToMigrate, node.status.NoCAS = server.Image == "too-old", server.Image == "no-cas"
+	if k.logins.known {
+		node.status.Capabilities = agentapi.Capabilities()
+	}
 	if server.Image == openSourceImage || k.agentsReplicate {
 		node.status.ReplicatedBy, node.status.Capabilities = agentapi.ByAgent, agentapi.Capabilities()
 		peers := k.peers(node)
@@ -278,11 +286,11 @@ func (k *kubelet) start(pod *corev1.Pod, node *playedNode) {
 
 func (k *kubelet) join(pod *corev1.Pod, node *playedNode) bool {
 	if !node.unlisted {
-		if _, err := k.scene.znodes.Create(node.path(), nil, node.flags(), zk.WorldACL(zk.PermAll)); err != nil {
+		if _, err := k.scene.znodes.Create(node.path(), nil, node.flags(), node.acl()); err != nil {
 			return false
 		}
 	}
-	node.joined, k.history = true, append(k.history, "+"+pod.Name)
+	node.joined, k.history = true, append(k.history, "+"+pod.Name+node.protection())
 	return true
 }
 

@@ -47,6 +47,11 @@ func TestPlugin(t *testing.T) {
 		"shows a move":                                  showsAMove,
 		"pauses, resumes and restarts":                  editsSpecs,
 		"cleans up without an operator":                 cleansUp,
+		"rotates credentials":                           rotates,
+		"says why it cannot rotate":                     refusesRotations,
+		"logs in for a switchover":                      switchesOverWithALogin,
+		"cleans up closed znodes":                       cleansUpClosedZnodes,
+		"cleans up as an ensemble's super user":         cleansUpAsSuperUser,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
