@@ -105,6 +105,12 @@ func (m Memcached) alerts() []alert {
 			turnSeconds += spec.Migration.WithDefaults().TimeLimitSeconds
 		}
 	}
+	if spec.Auth.IsEnabled() {
+		alerts = append(alerts, alert{
+			"ArcusLoginsFailing", warning, `sum(rate(arcus_failed_logins_total{$cluster}[5m])) > 0`, 15,
+			"Logins to a cache keep failing.", "{{ $value | humanize }} logins a second are refused.",
+		})
+	}
 	return slices.Concat(alerts, operatorAlerts(restartMinutes+turnSeconds/60))
 }
 

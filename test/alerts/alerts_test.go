@@ -130,6 +130,15 @@ var ofGroups = map[string]cases{
 	"ArcusMirrorSlow":        {fires: []series{mirrored(5)}, silent: []series{mirrored(0), {}}},
 }
 
+var ofCachesWithUsers = map[string]cases{
+	"ArcusLoginsFailing": {
+		fires: []series{{`arcus_failed_logins_total pod="a"`: "0x100 0+1x19", `arcus_failed_logins_total pod="b"`: never}},
+		silent: []series{
+			{"arcus_failed_logins_total": "0x110 500x9"}, {"arcus_failed_logins_total": "500x120", "arcus_login_attempts_total": rate(1)},
+		},
+	},
+}
+
 // ensemble has a member for each character, which is 1 if it votes.
 func ensemble(members string) series {
 	s := series{}
@@ -167,8 +176,9 @@ func TestEveryAlertFiresAndKeepsSilentAndHasARunbook(t *testing.T) {
 	meta := metav1.ObjectMeta{Namespace: "shop", Name: "test"}
 	cache := &arcusv1.ArcusMemcached{ObjectMeta: meta, Spec: arcusv1.ArcusMemcachedSpec{Replicas: new(int32(3))}}
 	check(t, arcusv1.MemcachedKind, ofCaches, resources.Memcached{Workload: resources.MemcachedWorkload(cache), Cache: cache}.PrometheusRule())
-	cache.Spec.Replication = &arcusv1.Replication{}
+	cache.Spec.Replication, cache.Spec.Auth = &arcusv1.Replication{}, &arcusv1.Auth{Enabled: true}
 	maps.Copy(ofGroups, ofCaches)
+	maps.Copy(ofGroups, ofCachesWithUsers)
 	check(t, arcusv1.MemcachedKind, ofGroups, resources.Memcached{Workload: resources.MemcachedWorkload(cache), Cache: cache}.PrometheusRule())
 	check(t, arcusv1.ZookeeperKind, ofEnsembles,
 		resources.Zookeeper{Workload: resources.ZookeeperWorkload("test", "shop"), Ensemble: &arcusv1.ArcusZookeeper{}}.PrometheusRule())
