@@ -38,10 +38,14 @@ type group struct {
 
 // newGroup has an old master that fails in some way, or gives a reply.
 func newGroup(t *testing.T, zk *rig.ZooKeeper, entry, failure string) *group {
+	return newGroupWithLogin(t, zk, entry, failure, nil)
+}
+
+func newGroupWithLogin(t *testing.T, zk *rig.ZooKeeper, entry, failure string, login func(context.Context, *arcus.Conn) error) *group {
 	ensemble := zk.Chroot(t)
 	g := &group{T: t, znodes: rig.OpenZnodes(t, ensemble, zookeeper.DialDirect)}
 	g.znodes.Add(t, entry)
-	g.client = cacheclient.New(t.Context(), ensemble, "code", func(ctx context.Context, address string) (net.Conn, error) {
+	g.client = cacheclient.NewWithLogin(t.Context(), ensemble, "code", func(ctx context.Context, address string) (net.Conn, error) {
 		switch address {
 		case ensemble.Servers[0]:
 			return zookeeper.DialDirect(ctx, address)
@@ -53,7 +57,7 @@ func newGroup(t *testing.T, zk *rig.ZooKeeper, entry, failure string) *group {
 			return nil, syscall.ECONNREFUSED
 		}
 		return member(failure), nil
-	})
+	}, login)
 	rig.Await(t, func(c *assert.CollectT) {
 		_, err := g.client.Owner(t.Context(), "key")
 		assert.NoError(c, err)
@@ -113,6 +117,12 @@ func TestClient(t *testing.T) {
 		require.ErrorContains(t, err, "no spaces")
 		assert.EqualValues(t, 2, g.attempts.Load())
 		require.ErrorIs(t, newGroup(t, zk, listed, "END").get(), arcus.ErrMiss)
+	})
+
+	t.Run("logs in first, and does not repeat a login that is refused", func(t *testing.T) {
+		g := newGroupWithLogin(t, zk, listed, "AUTH_ERROR", arcus.LoginAs("app", "wrong"))
+		require.ErrorContains(t, g.get(), `logging in: "sasl mech" was answered with "AUTH_ERROR"`)
+		assert.EqualValues(t, 1, g.attempts.Load())
 	})
 
 	t.Run("repeats nothing without replication", func(t *testing.T) {
