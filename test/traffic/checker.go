@@ -58,7 +58,7 @@ func (c *Cluster) Check(items int) *Checker {
 	c.t.Cleanup(checker.client.hangUp)
 	checker.client.dialTimeout = c.DialTimeout
 	Repeat(c.t, func(context.Context) {
-		time.Sleep(time.Millisecond) // It leaves the machine to the servers.
+		time.Sleep(time.Millisecond + c.Pause) // It leaves the machine to the servers.
 		checker.mu.Lock()
 		defer checker.mu.Unlock()
 		if checker.mayWrite == nil || checker.mayWrite() {

@@ -1,7 +1,6 @@
 package traffic
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -28,12 +27,16 @@ const batchSize = 500
 type Cluster struct {
 	// DialTimeout is short, since the clients that run through faults meet pods that are gone and never answer.
 	DialTimeout time.Duration
+	// Pause slows the writers of a Checker or a Ledger further. Set it before they start.
+	Pause time.Duration
 
 	t      testing.TB
 	znodes *rig.Znodes
 	list   string
 	dial   zookeeper.Dialer
 	view   atomic.Pointer[view]
+
+	requests, failures atomic.Int64
 }
 
 type view struct {
@@ -100,6 +103,15 @@ func Repeat(t testing.TB, step func(context.Context)) (stop func()) {
 	return stop
 }
 
+// Reconnect has each writer hang up before its next request, as it does when the ring changes.
+func (c *Cluster) Reconnect() {
+	current := c.view.Load()
+	c.view.CompareAndSwap(current, new(*current))
+}
+
+// Requests returns how many have been made, a batch counting as one, and how many of them got an error or no answer.
+func (c *Cluster) Requests() (all, failed int) { return int(c.requests.Load()), int(c.failures.Load()) }
+
 // catchUp waits until the view is what ZooKeeper holds.
 func (c *Cluster) catchUp() {
 	rig.Await(c.t, func(t *assert.CollectT) { assert.Equal(t, viewOf(c.znodes.List(t, c.list)).nodes, c.view.Load().nodes) })
@@ -153,6 +165,19 @@ func (c *client) hangUp() {
 }
 
 func (c *client) with(node string, use func(*Conn) error) error {
+	var refused bool
+	err := c.connected(node, func(conn *Conn) error {
+		before := conn.refusals
+		defer func() { refused = conn.refusals > before }()
+		return use(conn)
+	})
+	if c.requests.Add(1); err != nil || refused {
+		c.failures.Add(1)
+	}
+	return err
+}
+
+func (c *client) connected(node string, use func(*Conn) error) error {
 	if node == "" {
 		return errors.New("the ring is empty")
 	}
@@ -163,7 +188,7 @@ func (c *client) with(node string, use func(*Conn) error) error {
 		if err != nil {
 			return err
 		}
-		c.conns[node] = &Conn{c.t, socket, bufio.NewReader(socket), rig.Patience}
+		c.conns[node] = Over(c.t, socket, rig.Patience)
 	}
 	err := use(c.conns[node])
 	if err != nil {

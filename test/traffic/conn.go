@@ -24,6 +24,15 @@ type Conn struct {
 	reader *bufio.Reader
 	// patience is how long a request and its reply may take.
 	patience time.Duration
+	// refusals counts the replies that say that a request was not executed.
+	refusals int
+}
+
+var refusals = []string{"ERROR", "CLIENT_ERROR", "SERVER_ERROR", "SWITCHOVER", "REPL_SLAVE"}
+
+// Over speaks over a socket that is open already, and waits only so long for each reply.
+func Over(t testing.TB, socket net.Conn, patience time.Duration) *Conn {
+	return &Conn{t: t, socket: socket, reader: bufio.NewReader(socket), patience: patience}
 }
 
 // Dial opens a connection, on "tcp" or "unix", that waits only so long for each reply. The caller closes it.
@@ -32,7 +41,7 @@ func Dial(t testing.TB, network, address string, patience time.Duration) (*Conn,
 	if err != nil {
 		return nil, err
 	}
-	return &Conn{t, socket, bufio.NewReader(socket), patience}, nil
+	return Over(t, socket, patience), nil
 }
 
 // Connect opens a connection that lasts until the test ends.
@@ -56,7 +65,11 @@ func (c *Conn) Send(text string) error {
 // Line reads one line of a reply.
 func (c *Conn) Line() (string, error) {
 	line, err := c.reader.ReadString('\n')
-	return strings.TrimSuffix(line, "\r\n"), err
+	line = strings.TrimSuffix(line, "\r\n")
+	if word, _, _ := strings.Cut(line, " "); slices.Contains(refusals, word) {
+		c.refusals++
+	}
+	return line, err
 }
 
 // Reply reads all lines of a reply, without its END.

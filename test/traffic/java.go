@@ -14,7 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
 // JavaClassPath names the variable that holds arcus-java-client and its libraries.
@@ -83,6 +86,8 @@ type JavaChecker struct {
 	still        int
 	writes       int
 	failures     int
+	// lastFailure is the number of the last write that failed.
+	lastFailure int
 }
 
 // Check stores twice so many values, and goes on overwriting half of them until the test ends.
@@ -104,8 +109,12 @@ func (j Java) Check(t testing.TB, items int) *JavaChecker {
 
 func (c *JavaChecker) write(key string) {
 	c.writes++
-	if c.acknowledged[key] = fmt.Sprint("v", c.writes); c.java("set", key, c.acknowledged[key]) != "true" {
-		c.failures++
+	c.acknowledged[key] = fmt.Sprint("v", c.writes)
+	if answer := c.java("set", key, c.acknowledged[key]); answer != "true" {
+		if c.failures == 0 {
+			c.t.Logf("the Java client's first failed write, at %s: %s", time.Now().Format(time.StampMilli), answer)
+		}
+		c.failures, c.lastFailure = c.failures+1, c.writes
 		delete(c.acknowledged, key)
 	}
 }
@@ -125,4 +134,53 @@ func (c *JavaChecker) Audit() (wrong []string, kept float64) {
 	}
 	c.t.Logf("%d of the Java client's %d writes have failed", c.failures, c.writes)
 	return wrong, float64(found) / float64(c.still)
+}
+
+// Failures returns how many of the Java client's writes have failed.
+func (c *JavaChecker) Failures() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.failures
+}
+
+// Writes returns how many the Java client has made.
+func (c *JavaChecker) Writes() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.writes
+}
+
+// AwaitWrites waits until so many more have succeeded in a row.
+func (c *JavaChecker) AwaitWrites(count int) {
+	from := c.Writes()
+	rig.Await(c.t, func(t *assert.CollectT) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		assert.GreaterOrEqual(t, c.writes-max(from, c.lastFailure), count)
+	})
+}
+
+// Refill stores the untouched values again, whether or not they were lost.
+func (c *JavaChecker) Refill() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i := range c.still {
+		c.write(fmt.Sprint("java-still:", i))
+	}
+}
+
+// Restart replaces the client with one that has these credentials, or none if they are empty.
+func (c *JavaChecker) Restart(username, password string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	require.Equal(c.t, "true", c.java("restart", username, password))
+}
+
+// Logins returns how many have succeeded and how many a server has refused, by the client's own log.
+func (c *JavaChecker) Logins() (succeeded, refused int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	_, err := fmt.Sscan(c.java("logins"), &succeeded, &refused)
+	require.NoError(c.t, err)
+	return succeeded, refused
 }

@@ -66,7 +66,7 @@ func (c *Cluster) KeepLedger(items int) *Ledger {
 		writer, random := c.newClient(c.DialTimeout), rand.New(rand.NewPCG(1, 2))
 		c.t.Cleanup(writer.hangUp)
 		Repeat(c.t, func(context.Context) {
-			time.Sleep(2 * time.Millisecond) // It leaves the machine to the servers.
+			time.Sleep(2*time.Millisecond + c.Pause) // It leaves the machine to the servers.
 			l.writing.RLock()
 			defer l.writing.RUnlock()
 			l.change(writer, own[random.IntN(len(own))])
@@ -180,11 +180,4 @@ func (l *Ledger) pipeline(request func(*account) string, take func(a *account, r
 			}))
 		}
 	}
-}
-
-// Failures returns how many of the Java client's writes have failed.
-func (c *JavaChecker) Failures() int {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.failures
 }
