@@ -48,7 +48,9 @@ func (r *Reconciler) readSecrets(ctx context.Context, spec plan.Spec, managed *a
 	return secrets, err
 }
 
-func (r *Reconciler) readManaged(ctx context.Context, cache *arcusv1.ArcusMemcached, managed *arcusv1.ArcusZookeeper) (password string, shared bool, err error) {
+func (r *Reconciler) readManaged(ctx context.Context, cache *arcusv1.ArcusMemcached, managed *arcusv1.ArcusZookeeper) (
+	superPassword string, shared bool, err error,
+) {
 	super, key := &corev1.Secret{}, client.ObjectKey{Namespace: managed.Namespace, Name: resources.ZookeeperWorkload(managed.Name, managed.Namespace).Name}
 	if err := r.Client.Get(ctx, key, super); client.IgnoreNotFound(err) != nil {
 		return "", false, err

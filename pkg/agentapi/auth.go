@@ -58,8 +58,9 @@ type Verifier struct {
 
 // NewVerifier takes the password byte for byte, as ARCUS's clients do.
 func NewVerifier(password, salt string) Verifier {
-	client, _ := scram.SHA256.NewClientUnprepped("", password, "") // It never fails.
-	keys := client.GetStoredCredentials(scram.KeyFactors{Salt: salt, Iters: scramIterations})
+	// Neither fails, except in Go's strict FIPS mode, which has no MD5 for the ring either.
+	client, _ := scram.SHA256.NewClientUnprepped("", password, "")
+	keys, _ := client.GetStoredCredentialsWithError(scram.KeyFactors{Salt: salt, Iters: scramIterations})
 	return Verifier{Iterations: scramIterations, Salt: salt, StoredKey: keys.StoredKey, ServerKey: keys.ServerKey}
 }
 

@@ -51,10 +51,9 @@ func (n *node) showUnreadable(err error) {
 var errNoSASL = errors.New("the server cannot check logins")
 
 // refuseToStart keeps a server that would admit everybody from ever running.
-func (n *node) refuseToStart(ctx context.Context) error {
+func (n *node) refuseToStart(ctx context.Context) {
 	n.followAuth(ctx, func(*agentapi.Auth) {})
 	n.report.Update(func(s *agentapi.Status) { s.Auth.NoSASL = true })
 	n.report.Obstruct(errNoSASL)
 	<-ctx.Done()
-	return nil
 }

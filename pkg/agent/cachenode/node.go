@@ -120,7 +120,8 @@ func Run(ctx context.Context, config Config, report *agent.Report, log *slog.Log
 		report.Update(func(s *agentapi.Status) { s.ReplicatedBy = agentapi.ByServer })
 	}
 	if n.Auth != nil && arcus.LacksUsers(ctx, n.Command[0]) {
-		return n.refuseToStart(ctx)
+		n.refuseToStart(ctx)
+		return nil
 	}
 
 	// Leaving needs ZooKeeper after ctx has ended.

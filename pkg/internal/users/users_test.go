@@ -14,7 +14,8 @@ import (
 )
 
 func tableWith(password string, permissions ...string) *Table {
-	return NewTable(&agentapi.Auth{Required: true, Users: []agentapi.User{{Name: "app", Permissions: permissions, Verifier: agentapi.NewVerifier(password, "salt")}}})
+	app := agentapi.User{Name: "app", Permissions: permissions, Verifier: agentapi.NewVerifier(password, "salt")}
+	return NewTable(&agentapi.Auth{Required: true, Users: []agentapi.User{app}})
 }
 
 func send(s *Session, t *Table, command, message string) string {

@@ -85,7 +85,7 @@ func TestProtectionIsClaimedOnlyWhileNothingIsKnownAgainstIt(t *testing.T) {
 	}{
 		"settled":                  {func(*world) {}, "AsExpected", "AsExpected"},
 		"anonymous clients":        {func(w *world) { w.spec.Auth.AllowAnonymous = true; w.equip() }, "AnonymousAllowed", "AsExpected"},
-		"a server that is open":    {func(w *world) { w.fleet.Pods[0].Agent.Auth = agentapi.AuthStatus{Seen: "old", Applied: "old"} }, "UpdatingUsers", "UpdatingUsers"},
+		"a server that is open":    {func(w *world) { w.fleet.Pods[0].Agent.Auth = agentapi.AuthStatus{Applied: "old"} }, "UpdatingUsers", "UpdatingUsers"},
 		"an agent that never said": {func(w *world) { w.fleet.Pods[0].Agent = nil }, "UpdatingUsers", "UpdatingUsers"},
 		"an open znode":            {func(w *world) { w.ensemble.ACLs = &registry.ACLs{Wrong: []string{"/a"}, Exposed: "/a"} }, "RingExposed", "UpdatingUsers"},
 		"a list of others":         {func(w *world) { w.ensemble.ACLs.Foreign = "/a" }, "RingExposed", "RingExposed"},
