@@ -25,7 +25,9 @@ func domainOf(ensemble zookeeper.Address) (domain string) {
 }
 
 // openService starts a session with one of a cache's ensembles, which the caller closes.
-func (p *plugin) openService(ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address, access zookeeper.Access) (registry.Service, error) {
+func (p *plugin) openService(
+	ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address, access zookeeper.Access,
+) (registry.Service, error) {
 	network, err := clusternet.NewPortForward(p.config, strings.TrimSuffix(domainOf(ensemble), "."))
 	if err != nil {
 		return registry.Service{}, err

@@ -87,7 +87,7 @@ func (r *rotation) setOverlap(text string) error {
 	if err != nil || overlap < 0 || overlap > maxOverlap || overlap%time.Second != 0 {
 		return errors.New("use whole seconds, minutes or hours from 0 to 8760h, such as 90s, 30m or 24h")
 	}
-	r.overlapSeconds = new(int32(overlap / time.Second)) //nolint:gosec // It is at most a year.
+	r.overlapSeconds = new(int32(overlap / time.Second))
 	return nil
 }
 

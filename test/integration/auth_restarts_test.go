@@ -4,6 +4,7 @@ package integration
 
 import (
 	"strings"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -68,6 +69,26 @@ func switchesOnAndOff(s *scene) {
 	cache.AwaitReady()
 	assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory())
 	s.AwaitGone(authSecret, &corev1.Secret{})
+}
+
+func TestAuthenticationIsSwitchedOnWithHandOvers(t *testing.T) {
+	t.Parallel()
+	s := newSceneAtRoot(t, rig.StartZooKeeper(t))
+	s.playLogins()
+	cache := s.create("test", 2, migrating)
+	cache.AwaitReady()
+	s.kubelet.takeHistory()
+
+	cache.Edit(withUsers())
+	awaitProtected(cache)
+	assert.Regexp(s, `^\+2\(open\) -1 \+1\(open\) -0 \+0\(\w+\) -2$`, s.kubelet.takeHistory())
+	assert.Equal(s, 2, s.kubelet.closedNodes())
+	assert.Empty(s, s.changeableBy(s.session()))
+
+	cache.Edit(moreThreads)
+	awaitProtected(cache)
+	assert.Equal(s, "+2(closed) -1 +1(closed) -0 +0(closed) -2", s.kubelet.takeHistory())
+	s.kubelet.with(func() { assert.Empty(s, s.kubelet.logins.shutOut) })
 }
 
 func switchesOnAndOffInGroups(s *scene) {

@@ -41,6 +41,7 @@ func TestAuthentication(t *testing.T) {
 		"restarts a pod only to revoke in time":       restartsToRevoke,
 		"keeps others from changing its znodes":       keepsOthersFromItsZnodes,
 		"follows the given credentials for ZooKeeper": followsZooKeeperCredentials,
+		"says how to get back into its znodes":        recoversFromLostZooKeeperCredentials,
 		"removes its closed znodes":                   removesClosedZnodes,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -111,6 +112,11 @@ func (s *scene) putSecret(name string, data map[string]string) {
 		err = admin.Create(s.Context(), secret)
 	}
 	require.NoError(s, err)
+}
+
+func (s *scene) loseAuthSecret() {
+	kube.Edit(s.Namespace, authSecret, func(secret *corev1.Secret) { secret.Finalizers = nil })
+	s.Kubectl("delete", "secret", authSecret)
 }
 
 func (s *scene) awaitRights(login agentapi.Login, want string) {

@@ -56,7 +56,8 @@ func (s *scene) changeableBy(session *rig.Znodes) (open []string) {
 		full := session.Chroot + name
 		_, writing := session.Set(full, nil, noSuchVersion)
 		_, opening := session.SetACL(full, zk.WorldACL(zk.PermAll), noSuchVersion)
-		_, adding := session.Multi(&zk.CreateRequest{Path: full + "/child", Acl: zk.WorldACL(zk.PermAll)}, &zk.CheckVersionRequest{Path: full, Version: noSuchVersion})
+		_, adding := session.Multi(&zk.CreateRequest{Path: full + "/child", Acl: zk.WorldACL(zk.PermAll)},
+			&zk.CheckVersionRequest{Path: full, Version: noSuchVersion})
 		attempts := []error{writing, opening, adding}
 		for _, child := range s.znodes.List(s, name) {
 			attempts = append(attempts, session.Delete(full+"/"+child, noSuchVersion))
@@ -124,6 +125,24 @@ func followsZooKeeperCredentials(s *scene) {
 	s.Log("deleting a namespace takes the user's Secret first")
 	s.Kubectl("delete", "secret/zk")
 	s.deleteWithAllZnodes(cache, metav1.DeletePropagationBackground)
+}
+
+func recoversFromLostZooKeeperCredentials(s *scene) {
+	cache := s.protected(1)
+	lives, app, backup := cache.Lives(s), s.loginIn(s, workload), kube.Get(s, s.Namespace, authSecret, &corev1.Secret{})
+
+	s.stopOperator()
+	s.loseAuthSecret()
+	s.restartOperator()
+	cache.AwaitFault(arcusv1.ReasonZooKeeperDenied, "restore Secret "+authSecret)
+	assert.Equal(s, app, s.loginIn(s, workload))
+	assert.Equal(s, itemTypes, s.kubelet.rightsOf(app))
+
+	kube.Edit(s.Namespace, authSecret, func(secret *corev1.Secret) { secret.Data = backup.Data })
+	awaitProtected(cache)
+	assert.Equal(s, itemTypes, s.kubelet.rightsOf(app))
+	assert.Equal(s, lives, cache.Lives(s))
+	s.kubelet.with(func() { s.kubelet.logins.shutOut = nil }) // The pod may have had the useless credentials meanwhile.
 }
 
 func removesClosedZnodes(s *scene) {

@@ -103,11 +103,6 @@ func switchesOverWithALogin(s *scene, run arcus) {
 	run.refuses(s, "refuses to switch over", "switchover", "g0", tunnels)
 }
 
-func (s *scene) loseAuthSecret() {
-	kube.Edit(s.Namespace, authSecret, func(secret *corev1.Secret) { secret.Finalizers = nil })
-	s.Kubectl("delete", "secret", authSecret)
-}
-
 func cleansUpClosedZnodes(s *scene, run arcus) {
 	s.playLogins()
 	strand := func(policy metav1.DeletionPropagation) *kube.Cache {
