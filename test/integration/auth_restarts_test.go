@@ -64,7 +64,8 @@ func switchesOnAndOff(s *scene) {
 	assert.Empty(s, s.kubelet.takeHistory())
 	assert.Empty(s, s.changeableBy(s.session()))
 
-	assert.Regexp(s, `^-1 \+1(\(open\))? -0 \+0(\(open\))?$`, s.switchOff(cache))
+	// Whichever pod takes the change first is restarted first.
+	assert.Contains(s, []string{"-1 +1 -0 +0", "-0 +0 -1 +1"}, strings.ReplaceAll(s.switchOff(cache), "(open)", ""))
 	cache.Edit(moreThreads)
 	cache.AwaitReady()
 	assert.Equal(s, "-1 +1 -0 +0", s.kubelet.takeHistory())
