@@ -50,12 +50,21 @@ func TestTheCompatibleManifestRunsScalesAndGoes(t *testing.T) {
 
 func TestTheSampleApplicationMissesHitsAndExpires(t *testing.T) {
 	t.Parallel()
+	runSampleApplication(t, nil)
+}
+
+func TestTheSampleApplicationLogsIn(t *testing.T) {
+	t.Parallel()
+	runSampleApplication(t, &arcusv1.Auth{Enabled: true})
+}
+
+func runSampleApplication(t *testing.T, auth *arcusv1.Auth) {
 	image := os.Getenv("E2E_HELLO_IMAGE")
 	require.NotEmpty(t, image, "E2E_HELLO_IMAGE must name the image of examples/hello")
 	s := withStandaloneZooKeeper(t)
 	s.createCache(2, func(c *arcusv1.ArcusMemcached) {
 		c.Spec.ZookeeperServers, c.Spec.ServiceCode = []string{" zookeeper/a/chroot , "}, "$(HOME)-가"
-		c.Spec.NetworkPolicy = &arcusv1.NetworkPolicy{}
+		c.Spec.NetworkPolicy, c.Spec.Auth = &arcusv1.NetworkPolicy{}, auth
 	})
 	assert.Len(t, s.znodes.List(t, "/a/chroot/arcus/cache_list/$(HOME)-가"), 2)
 	s.Apply(regexp.MustCompile(`image: .*`).ReplaceAllLiteralString(example(t, "hello/hello.yaml"), "image: "+image))

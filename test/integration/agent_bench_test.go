@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"encoding/json"
 	"io"
 	"math"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
+	protocol "github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/rig"
 	"github.com/arcus-operator/arcus-operator/test/traffic"
@@ -33,8 +35,13 @@ const (
 
 // BenchmarkIdleAgent has one server take pipelined gets while its agent runs, and while that is stopped, by turns.
 func BenchmarkIdleAgent(b *testing.B) {
+	b.Run("open", func(b *testing.B) { benchmarkIdleAgent(b, false) })
+	b.Run("with users", func(b *testing.B) { benchmarkIdleAgent(b, true) })
+}
+
+func benchmarkIdleAgent(b *testing.B, withUsers bool) {
 	const pairs = 1000
-	agent, listen, conn := startTendedServer(b)
+	agent, listen, conn := startTendedServer(b, withUsers)
 	var tended, alone, logRatios []float64
 	for pair := range pairs {
 		rates := map[syscall.Signal]float64{}
@@ -58,23 +65,46 @@ func BenchmarkIdleAgent(b *testing.B) {
 	})
 }
 
-func startTendedServer(b *testing.B) (agent *os.Process, listen string, conn *traffic.Conn) {
+func startTendedServer(b *testing.B, withUsers bool) (agent *os.Process, listen string, conn *traffic.Conn) {
 	require.NotEmpty(b, os.Getenv("ARCUS_HOME"), "the stand-in's throughput says nothing")
 	ensemble, port, listen := rig.StartZooKeeper(b).Address(), rig.Port(b), rig.Loopback(rig.Port(b))
 	rig.OpenZnodes(b, ensemble, zookeeper.DialDirect).Add(b, "/arcus/cache_list/test", mappings+"/localhost:"+strconv.Itoa(port)+"/test")
 	tuning := filepath.Join(b.TempDir(), "tuning.json")
 	require.NoError(b, os.WriteFile(tuning, []byte(`{"memlimit": 64, "connections": 1024}`), 0o600))
+	flags, login := []string{"--"}, agentapi.Login{Name: agentapi.InternalUser, Password: "password"}
+	if withUsers {
+		if !rig.HasSASL(b, rig.ArcusCommand(b)) {
+			b.Skip("the server in ARCUS_HOME has no SASL")
+		}
+		flags = []string{"--auth-file", writeOneUser(b, login), "--"}
+	}
 
 	command := exec.CommandContext(b.Context(), rig.Build(b, "cmd/arcus-agent"), slices.Concat([]string{
 		"memcached", "--zookeeper", ensemble.String(), "--service-code=test", "--host=localhost",
-		"--port", strconv.Itoa(port), "--tuning-file", tuning, "--listen", listen, "--",
-	}, rig.ArcusCommand(b), []string{"-l", "127.0.0.1"})...)
+		"--port", strconv.Itoa(port), "--tuning-file", tuning, "--listen", listen,
+	}, flags, rig.ArcusCommand(b), []string{"-l", "127.0.0.1"})...)
 	command.Env, command.SysProcAttr = append(os.Environ(), agentapi.PodIPsVariable+"=127.0.0.1"), &syscall.SysProcAttr{Setpgid: true}
 	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	require.NoError(b, command.Start())
 	b.Cleanup(func() { _ = command.Wait() })
-	require.NoError(b, rig.ConnectArcus(b, port).Set(b.Context(), "key", []byte("value"), 0))
-	return command.Process, listen, traffic.Connect(b, rig.Loopback(port))
+	rig.ConnectArcus(b, port)
+	socket, err := zookeeper.DialDirect(b.Context(), rig.Loopback(port))
+	require.NoError(b, err)
+	require.NoError(b, protocol.LoginAs(login.Name, login.Password)(b.Context(), protocol.NewConn(socket)))
+	conn = traffic.Over(b, socket, rig.Patience)
+	b.Cleanup(conn.Close)
+	conn.Must("set key 0 0 5\r\nvalue")
+	return command.Process, listen, conn
+}
+
+func writeOneUser(b *testing.B, login agentapi.Login) (file string) {
+	content, err := json.Marshal(agentapi.Auth{Revision: "1", Required: true, Login: login, Users: []agentapi.User{
+		{Name: login.Name, Permissions: []string{"kv", "scan", "flush", "admin"}, Verifier: agentapi.NewVerifier(login.Password, "salt")},
+	}})
+	require.NoError(b, err)
+	file = filepath.Join(b.TempDir(), "auth.json")
+	require.NoError(b, os.WriteFile(file, content, 0o600))
+	return file
 }
 
 func probe(b *testing.B, address string) {
