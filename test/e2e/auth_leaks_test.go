@@ -40,7 +40,10 @@ type leakSearch struct {
 // recordForLeaks comes before the cache is created.
 func (s *scene) recordForLeaks() *leakSearch {
 	l := &leakSearch{scene: s, secrets: map[string]string{}, places: map[string][]byte{}}
-	s.follow(&corev1.SecretList{}, func(_ context.Context, object client.Object, _ bool) { l.learn(object.(*corev1.Secret)) })
+	s.follow(&corev1.SecretList{}, func(_ context.Context, object client.Object, _ bool) {
+		secret, _ := object.(*corev1.Secret)
+		l.learn(secret)
+	})
 	for place, kind := range map[string]client.ObjectList{
 		"pods": &corev1.PodList{}, "StatefulSets": &appsv1.StatefulSetList{}, "Events": &corev1.EventList{}, "caches": &arcusv1.ArcusMemcachedList{},
 	} {
@@ -57,13 +60,13 @@ func (l *leakSearch) followLogs() {
 	var reading sync.WaitGroup
 	l.Cleanup(reading.Wait)
 	followed := map[string]bool{}
-	l.follow(&corev1.PodList{}, func(ctx context.Context, object client.Object, _ bool) {
+	l.follow(&corev1.PodList{}, func(_ context.Context, object client.Object, _ bool) {
 		pod, _ := object.(*corev1.Pod)
 		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 			if id := container.ContainerID; id != "" && container.State.Waiting == nil && !followed[id] {
 				followed[id] = true
 				reading.Go(func() {
-					if log, err := pods.GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name, Follow: true}).Stream(ctx); err == nil {
+					if log, err := pods.GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name, Follow: true}).Stream(l.Context()); err == nil {
 						defer log.Close()
 						_, _ = io.Copy(l.writerTo("logs of "+pod.Name+" "+id), log) // It ends with the container or the test.
 					}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -27,6 +28,7 @@ import (
 )
 
 // follow calls see for each version of the namespace's objects of one kind, until the test ends or stop is called.
+// The context ends with the watch, and the next watch shows every object again.
 func (s *scene) follow(kind client.ObjectList, see func(ctx context.Context, object client.Object, gone bool)) (stop func()) {
 	return traffic.Repeat(s, func(ctx context.Context) {
 		ctx, cancel := context.WithCancel(ctx)
@@ -48,17 +50,22 @@ func (s *scene) follow(kind client.ObjectList, see func(ctx context.Context, obj
 func (s *scene) pollPods(interval time.Duration, poll func(context.Context, *corev1.Pod)) (stop func()) {
 	var polling sync.WaitGroup
 	s.Cleanup(polling.Wait)
-	var polled sync.Map
+	type poller struct {
+		err func() error
+		end context.CancelFunc
+	}
+	pollers := map[types.UID]poller{}
 	stopFollowing := s.follow(&corev1.PodList{}, func(ctx context.Context, object client.Object, gone bool) {
 		pod, _ := object.(*corev1.Pod)
 		hasAddress := !gone && pod.Status.PodIP != "" && pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed
-		if cancel, known := polled.Load(pod.UID); known && !hasAddress {
-			cancel.(context.CancelFunc)()
-		} else if !known && hasAddress && pod.Labels[resources.AppLabel] == resources.MemcachedApp {
-			ctx, cancel := context.WithCancel(ctx)
-			polled.Store(pod.UID, cancel)
+		running, isPolled := pollers[pod.UID]
+		switch isPolled = isPolled && running.err() == nil; {
+		case isPolled && !hasAddress:
+			running.end()
+		case !isPolled && hasAddress && pod.Labels[resources.AppLabel] == resources.MemcachedApp:
+			ctx, end := context.WithCancel(ctx)
+			pollers[pod.UID] = poller{ctx.Err, end}
 			polling.Go(func() {
-				defer polled.Delete(pod.UID)
 				for ; ctx.Err() == nil; time.Sleep(interval) {
 					poll(ctx, pod)
 				}
@@ -113,7 +120,8 @@ type stranger struct {
 
 func (s *scene) startStranger() *stranger {
 	x := &stranger{scene: s}
-	x.stop = s.pollPods(50*time.Millisecond, func(ctx context.Context, pod *corev1.Pod) {
+	interval := 50*time.Millisecond + podNetwork().Leeway()/20 // Each tunnel costs the API server much.
+	x.stop = s.pollPods(interval, func(ctx context.Context, pod *corev1.Pod) {
 		for command, request := range strangersRequests {
 			x.tried.add(string(pod.UID))
 			switch reply, err := x.ask(ctx, pod, request); {

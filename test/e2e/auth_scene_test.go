@@ -37,20 +37,14 @@ func podNetwork() clusternet.Network {
 	return clusternet.Direct{ClusterDomain: cluster.ClusterDomain}
 }
 
-// nameZooKeeperInFull gives the binding an address that the Java client can resolve from outside the namespace.
-func (s *scene) nameZooKeeperInFull() *scene {
-	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
-	return s
-}
-
 func (s *scene) editAuth(change func(*arcusv1.Auth)) {
 	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { change(c.Spec.Auth) })
 }
 
-func awaitProtected(cache *kube.Cache) *arcusv1.ArcusMemcached {
+func awaitProtected(cache *kube.Cache) {
 	cache.In.Helper()
 	cache.Await(arcusv1.ConditionAuthActive, metav1.ConditionTrue, arcusv1.ReasonAsExpected, "")
-	return cache.AwaitReady()
+	cache.AwaitReady()
 }
 
 // changeUsers returns status.users once it shows a change to be in effect.

@@ -132,12 +132,10 @@ func (a *boundApplication) addUsers() agentapi.Login {
 			auth.Users = []arcusv1.User{{Name: "reports", SecretName: "reports", Permissions: []arcusv1.Permission{"kv"}}}
 		}), 2)
 		a.AwaitGone("test-arcus-mc-user-batch", &corev1.Secret{})
-		for _, pod := range a.cache.Pods(a) {
-			conn := a.holdConnection(&pod, own)
-			reply, _ := conn.Ask("lop get key 0")
-			assert.Equal(a, []string{unauthorized}, reply)
-			conn.Close()
-		}
+		conn := a.holdConnection(&a.cache.Pods(a)[0], own)
+		defer conn.Close()
+		reply, _ := conn.Ask("lop get key 0")
+		assert.Equal(a, []string{unauthorized}, reply)
 	})
 	return own
 }

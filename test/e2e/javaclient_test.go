@@ -49,7 +49,7 @@ func TestTheJavaClientOutlivesItsEnsemble(t *testing.T) {
 func TestTheJavaClientAgreesWithOurRing(t *testing.T) {
 	t.Parallel()
 	s := withStandaloneZooKeeper(t)
-	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.nameZooKeeperInFull()
 	s.createCache(3)
 	java, ours := s.startJavaClient(), cacheclient.New(t.Context(), s.ensemble, "test", zookeeper.DialDirect)
 
@@ -83,7 +83,7 @@ func TestTheJavaClientAgreesWithOurRing(t *testing.T) {
 func TestTheJavaClientFindsMigratedKeysOnTheirNewOwners(t *testing.T) {
 	t.Parallel()
 	s := withStandaloneZooKeeper(t)
-	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.nameZooKeeperInFull()
 	s.createCache(3, migrating(20, endlessSession))
 	java, owners := s.startJavaClient(), map[string]string{}
 	for i := range 2000 {
@@ -107,7 +107,7 @@ func TestTheJavaClientFindsMigratedKeysOnTheirNewOwners(t *testing.T) {
 func TestTheJavaClientWritesToMastersAndFollowsAFailover(t *testing.T) {
 	t.Parallel()
 	s := withStandaloneZooKeeper(t)
-	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.nameZooKeeperInFull()
 	s.createCache(3, replicated)
 	java, ours := s.startJavaClient(), cacheclient.New(t.Context(), s.ensemble, "test", zookeeper.DialDirect)
 	master := s.member(t, "test-arcus-mc-g1-0")

@@ -61,7 +61,7 @@ func TestAGroupKeepsEveryWriteWhileItsMastersAreKilled(t *testing.T) {
 func TestUpdatesAndSwitchoversLoseNothing(t *testing.T) {
 	t.Parallel()
 	s, plugin := withStandaloneZooKeeper(t), rig.Build(t, "cmd/kubectl-arcus")
-	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	s.nameZooKeeperInFull()
 	s.createCache(2, mirrored)
 	ledger := s.groupsApplication().KeepLedger(traffic.LedgerItems())
 	var java *traffic.JavaChecker

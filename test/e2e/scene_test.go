@@ -55,6 +55,12 @@ func withStandaloneZooKeeper(t testing.TB) *scene {
 	return s
 }
 
+// nameZooKeeperInFull gives the binding an address that the Java client can resolve from outside the namespace.
+func (s *scene) nameZooKeeperInFull() *scene {
+	s.ensemble.Servers = []string{"zookeeper." + s.ID + ".svc:2181"}
+	return s
+}
+
 func (s *scene) openZnodes(server string) {
 	s.ensemble = zookeeper.Address{Servers: []string{server}}
 	s.znodes = rig.OpenZnodes(s, s.ensemble, clusternet.DialerIn(cluster.Network, s.ID))

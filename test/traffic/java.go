@@ -111,7 +111,7 @@ func (c *JavaChecker) write(key string) {
 	c.writes++
 	c.acknowledged[key] = fmt.Sprint("v", c.writes)
 	if answer := c.java("set", key, c.acknowledged[key]); answer != "true" {
-		if c.failures == 0 {
+		if c.failures == 0 && c.t.Context().Err() == nil {
 			c.t.Logf("the Java client's first failed write, at %s: %s", time.Now().Format(time.StampMilli), answer)
 		}
 		c.failures, c.lastFailure = c.failures+1, c.writes
