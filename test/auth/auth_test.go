@@ -97,6 +97,7 @@ func (n *node) metrics() string {
 func strangerIsKeptOut(c *cache) {
 	n := c.newNode()
 	polling := n.poll()
+	rig.OpenZnodes(c, c.ensemble, zookeeper.DialDirect).Add(c, "/arcus/cache_server_mapping/"+n.address()+"/of-a-stranger")
 	n.start().awaitJoined()
 	// ARCUS 1.16 aborts when it refuses this, if it has the extension.
 	assert.Regexp(c, "^(ERROR|"+unauthorized+")", n.askOnce("", "scrub"))

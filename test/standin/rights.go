@@ -75,6 +75,10 @@ func (s *server) isForAdministrators(words []string) bool {
 	switch words[0] {
 	case "config", "zkensemble":
 		return len(words) == 2 || len(words) == 3
+	case "dump":
+		return len(words) >= 2 && len(words) <= 5
+	case "cmdlog", "lqdetect":
+		return len(words) == 2 || len(words) == 3
 	case "shutdown":
 		return len(words) <= 2
 	case "scrub":

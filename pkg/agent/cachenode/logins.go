@@ -23,7 +23,7 @@ func (n *node) prepareForLogins(ctx context.Context) (err error) {
 	if !n.replicated() {
 		n.Command = withoutScrubExtension(n.Command)
 	}
-	n.gateway, err = gateway.Open(ctx, gateway.Config{Ensemble: n.Ensemble, Auth: n.Auth.Current, Users: n.warden.Offer})
+	n.gateway, err = gateway.Open(ctx, gateway.Config{Ensemble: n.Ensemble, Node: n.address(), Auth: n.Auth.Current, Users: n.warden.Offer})
 	n.followAuth(ctx, func(*agentapi.Auth) { n.warden.Wake() })
 	return err
 }

@@ -124,7 +124,11 @@ func (n *node) prepareToJoin(ctx context.Context) error {
 	if err := n.checkNotReplaced(ctx, service); err != nil {
 		return err
 	}
-	return service.CheckJoin(ctx, n.address(), n.addressOf(n.Host))
+	first := n.address()
+	if n.gateway != nil {
+		first = n.addressOf(n.Host) // The server sees no other mapping.
+	}
+	return service.CheckJoin(ctx, first, n.addressOf(n.Host))
 }
 
 // checkNotReplaced keeps out a node that was cut off for so long that its pod was made again elsewhere. Its session

@@ -24,6 +24,8 @@ const (
 // Config describes a gateway.
 type Config struct {
 	Ensemble zookeeper.Address
+	// Node is the ip:port of the server.
+	Node string
 	// Auth returns the newest settings.
 	Auth func() *agentapi.Auth
 	// Users does the same when the server is about to read its users.

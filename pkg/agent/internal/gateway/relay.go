@@ -38,6 +38,10 @@ func (r *relay) pass(frame []byte) error {
 		}
 		return writeFrame(r.server, answerRead(r.users, request, name))
 	}
+	// The server, which has nothing else under way yet, would prefer a mapping of its address to that of its name. Anybody can make one.
+	if strings.HasSuffix(request.path, "/cache_server_mapping/"+r.config.Node) {
+		return writeFrame(r.server, replyHeader(request.xid, codeNoNode))
+	}
 	auth := r.config.Auth()
 	if err := r.present(auth.ZooKeeper); err != nil {
 		return err
