@@ -37,6 +37,8 @@ spec:
         - {name: ZOO_CFG_EXTRA, value: "maxSessionTimeout=2000000"}
         - {name: ZOO_DATA_LOG_DIR, value: /data}
         - {name: ZK_SERVER_HEAP, value: "256"}
+        resources:
+          requests: {cpu: 50m}
         readinessProbe:
           tcpSocket: {port: 2181}
           periodSeconds: 1
