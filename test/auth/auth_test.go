@@ -37,6 +37,7 @@ func TestCachesWithUsers(t *testing.T) {
 		"connections with revoked rights are found":   {lingeringIsFound, []kind{plain}},
 		"logins that are not logged are not missed":   {unloggedLoginsCount, []kind{plain}},
 		"logins can be required later":                {requiredLater, both},
+		"logins that nobody asked for are noticed":    {requiredByAClient, []kind{plain}},
 		"keys are handed over":                        {keysAreHandedOver, []kind{plain}},
 		"a server without SASL is never started":      {serverWithoutSASL, []kind{plain}},
 		"a cache works under a chroot":                {worksUnderChroot, []kind{plain}},
@@ -218,6 +219,16 @@ func requiredLater(c *cache) {
 	before.Close()
 	n.awaitLingering(0, "")
 	assert.Zero(c, n.status(c).Restarts)
+}
+
+func requiredByAClient(c *cache) {
+	c.auth.Required = false
+	n := c.start()
+	require.Equal(c, "END", n.askOnce("", "config auth on"))
+	n.await(func(t *assert.CollectT, status *agentapi.Status) { assert.True(t, status.Auth.Required) })
+	c.addUser("late", "kv")
+	c.apply()
+	assert.Equal(c, "END", n.askOnce("late", "get k"))
 }
 
 func keysAreHandedOver(c *cache) {

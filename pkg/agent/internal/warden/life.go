@@ -82,10 +82,6 @@ func explain(err error) error {
 }
 
 func (l *life) follow(ctx context.Context, wanted *agentapi.Auth) error {
-	if !l.required && !wanted.Required {
-		l.applied = wanted.Revision
-		return nil
-	}
 	if l.conn == nil {
 		conn, err := l.config.Dialer.Dial(ctx, l.config.Server)
 		if err != nil {
@@ -94,20 +90,23 @@ func (l *life) follow(ctx context.Context, wanted *agentapi.Auth) error {
 		l.conn = conn
 	}
 	if !l.required {
-		return l.requireLogins(ctx)
+		return l.requireLogins(ctx, wanted)
 	}
 	return cmp.Or(l.countLogins(ctx), l.loadUsers(ctx, wanted))
 }
 
-func (l *life) requireLogins(ctx context.Context) (err error) {
-	if l.required, err = l.conn.RequiresLogin(ctx); err != nil {
-		return err
+// requireLogins looks even if none are wanted: the server may yet obey an earlier request, or one of a client's.
+func (l *life) requireLogins(ctx context.Context, wanted *agentapi.Auth) (err error) {
+	switch l.required, err = l.conn.RequiresLogin(ctx); {
+	case err != nil:
+	case l.required:
+		l.ledger.Close()
+	case wanted.Required:
+		err = l.ask(ctx, l.conn.RequireLogin)
+	default:
+		l.applied = wanted.Revision
 	}
-	if !l.required {
-		return l.ask(ctx, l.conn.RequireLogin)
-	}
-	l.ledger.Close()
-	return nil
+	return err
 }
 
 func (l *life) loadUsers(ctx context.Context, wanted *agentapi.Auth) error {
