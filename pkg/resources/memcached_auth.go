@@ -49,8 +49,5 @@ func (m Memcached) mountAuth(parts *podParts) {
 	server := &parts.server
 	parts.annotations[AuthAnnotation] = "true"
 	server.Args = slices.Insert(server.Args, 1, "--auth-file="+authDir+"/"+agentapi.AuthKey)
-	server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: authVolume, MountPath: authDir, ReadOnly: true})
-	parts.volumes = append(parts.volumes, corev1.Volume{Name: authVolume, VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
-		SecretName: m.AuthSecret().Name, DefaultMode: new(int32(0o444)), Items: []corev1.KeyToPath{{Key: agentapi.AuthKey, Path: agentapi.AuthKey}},
-	}}})
+	parts.mountSecret(authVolume, authDir, m.AuthSecret().Name, corev1.KeyToPath{Key: agentapi.AuthKey, Path: agentapi.AuthKey})
 }

@@ -23,13 +23,10 @@ func (m Memcached) MirrorKey() *corev1.Secret {
 	return secret
 }
 
-// mountMirrorKey uses a file, so that a running agent sees a new key. Anybody in the pod may read it, since its UID is not known.
+// mountMirrorKey uses a file, so that a running agent sees a new key.
 func (m Memcached) mountMirrorKey(parts *podParts) {
 	server := &parts.server
 	parts.annotations[ReplicatesAnnotation] = "true"
 	server.Env = append(server.Env, corev1.EnvVar{Name: agentapi.MirrorKeyFileVariable, Value: mirrorDir + "/" + MirrorKeyField})
-	server.VolumeMounts = append(server.VolumeMounts, corev1.VolumeMount{Name: mirrorVolume, MountPath: mirrorDir, ReadOnly: true})
-	parts.volumes = append(parts.volumes, corev1.Volume{Name: mirrorVolume, VolumeSource: corev1.VolumeSource{
-		Secret: &corev1.SecretVolumeSource{SecretName: m.MirrorKey().Name, DefaultMode: new(int32(0o444))},
-	}})
+	parts.mountSecret(mirrorVolume, mirrorDir, m.MirrorKey().Name)
 }

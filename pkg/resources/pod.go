@@ -56,6 +56,14 @@ type podParts struct {
 	graceSeconds int64
 }
 
+// mountSecret gives the server a Secret as files: all of it, if no item is named. Anybody in the pod may read them, since its UID is not known.
+func (p *podParts) mountSecret(volume, dir, secret string, items ...corev1.KeyToPath) {
+	p.server.VolumeMounts = append(p.server.VolumeMounts, corev1.VolumeMount{Name: volume, MountPath: dir, ReadOnly: true})
+	p.volumes = append(p.volumes, corev1.Volume{Name: volume, VolumeSource: corev1.VolumeSource{
+		Secret: &corev1.SecretVolumeSource{SecretName: secret, DefaultMode: new(int32(0o444)), Items: items},
+	}})
+}
+
 func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTemplateSpec {
 	settings := parts.settings.DeepCopy()
 	w.spread(settings)

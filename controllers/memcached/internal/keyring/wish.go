@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -106,7 +107,7 @@ func readZooKeeper(name string, secret Secret) *Given {
 	if given.Problem == "" && (given.Name == "" || strings.Contains(given.Name, ":")) {
 		given.Problem = source + " needs a key username, with a name that has no ':'"
 	}
-	if given.Problem == "" && strings.ToValidUTF8(given.Name+":"+given.Password, "") != given.Name+":"+given.Password {
+	if given.Problem == "" && !utf8.ValidString(given.Name+":"+given.Password) {
 		given.Problem = source + " must hold text in UTF-8: write it again"
 	}
 	return given

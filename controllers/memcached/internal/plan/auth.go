@@ -69,14 +69,14 @@ func credentials(seen Observation) (step Credentials) {
 // nextKeyring returns nil if the cache has none, and is to get none.
 func nextKeyring(seen Observation) *keyring.Keyring {
 	spec, wish := seen.Spec, seen.Spec.wish()
-	if !spec.Keyring.IsOn() && agentLacksAuth(seen) != nil {
+	if agentLacksAuth(seen) != nil {
 		wish.Enabled = false
 	}
 	if spec.Secrets.Foreign != nil || spec.Keyring == nil && !wish.Enabled && !isMounted(seen.Fleet) {
 		return nil
 	}
 	return keyring.Next(spec.Keyring, wish, keyring.Facts{
-		Now: seen.Now, Random: seen.Random, Published: spec.publishedLogins(),
+		Now: seen.Now, Random: seen.Random, Published: spec.publishedLogins(wish),
 		Equipped: isEquipped(seen.Fleet), Applied: len(lagging(seen)) == 0, ACLsApplied: aclsAreApplied(seen),
 		StillRequired: slices.ContainsFunc(seen.Fleet.Pods, func(pod *fleet.Pod) bool { return pod.Agent != nil && pod.Agent.Auth.Required }),
 	})
@@ -90,9 +90,10 @@ func awaitKeyring(seen Observation) error {
 	return nil
 }
 
-// agentLacksAuth asks only about the agent that new pods get, since the others are replaced anyway.
+// agentLacksAuth can only keep authentication from being turned on. It asks only about the agent that new pods get,
+// since the others are replaced anyway.
 func agentLacksAuth(seen Observation) *status.Cause {
-	if !seen.Spec.Cache.Spec.Auth.IsEnabled() {
+	if !seen.Spec.Cache.Spec.Auth.IsEnabled() || seen.Spec.Keyring.IsOn() {
 		return nil
 	}
 	alike := *seen.Fleet

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/keyring"
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
 
@@ -49,9 +50,9 @@ func (s Spec) secretNameOf(user string) string {
 	return s.UserSecretName(user)
 }
 
-func (s Spec) publishedLogins() map[string]agentapi.Login {
+func (s Spec) publishedLogins(wish keyring.Wish) map[string]agentapi.Login {
 	logins := map[string]agentapi.Login{}
-	for _, user := range s.wish().Users {
+	for _, user := range wish.Users {
 		logins[user.Name] = s.publishedLogin(user.Name)
 	}
 	return logins

@@ -43,7 +43,7 @@ func describeAuth(seen Observation, summary *status.Summary) []arcusv1.UserStatu
 	r := authReport{Observation: seen, wish: seen.Spec.wish(), next: nextKeyring(seen), lagging: lagging(seen)}
 	feature.Obstacle, feature.Remark = r.obstacle(), r.lingering(false)
 	summary.Features = append(summary.Features, feature)
-	summary.Fault = joinCauses(summary.Fault, cmp.Or(r.oldAgent(), r.badSecret(), r.failure(), r.foreignRing()))
+	summary.Fault = joinCauses(summary.Fault, cmp.Or(agentLacksAuth(r.Observation), r.badSecret(), r.failure(), r.foreignRing()))
 	summary.Progress = joinCauses(summary.Progress, cmp.Or(r.lingering(true), r.lingering(false), r.unfinished(summary.Progress != nil)))
 	if len(seen.Spec.Secrets.Given) > 0 {
 		summary.LookAgainIn(secretInterval)
@@ -66,8 +66,8 @@ func (r authReport) obstacle() *status.Cause {
 		return r.Fleet.Diagnose(r.Fleet.Pods[i], r.Now)
 	}
 	switch acls := r.Current().ACLs; {
-	case r.oldAgent() != nil:
-		return r.oldAgent()
+	case agentLacksAuth(r.Observation) != nil:
+		return agentLacksAuth(r.Observation)
 	case r.wish.AllowAnonymous:
 		return status.Because(arcusv1.ReasonAnonymousAllowed, "clients that do not log in have every right: "+
 			"remove spec.auth.allowAnonymous once the applications have their credentials")
@@ -77,13 +77,6 @@ func (r authReport) obstacle() *status.Cause {
 		return status.Because(arcusv1.ReasonRingExposed, "znode %s is still open to all", acls.Exposed)
 	}
 	return cmp.Or(r.lingering(true), r.foreignRing(), hiddenFromClients(r.Observation))
-}
-
-func (r authReport) oldAgent() *status.Cause {
-	if r.Spec.Keyring.IsOn() {
-		return nil
-	}
-	return agentLacksAuth(r.Observation)
 }
 
 func (r authReport) badSecret() *status.Cause {
