@@ -46,6 +46,8 @@ type User struct {
 	Name        string   `json:"name"`
 	Permissions []string `json:"permissions"`
 	Verifier    Verifier `json:"verifier"`
+	// Account is the user's name in the spec, by which a client certificate names it. Only its newest login has it, and the internal user none.
+	Account string `json:"account,omitempty"`
 }
 
 // Verifier is what a server needs to check a password by SCRAM-SHA-256.
