@@ -4,15 +4,10 @@ package replication
 
 import (
 	"crypto/rand"
-	"os/exec"
 	"slices"
 	"strconv"
-	"syscall"
 	"testing"
 	"time"
-
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
 	"github.com/arcus-operator/arcus-operator/test/rig"
@@ -22,22 +17,8 @@ import (
 // startBareServer runs a server without an agent, and returns its address.
 func startBareServer(t testing.TB, flags ...string) string {
 	port := rig.Port(t)
-	startListener(t, "tcp", rig.Loopback(port), slices.Concat(sharedLab(t).server, []string{"-l", "127.0.0.1", "-p", strconv.Itoa(port)}, flags))
+	rig.StartListener(t, "tcp", rig.Loopback(port), slices.Concat(sharedLab(t).server, []string{"-l", "127.0.0.1", "-p", strconv.Itoa(port)}, flags))
 	return rig.Loopback(port)
-}
-
-// startListener runs a command until the test ends, and waits until it takes connections.
-func startListener(t testing.TB, network, address string, command []string) {
-	t.Helper()
-	process := exec.CommandContext(t.Context(), command[0], command[1:]...)
-	process.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	require.NoError(t, process.Start())
-	t.Cleanup(func() { _ = process.Wait() })
-	rig.Await(t, func(c *assert.CollectT) {
-		conn, err := traffic.Dial(t, network, address, rig.Patience)
-		require.NoError(c, err, "%q", command)
-		conn.Close()
-	})
 }
 
 // timeBareLoad returns how long so many new bare servers take to store values, pipelined and without replies.

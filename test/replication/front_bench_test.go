@@ -33,7 +33,7 @@ func startTwemproxy(b *testing.B, server string) string {
 	dir, address := b.TempDir(), rig.Loopback(rig.Port(b))
 	config := filepath.Join(dir, "twemproxy.yaml")
 	require.NoError(b, os.WriteFile(config, fmt.Appendf(nil, "cache:\n  listen: %s\n  servers:\n  - %s:1\n", address, server), 0o600))
-	startListener(b, "tcp", address, []string{"nutcracker", "-c", config, "-o", filepath.Join(dir, "log"), "-a", "127.0.0.1", "-s", strconv.Itoa(rig.Port(b))})
+	rig.StartListener(b, "tcp", address, []string{"nutcracker", "-c", config, "-o", filepath.Join(dir, "log"), "-a", "127.0.0.1", "-s", strconv.Itoa(rig.Port(b))})
 	return address
 }
 
@@ -43,8 +43,8 @@ func startTwemproxy(b *testing.B, server string) string {
 func BenchmarkFrontSpeed(b *testing.B) {
 	requireRealServer(b)
 	_, g := startGroup(b, layout{})
-	master, bare, socket := g.Master(), startBareServer(b), filepath.Join(shortTempDir(b), "server.sock")
-	startListener(b, "unix", socket, slices.Concat(sharedLab(b).server, []string{"-s", socket}))
+	master, bare, socket := g.Master(), startBareServer(b), filepath.Join(rig.ShortTempDir(b), "server.sock")
+	rig.StartListener(b, "unix", socket, slices.Concat(sharedLab(b).server, []string{"-s", socket}))
 	addresses := map[string]string{
 		"bare": bare, "twemproxy": startTwemproxy(b, bare), "twemproxy-unix": startTwemproxy(b, socket), "front": master.Address(),
 	}

@@ -6,13 +6,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -248,30 +245,19 @@ func (m *member) AwaitPhase(phase agentapi.Phase) {
 
 // Metrics returns the text of a scrape.
 func (m *member) Metrics(t require.TestingT) string {
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodGet, "http://"+m.httpAddress()+agentapi.MetricsPath, http.NoBody)
-	require.NoError(t, err)
-	response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: 10 * time.Second}).Do(request)
-	require.NoError(t, err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return string(text)
+	_, text := rig.Get(t, m.httpAddress(), agentapi.MetricsPath)
+	return text
 }
 
 // Metric returns the value of a series, which is written with its labels.
-func (m *member) Metric(t require.TestingT, series string) (value float64) {
-	_, rest, _ := strings.Cut(m.Metrics(t), "\n"+series+" ")
-	_, err := fmt.Sscan(rest, &value)
-	require.NoError(t, err, "%s has no %s", m, series)
-	return value
+func (m *member) Metric(t require.TestingT, series string) float64 {
+	return rig.Series(t, m.Metrics(t), series)
 }
-
-var crash = regexp.MustCompile(`(?m)^(panic: |fatal error: |WARNING: DATA RACE)`)
 
 // reviewLog fails the test if the agent has crashed. A failed test shows the end of the log, and keeps all of it.
 func (m *member) reviewLog() {
 	text, _ := os.ReadFile(m.file("log"))
-	if at := crash.FindIndex(text); at != nil {
+	if at := rig.Crash.FindIndex(text); at != nil {
 		m.t.Errorf("the agent of %s has crashed:\n%.4000s", m, text[at[0]:])
 	}
 	if m.t.Failed() {

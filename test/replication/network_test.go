@@ -37,7 +37,7 @@ type pod struct {
 func newPod(c *cache) *pod {
 	number := podCount.Add(1)
 	host := fmt.Sprintf("%d.%d", number/250, number%250+1)
-	p := &pod{boundIP: boundNetwork + host, advertisedIP: boundNetwork + host, zookeeper: c.ZooKeeper.Server, scratchDir: shortTempDir(c.t)}
+	p := &pod{boundIP: boundNetwork + host, advertisedIP: boundNetwork + host, zookeeper: c.ZooKeeper.Server, scratchDir: rig.ShortTempDir(c.t)}
 	if !c.relayed {
 		return p
 	}

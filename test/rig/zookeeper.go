@@ -96,10 +96,7 @@ func (z *ZooKeeper) Wipe(t testing.TB) {
 func (z *ZooKeeper) Freeze(t testing.TB) {
 	t.Helper()
 	require.NoError(t, z.process.Process.Signal(syscall.SIGSTOP))
-	Await(t, func(c *assert.CollectT) {
-		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", z.process.Process.Pid))
-		assert.Contains(c, string(stat), ") T ")
-	})
+	awaitFrozen(t, z.process.Process.Pid)
 }
 
 // Address returns the server without a chroot.
