@@ -120,16 +120,17 @@ chaos: ## Check what clients of replicated groups read amid 500 faults and in 36
 	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run '^TestClientsNeverReadAnOldValueAmidOverlapping' -faults 500 $(ARGS)
 	$(GO_TEST) -tags integration -v -timeout 0 -parallel 8 ./test/replication -run 'AmidFaultsInMoves|KeepsTheOldRing' -moves 36 -lateness 1m $(ARGS)
 
-differential: ## Compare the front with a bare server on a million commands, or as ARGS has it: -commands N -commands-seed S.
+differential: ## Compare the front and the router with a bare server on a million commands, or as ARGS has it: -commands N -commands-seed S.
 	@hack/install go zookeeper
 	$(GO_TEST) -tags integration -v -timeout 0 ./test/replication -run '^TestTheFrontAnswersAsABareServerDoes' -commands 1000000 $(ARGS)
+	$(GO_TEST) -tags integration -v -timeout 0 ./test/router -run '^TestTheRouterAnswersAsABareServerDoes' -commands 1000000 $(ARGS)
 
 soak: ## Cause 200 faults under load on a local cluster, for at most an hour.
 	@SUITE=soak hack/e2e -test.timeout 0 $(ARGS)
 
 bench: ## Run the benchmarks, or those that BENCH matches. They need ARCUS_HOME.
 	@hack/install go zookeeper etcd kube-apiserver kube-controller-manager kubectl minio nutcracker
-	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./test/integration ./test/backups ./test/replication
+	go test -vet off -tags integration -timeout 0 -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 ./test/integration ./test/backups ./test/replication ./test/router
 	@hack/e2e -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 	@hack/e2e-nodes -test.timeout 0 -test.run '^$$' -test.bench '$(BENCH)' -test.benchtime 1x $(ARGS)
 

@@ -14,6 +14,9 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
+// valueSize is that of the values with which benchmarks fill a cache.
+const valueSize = 100
+
 // startBareServer runs a server without an agent, and returns its address.
 func startBareServer(t testing.TB, flags ...string) string {
 	port := rig.Port(t)

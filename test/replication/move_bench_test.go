@@ -33,7 +33,7 @@ type loadedCache struct {
 func memlimitFor(keys int) int { return keys / 10_000 }
 
 func forEachKeyCount(b *testing.B, measure func(b *testing.B, c loadedCache)) {
-	requireRealServer(b)
+	rig.RequireRealServer(b)
 	for _, keys := range []int{1_000_000, 10_000_000} {
 		b.Run(fmt.Sprint("keys=", keys), func(b *testing.B) {
 			c := startCache(b, layout{groups: 3, migration: fullSpeed(), tuning: agentapi.Tuning{Memlimit: int32(memlimitFor(keys))}})

@@ -18,7 +18,7 @@ import (
 
 // BenchmarkFailover times a fault until another member has acknowledged a write, to a client that follows the ring.
 func BenchmarkFailover(b *testing.B) {
-	requireRealServer(b)
+	rig.RequireRealServer(b)
 	for _, blow := range []struct {
 		name   string
 		strike func(*member) (heal func())
@@ -58,7 +58,7 @@ func BenchmarkFailover(b *testing.B) {
 // BenchmarkFill times a new slave from the start of its container until it is listed. The baseline is that of the hand-over:
 // a client that stores the same values in a bare server, pipelined and without replies.
 func BenchmarkFill(b *testing.B) {
-	requireRealServer(b)
+	rig.RequireRealServer(b)
 	const keys, memlimit = 1_000_000, 512
 	b.Run("keys=1000000", func(b *testing.B) {
 		c, g := startGroup(b, layout{tuning: agentapi.Tuning{Memlimit: memlimit}})
@@ -77,7 +77,7 @@ func BenchmarkFill(b *testing.B) {
 			samples["s-fill"] = append(samples["s-fill"], time.Since(started).Seconds())
 			c.AwaitWhole()
 		}
-		figures, master := medians(samples), g.Master()
+		figures, master := rig.Medians(samples), g.Master()
 		figures["fill/load"] = figures["s-fill"] / figures["s-load"]
 		figures["MiB-agent"] = max(rig.PeakMemory(master.AgentPID()), rig.PeakMemory(slave.AgentPID()))
 		master.Kill()

@@ -22,6 +22,22 @@ func Median(values []float64) float64 {
 	return slices.Sorted(slices.Values(values))[len(values)/2]
 }
 
+// Medians returns the median of each unit's measurements.
+func Medians(samples map[string][]float64) map[string]float64 {
+	figures := map[string]float64{}
+	for unit, values := range samples {
+		figures[unit] = Median(values)
+	}
+	return figures
+}
+
+// RequireRealServer keeps a benchmark from measuring the stand-in.
+func RequireRealServer(b *testing.B) {
+	if os.Getenv("ARCUS_HOME") == "" {
+		b.Fatal("the stand-in's speed says nothing: set ARCUS_HOME")
+	}
+}
+
 // Report gives a benchmark's figures by unit, in place of its own time.
 func Report(b *testing.B, figures map[string]float64) {
 	b.ReportMetric(0, "ns/op")
