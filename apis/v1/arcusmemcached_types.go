@@ -27,7 +27,7 @@ import (
 // +kubebuilder:validation:XValidation:rule="self.metadata.name.matches('^[a-z][-a-z0-9]*$')",message="metadata.name must start with a letter and have no dots, because a Service is named after it"
 // +kubebuilder:validation:XValidation:rule="(has(self.spec.serviceCode) ? self.spec.serviceCode : self.metadata.name) == (has(oldSelf.spec.serviceCode) ? oldSelf.spec.serviceCode : self.metadata.name)",message="cannot be changed, because clients find the cluster by it: create another ArcusMemcached",fieldPath=".spec.serviceCode"
 // +kubebuilder:validation:XValidation:rule="!has(self.spec.replication) || size(self.metadata.name) <= 38",message="metadata.name must be at most 38 characters with spec.replication, to leave room for the names of the groups"
-// +operator-sdk:csv:customresourcedefinitions:displayName="ARCUS cache",order=1,resources={{StatefulSet,v1,""},{Pod,v1,""},{Service,v1,""},{Secret,v1,""},{PodDisruptionBudget,v1,""},{NetworkPolicy,v1,""},{ArcusZookeeper,v1,zookeepers.jam2in.com},{Event,v1,""}}
+// +operator-sdk:csv:customresourcedefinitions:displayName="ARCUS cache",order=1,resources={{StatefulSet,v1,""},{Deployment,v1,""},{Pod,v1,""},{Service,v1,""},{Secret,v1,""},{PodDisruptionBudget,v1,""},{NetworkPolicy,v1,""},{ArcusZookeeper,v1,zookeepers.jam2in.com},{Event,v1,""}}
 type ArcusMemcached struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -124,6 +124,11 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=70,displayName="Replication",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Replication *Replication `json:"replication,omitempty"`
 
+	// Router, when present, gives the cache one address for any memcached client, inside or outside Kubernetes. {} is enough.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=90,displayName="Router",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
+	Router *Router `json:"router,omitempty"`
+
 	// Image is the ARCUS server image.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=100,displayName="Image",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
@@ -141,8 +146,8 @@ type ArcusMemcachedSpec struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=120,displayName="Pods",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	Pod PodSettings `json:"pod,omitzero"`
 
-	// NetworkPolicy, when present, limits who can connect to the cache nodes. Without auth, whoever can connect can also
-	// flush them and shut them down.
+	// NetworkPolicy, when present, limits who can connect to the cache nodes and the routers. Without auth, whoever can connect
+	// to a node can also flush it and shut it down.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=spec,order=140,displayName="Network policy",xDescriptors={"urn:alm:descriptor:com.tectonic.ui:advanced"}
 	NetworkPolicy *NetworkPolicy `json:"networkPolicy,omitempty"`
@@ -246,7 +251,8 @@ type ArcusMemcachedStatus struct {
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=30,displayName="Image",xDescriptors={"urn:alm:descriptor:text"}
 	Image string `json:"image,omitempty"`
 
-	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications, and with auth their credentials.
+	// Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications, with auth their credentials,
+	// and with a router its address.
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=10,displayName="Binding"
 	Binding *Binding `json:"binding,omitempty"`
@@ -279,6 +285,11 @@ type ArcusMemcachedStatus struct {
 	// +optional
 	// +operator-sdk:csv:customresourcedefinitions:type=status,order=60,displayName="Users"
 	Users []UserStatus `json:"users,omitempty"`
+
+	// Router shows the routers and their addresses, while spec.router is present.
+	// +optional
+	// +operator-sdk:csv:customresourcedefinitions:type=status,order=70,displayName="Router"
+	Router *RouterStatus `json:"router,omitempty"`
 
 	ClusterStatus `json:",inline"`
 }

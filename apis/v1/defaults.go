@@ -1,6 +1,10 @@
 package v1
 
-import "cmp"
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+)
 
 // The defaults below an optional block are applied here and not by the schema, from which the OpenShift console's form
 // would fill in blocks that nobody has opened. Each field's description names its default, and a test compares the two.
@@ -56,6 +60,28 @@ func (r Replication) WithDefaults() Replication {
 		r.ConfigMap = &ConfigMapKey{Name: r.ConfigMap.Name, Key: cmp.Or(r.ConfigMap.Key, "replication.config")}
 	}
 	return r
+}
+
+// WithDefaults returns the block with what it leaves out filled in, but for the size of values, which follows the cache's.
+func (r Router) WithDefaults() Router {
+	r.Replicas = cmp.Or(r.Replicas, new(int32(2)))
+	r.Service.Type = cmp.Or(r.Service.Type, corev1.ServiceTypeClusterIP)
+	r.Limits.Connections = cmp.Or(r.Limits.Connections, 10000)
+	r.Limits.KeysPerRequest = cmp.Or(r.Limits.KeysPerRequest, 10000)
+	r.Limits.IdleSeconds = cmp.Or(r.Limits.IdleSeconds, new(int32(3600)))
+	r.Limits.TimeoutSeconds = cmp.Or(r.Limits.TimeoutSeconds, 3)
+	if r.TLS != nil {
+		r.TLS = new(r.TLS.WithDefaults())
+	}
+	return r
+}
+
+// WithDefaults returns the block with what it leaves out filled in. ClientCASecretName is "" unless clients show certificates.
+func (t RouterTLS) WithDefaults() RouterTLS {
+	if t.ClientCertificates = cmp.Or(t.ClientCertificates, NoClientCertificates); t.ClientCertificates != NoClientCertificates {
+		t.ClientCASecretName = cmp.Or(t.ClientCASecretName, t.SecretName)
+	}
+	return t
 }
 
 // WithDefaults returns the block with what it leaves out filled in.

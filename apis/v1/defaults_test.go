@@ -23,6 +23,10 @@ func TestTheDefaultsAreThoseThatTheDescriptionsName(t *testing.T) {
 		"memcacheds migration":             new(Migration{}.WithDefaults()),
 		"memcacheds replication":           new(Replication{}.WithDefaults()),
 		"memcacheds replication configMap": Replication{ConfigMap: &ConfigMapKey{}}.WithDefaults().ConfigMap,
+		"memcacheds router":                &Router{Replicas: Router{}.WithDefaults().Replicas},
+		"memcacheds router service":        new(Router{}.WithDefaults().Service),
+		"memcacheds router limits":         new(Router{}.WithDefaults().Limits),
+		"memcacheds router tls":            new(RouterTLS{}.WithDefaults()),
 		"zookeepers backup s3 ca":          new(CABundle{}.WithDefaults()),
 		"zookeepers backup":                new(Backup{}.WithDefaults()),
 	} {

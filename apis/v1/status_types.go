@@ -69,6 +69,8 @@ const (
 	ConditionMonitoringActive = "MonitoringActive"
 	// ConditionAutoscalingActive is there while a cache asks for autoscaling, and false while its size is held.
 	ConditionAutoscalingActive = "AutoscalingActive"
+	// ConditionRouterReady is there while a cache asks for routers, and true if they all serve as the spec says.
+	ConditionRouterReady = "RouterReady"
 	// ConditionBackupHealthy is there while an ensemble asks for backups, and true if the last one succeeded and none is overdue.
 	ConditionBackupHealthy = "BackupHealthy"
 )
@@ -137,4 +139,9 @@ const (
 	ReasonMemoryLimitTooLow    = "MemoryLimitTooLow"
 	ReasonSettingIgnored       = "SettingIgnored"
 	ReasonVolumeDeleted        = "VolumeDeleted"
+	ReasonCertificateExpired   = "CertificateExpired"
+	ReasonNoExternalAddress    = "NoExternalAddress"
+	ReasonNodeUnreachable      = "NodeUnreachable"
+	ReasonOpenToStrangers      = "OpenToStrangers"
+	ReasonNotEncrypted         = "NotEncrypted"
 )

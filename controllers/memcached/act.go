@@ -23,11 +23,13 @@ func (w *writer) carryOut(ctx context.Context, next plan.Plan, ensemble plan.Ens
 	}
 	if next.Surroundings != nil {
 		result.Monitoring = w.monitors.Apply(ctx, w.applier(), next.Surroundings.Monitored, w.spec)
+		result.Monitoring = w.monitors.AddPodMonitor(ctx, w.applier(), result.Monitoring, w.cache.Spec.Router != nil, w.spec.Router().PodMonitor())
 		surroundErr = w.surround(ctx, *next.Surroundings)
 	}
 	if err = cmp.Or(surroundErr, next.Hold, registerErr); err == nil && next.Changes != nil {
 		result.Binding, err = w.change(ctx, *next.Changes, ensemble)
 	}
+	result.RoutingErr = w.route(ctx, next.Routing, registerErr == nil)
 	return result, combine(explainDenial(err, w.spec), cmp.Or(credentialsErr, explainDenial(healErr, w.spec)))
 }
 

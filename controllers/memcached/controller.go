@@ -56,7 +56,7 @@ type Reconciler struct {
 // +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=jam2in.com,resources=memcacheds/status;memcacheds/finalizers,verbs=update
 // +kubebuilder:rbac:groups=jam2in.com,resources=zookeepers,verbs=get;list;watch;create;update;delete
-// +kubebuilder:rbac:groups=apps,resources=statefulsets,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=apps,resources=statefulsets;deployments,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups="",resources=services;secrets,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch;create;update;delete
 // +kubebuilder:rbac:groups=networking.k8s.io,resources=networkpolicies,verbs=get;list;watch;create;update;delete
@@ -78,11 +78,12 @@ func (r *Reconciler) SetupWithManager(ctx context.Context, manager ctrl.Manager)
 	controller, err := ctrl.NewControllerManagedBy(manager).
 		For(&arcusv1.ArcusMemcached{}).
 		Owns(&appsv1.StatefulSet{}).
+		Owns(&appsv1.Deployment{}).
 		Owns(&corev1.Service{}).
 		Owns(&corev1.Secret{}).
 		Owns(&policyv1.PodDisruptionBudget{}, builder.WithPredicates(watch.ExceptStatus())).
 		Owns(&networkingv1.NetworkPolicy{}).
-		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.MemcachedApp)).
+		Watches(&corev1.Pod{}, fleet.EnqueueInstance(resources.MemcachedApp, resources.RouterApp)).
 		Watches(&arcusv1.ArcusZookeeper{}, handler.EnqueueRequestsFromMapFunc(r.usersOf)).
 		WatchesRawSource(&r.waker).
 		Build(r)

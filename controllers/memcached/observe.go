@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/go-zookeeper/zk"
 	corev1 "k8s.io/api/core/v1"
@@ -38,10 +39,18 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	spec = spec.WithSecrets(secrets, f, r.Images)
+	routers, err := fleet.ObserveRouters(ctx, r.Client, resources.RouterWorkload(cache), r.now())
+	if err != nil {
+		return plan.Observation{}, err
+	}
+	spec = spec.WithSecrets(secrets, f, r.Images).WithRouters(routers, r.Images.Agent)
+	certificates := r.readCertificates(ctx, spec)
 
-	// A silent agent takes seconds, so the ring is read afterwards.
+	// A silent agent or router takes seconds, so the ring is read afterwards.
+	var asking sync.WaitGroup
+	asking.Go(func() { routers.Ask(ctx, r.Network) })
 	f.AskAgents(ctx, r.Network, func(pod *fleet.Pod) bool { return plan.WorthAsking(spec, pod) })
+	asking.Wait()
 	var ensembles []plan.Ensemble
 	for _, address := range plan.EnsemblesToRead(spec, managed) {
 		ensembles = append(ensembles, readEnsemble(ctx, sessions, spec, address))
@@ -52,7 +61,7 @@ func (r *Reconciler) observe(ctx context.Context, cache *arcusv1.ArcusMemcached,
 	}
 	return plan.Observation{
 		Now: r.now(), Random: rand.Text, Spec: spec, Fleet: f, Zookeeper: managed, Ensembles: ensembles, Rivals: rivals, LimitRanges: ranges.Items,
-		Err: errors.Join(fleetErr, managedErr, rivalsErr),
+		Routers: routers, Certificates: certificates, Err: errors.Join(fleetErr, managedErr, rivalsErr),
 	}, nil
 }
 

@@ -34,9 +34,7 @@ func (r *Reconciler) readSecrets(ctx context.Context, spec plan.Spec, managed *a
 
 	secrets.Given = map[string]keyring.Secret{}
 	for _, name := range keyring.SecretNames(cache.Spec.Auth) {
-		given := &corev1.Secret{}
-		err := r.Fresh.Get(ctx, client.ObjectKey{Namespace: cache.Namespace, Name: name}, given)
-		secrets.Given[name] = keyring.Secret{Data: given.Data, Err: err}
+		secrets.Given[name] = r.readGiven(ctx, cache.Namespace, name)
 	}
 	var own corev1.SecretList
 	if err := r.Client.List(ctx, &own, client.InNamespace(cache.Namespace), client.MatchingLabels(spec.Labels())); err != nil {
@@ -46,6 +44,29 @@ func (r *Reconciler) readSecrets(ctx context.Context, spec plan.Spec, managed *a
 		secrets.SuperPassword, secrets.SharesEnsemble, err = r.readManaged(ctx, cache, managed)
 	}
 	return secrets, err
+}
+
+// readGiven reads past the cache, which holds only what the operator made.
+func (r *Reconciler) readGiven(ctx context.Context, namespace, name string) keyring.Secret {
+	given := &corev1.Secret{}
+	err := r.Fresh.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, given)
+	return keyring.Secret{Data: given.Data, Err: err}
+}
+
+func (r *Reconciler) readCertificates(ctx context.Context, spec plan.Spec) (certificates plan.Certificates) {
+	tls := spec.Router().Spec.TLS
+	if tls == nil {
+		return certificates
+	}
+	certificates.Server = r.readGiven(ctx, spec.Namespace, tls.SecretName)
+	switch tls.ClientCASecretName {
+	case "":
+	case tls.SecretName:
+		certificates.ClientCA = certificates.Server
+	default:
+		certificates.ClientCA = r.readGiven(ctx, spec.Namespace, tls.ClientCASecretName)
+	}
+	return certificates
 }
 
 func (r *Reconciler) readManaged(ctx context.Context, cache *arcusv1.ArcusMemcached, managed *arcusv1.ArcusZookeeper) (

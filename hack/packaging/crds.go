@@ -15,31 +15,39 @@ var kubernetesFields = []string{
 	"affinity", "conditions", "env", "from", "pullSecrets", "resources", "securityContext", "tolerations", "topologySpreadConstraints",
 }
 
+// repeatedBlocks have the types of spec.pod and spec.resources a second time.
+var repeatedBlocks = []string{"router", "zookeeper"}
+
 // trimCRDs removes the defaults that come with Kubernetes's own types, all of which are zero values. From one of them the
 // OpenShift console's form would make a valueFrom.fileKeyRef in every variable.
+//
+// It also leaves Kubernetes's descriptions out of repeatedBlocks: "kubectl apply" copies a CRD into an annotation of at most 256 KiB.
 func trimCRDs() error {
 	files, err := filepath.Glob(crdFiles)
 	for _, file := range files {
 		err = errors.Join(err, editCRD(file, func(crd map[string]any) error {
-			dropKubernetesDefaults(crd, false)
+			trim(crd, false, false)
 			return nil
 		}))
 	}
 	return err
 }
 
-func dropKubernetesDefaults(node any, inKubernetesType bool) {
+func trim(node any, inKubernetesType, repeated bool) {
 	switch node := node.(type) {
 	case []any:
 		for _, element := range node {
-			dropKubernetesDefaults(element, inKubernetesType)
+			trim(element, inKubernetesType, repeated)
 		}
 	case map[string]any:
 		if inKubernetesType {
 			delete(node, "default")
 		}
 		for key, child := range node {
-			dropKubernetesDefaults(child, inKubernetesType || slices.Contains(kubernetesFields, key))
+			if schema, isSchema := child.(map[string]any); isSchema && inKubernetesType && repeated {
+				delete(schema, "description")
+			}
+			trim(child, inKubernetesType || slices.Contains(kubernetesFields, key), repeated || slices.Contains(repeatedBlocks, key))
 		}
 	}
 }

@@ -59,7 +59,7 @@ func describeFields(page *strings.Builder, prefix string, object *apiextensionsv
 		meaning := strings.NewReplacer("\n", " ", "|", `\|`, "<", "&lt;").Replace(field.Description)
 		fmt.Fprintf(page, "| `%s%s` | %s | %s | %s |\n", prefix, name, typeOf(field), fallback, meaning)
 		switch {
-		case slices.Contains(kubernetesFields, name), prefix+name == "zookeeper.pod": // That one is like pod.
+		case slices.Contains(kubernetesFields, name), strings.HasSuffix(prefix+name, ".pod"): // Those are like pod.
 		case field.Items != nil:
 			describeFields(page, prefix+name+"[].", field.Items.Schema)
 		default:

@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -51,6 +52,9 @@ func (a Applier) ApplyIf(ctx context.Context, wanted bool, object client.Object)
 func (a Applier) apply(ctx context.Context, wanted client.Object) error {
 	if err := controllerutil.SetControllerReference(a.Owner, wanted, a.Client.Scheme()); err != nil {
 		return err
+	}
+	if service, ok := wanted.(*corev1.Service); ok {
+		noteGiven(service)
 	}
 	stampNew(wanted)
 	live := emptyLike(wanted)

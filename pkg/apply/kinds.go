@@ -2,6 +2,7 @@ package apply
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	monitoringv1 "github.com/prometheus-operator/prometheus-operator/pkg/apis/monitoring/v1"
@@ -27,6 +28,11 @@ func overwrite(live, wanted client.Object) {
 			spec.VolumeClaimTemplates, spec.RevisionHistoryLimit = live.Spec.VolumeClaimTemplates, live.Spec.RevisionHistoryLimit
 			live.Spec = spec
 		}
+	case *appsv1.Deployment:
+		if stampIfStale(live, wanted) {
+			live.Spec = wanted.(*appsv1.Deployment).Spec
+			maps.Copy(live.Annotations, withoutStamp(wanted))
+		}
 	case *batchv1.CronJob:
 		if stampIfStale(live, wanted) {
 			live.Spec = wanted.(*batchv1.CronJob).Spec
@@ -38,6 +44,10 @@ func overwrite(live, wanted client.Object) {
 	case *monitoringv1.ServiceMonitor:
 		if stampIfStale(live, wanted) {
 			live.Labels, live.Spec = wanted.GetLabels(), wanted.(*monitoringv1.ServiceMonitor).Spec
+		}
+	case *monitoringv1.PodMonitor:
+		if stampIfStale(live, wanted) {
+			live.Labels, live.Spec = wanted.GetLabels(), wanted.(*monitoringv1.PodMonitor).Spec
 		}
 	case *monitoringv1.PrometheusRule:
 		if stampIfStale(live, wanted) {
@@ -68,6 +78,8 @@ func canBecome(live, wanted client.Object) bool {
 			slices.EqualFunc(live.Spec.VolumeClaimTemplates, spec.VolumeClaimTemplates, func(a, b corev1.PersistentVolumeClaim) bool {
 				return a.Name == b.Name && equality.Semantic.DeepEqual(a.Spec.Resources, b.Spec.Resources)
 			})
+	case *appsv1.Deployment:
+		return equality.Semantic.DeepEqual(live.Spec.Selector, wanted.(*appsv1.Deployment).Spec.Selector)
 	case *batchv1.Job:
 		return stampedHash(live) == stampedHash(wanted)
 	case *corev1.Service:

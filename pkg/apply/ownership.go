@@ -1,6 +1,8 @@
 package apply
 
 import (
+	"slices"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,7 +42,9 @@ func (a Applier) owns(object client.Object) bool {
 	switch {
 	case metav1.IsControlledBy(object, a.Owner):
 		return true
-	case !labels.SelectorFromSet(a.workload().Labels()).Matches(labels.Set(object.GetLabels())):
+	case !slices.ContainsFunc(a.workloads(), func(w resources.Workload) bool {
+		return labels.SelectorFromSet(w.Labels()).Matches(labels.Set(object.GetLabels()))
+	}):
 		return false
 	}
 	// An older object with a stale reference is what a deleted resource left behind. Some of that may be gone already,
@@ -52,9 +56,9 @@ func (a Applier) isNamesake(reference *metav1.OwnerReference) bool {
 	return reference.APIVersion == arcusv1.GroupVersion.String() && reference.Kind == kindOf(a.Owner) && reference.Name == a.Owner.GetName()
 }
 
-func (a Applier) workload() resources.Workload {
+func (a Applier) workloads() []resources.Workload {
 	if cache, ok := a.Owner.(*arcusv1.ArcusMemcached); ok {
-		return resources.MemcachedWorkload(cache)
+		return []resources.Workload{resources.MemcachedWorkload(cache), resources.RouterWorkload(cache)}
 	}
-	return resources.ZookeeperWorkload(a.Owner.GetName(), a.Owner.GetNamespace())
+	return []resources.Workload{resources.ZookeeperWorkload(a.Owner.GetName(), a.Owner.GetNamespace())}
 }

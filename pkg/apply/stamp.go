@@ -22,15 +22,25 @@ func stampNew(object client.Object) {
 	switch object := object.(type) {
 	case *appsv1.StatefulSet:
 		stamp(object, resources.Hash(object.Spec), 1)
+	case *appsv1.Deployment:
+		stamp(object, resources.Hash([]any{withoutStamp(object), object.Spec}), 1)
 	case *batchv1.CronJob:
 		stamp(object, resources.Hash(object.Spec), 1)
 	case *monitoringv1.ServiceMonitor:
+		stamp(object, resources.Hash([]any{object.Labels, object.Spec}), 1)
+	case *monitoringv1.PodMonitor:
 		stamp(object, resources.Hash([]any{object.Labels, object.Spec}), 1)
 	case *monitoringv1.PrometheusRule:
 		stamp(object, resources.Hash([]any{object.Labels, object.Spec}), 1)
 	case *batchv1.Job:
 		stamp(object, resources.Hash(object.Spec), 1)
 	}
+}
+
+func withoutStamp(object client.Object) map[string]string {
+	annotations := maps.Clone(object.GetAnnotations())
+	delete(annotations, stampAnnotation)
+	return annotations
 }
 
 func stampedHash(object client.Object) string {

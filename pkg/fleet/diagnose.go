@@ -29,7 +29,7 @@ func (p *Pod) Diagnose(now time.Time) *status.Cause {
 	scheduled := p.condition(corev1.PodScheduled)
 	if scheduled.Reason == corev1.PodReasonUnschedulable && !strings.Contains(scheduled.Message, "unbound immediate PersistentVolumeClaims") {
 		return status.Because(arcusv1.ReasonUnschedulable,
-			"pod %s cannot be scheduled: ask for less, relax spec.pod or add capacity (%s)", p.Name, scheduled.Message)
+			"pod %s cannot be scheduled: ask for less, relax %s.pod or add capacity (%s)", p.Name, p.specPath(), scheduled.Message)
 	}
 	if len(p.Object.Status.PodIPs) > 0 && p.IPv4() == "" {
 		return status.Because(arcusv1.ReasonNoIPv4Address,
@@ -75,7 +75,7 @@ func (p *Pod) diagnoseContainer(container corev1.ContainerStatus) *status.Cause 
 	if waiting := container.State.Waiting; waiting != nil {
 		if strings.Contains(waiting.Message, "runAsNonRoot") && !p.namesUser() {
 			return status.Because(arcusv1.ReasonContainerFailed, "pod %s was given no user ID, as happens in OpenShift's run-level projects: "+
-				"use another project, or set runAsUser and fsGroup in spec.pod.securityContext (%s)", p.Name, waiting.Message)
+				"use another project, or set runAsUser and fsGroup in %s.pod.securityContext (%s)", p.Name, p.specPath(), waiting.Message)
 		}
 		switch waiting.Reason {
 		case "CreateContainerConfigError", "CreateContainerError", "RunContainerError":
@@ -88,7 +88,7 @@ func (p *Pod) diagnoseContainer(container corev1.ContainerStatus) *status.Cause 
 		return nil
 	}
 	if last.Reason == "OOMKilled" {
-		return status.Because(arcusv1.ReasonServerCrashing, "pod %s ran out of memory: raise spec.resources.limits.memory", p.Name)
+		return status.Because(arcusv1.ReasonServerCrashing, "pod %s ran out of memory: raise %s.resources.limits.memory", p.Name, p.specPath())
 	}
 	return p.crashing(cmp.Or(last.Message, fmt.Sprintf("container %s exited with status %d", container.Name, last.ExitCode)))
 }
@@ -97,7 +97,18 @@ func (p *Pod) namesUser() bool {
 	return p.Object.Spec.SecurityContext != nil && p.Object.Spec.SecurityContext.RunAsUser != nil
 }
 
+// specPath names the block that has the pod's settings.
+func (p *Pod) specPath() string {
+	if p.isRouter {
+		return "spec.router"
+	}
+	return "spec"
+}
+
 func (p *Pod) crashing(how string) *status.Cause {
+	if p.isRouter {
+		return status.Because(arcusv1.ReasonServerCrashing, "pod %s crashed: check spec.router and its log (%s)", p.Name, how)
+	}
 	return status.Because(arcusv1.ReasonServerCrashing, "pod %s crashed: check spec.configuration, spec.image and its log (%s)", p.Name, how)
 }
 

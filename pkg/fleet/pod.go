@@ -33,6 +33,7 @@ type Pod struct {
 	Agent *agentapi.Status
 	// rejection is why a missing pod could not be created.
 	rejection *status.Cause
+	isRouter  bool
 }
 
 // Exists reports whether there is a pod.

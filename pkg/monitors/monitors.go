@@ -23,7 +23,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/status"
 )
 
-// +kubebuilder:rbac:groups=monitoring.coreos.com,resources=servicemonitors;prometheusrules,verbs=get;list;watch;create;update;delete
+// +kubebuilder:rbac:groups=monitoring.coreos.com,resources=servicemonitors;podmonitors;prometheusrules,verbs=get;list;watch;create;update;delete
 
 const (
 	// checkInterval is how long an answer about the kinds counts. Watching CRDs would take cluster-wide rights.
@@ -35,11 +35,12 @@ const (
 // Keeper serves one controller.
 type Keeper struct {
 	discovery discovery.DiscoveryInterface
-	watch     func() error
+	// Each of these has the controller watch some kinds, the first time that it is called.
+	watch, watchPodMonitors func() error
 
-	mu        sync.Mutex
-	checked   time.Time
-	installed bool
+	mu      sync.Mutex
+	checked time.Time
+	served  []metav1.APIResource
 }
 
 // NewKeeper returns one that has the controller watch the objects of its owners, once there can be any.
@@ -48,28 +49,29 @@ func NewKeeper(manager ctrl.Manager, c controller.Controller, owner client.Objec
 	config.Timeout = patience
 	kinds, err := discovery.NewDiscoveryClientForConfig(&config)
 	owners := handler.EnqueueRequestForOwner(manager.GetScheme(), manager.GetRESTMapper(), owner, handler.OnlyControllerOwner())
-	return &Keeper{discovery: kinds, watch: sync.OnceValue(func() error {
-		return errors.Join(
-			c.Watch(source.Kind[client.Object](manager.GetCache(), &monitoringv1.ServiceMonitor{}, owners)),
-			c.Watch(source.Kind[client.Object](manager.GetCache(), &monitoringv1.PrometheusRule{}, owners)))
-	})}, err
+	watch := func(kind client.Object) error { return c.Watch(source.Kind(manager.GetCache(), kind, owners)) }
+	return &Keeper{
+		discovery: kinds,
+		watch: sync.OnceValue(func() error {
+			return errors.Join(watch(&monitoringv1.ServiceMonitor{}), watch(&monitoringv1.PrometheusRule{}))
+		}),
+		watchPodMonitors: sync.OnceValue(func() error { return watch(&monitoringv1.PodMonitor{}) }),
+	}, err
 }
 
-// areInstalled keeps its last answer while the API server gives none.
-func (k *Keeper) areInstalled() bool {
+// isInstalled keeps its last answer while the API server gives none.
+func (k *Keeper) isInstalled(resource string) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if time.Since(k.checked) < checkInterval {
-		return k.installed
+	if time.Since(k.checked) >= checkInterval {
+		list, err := k.discovery.ServerResourcesForGroupVersion(monitoringv1.SchemeGroupVersion.String())
+		if k.checked = time.Now(); err == nil {
+			k.served = list.APIResources
+		} else if apierrors.IsNotFound(err) {
+			k.served = nil
+		}
 	}
-	served, err := k.discovery.ServerResourcesForGroupVersion(monitoringv1.SchemeGroupVersion.String())
-	has := func(name string) bool {
-		return err == nil && slices.ContainsFunc(served.APIResources, func(r metav1.APIResource) bool { return r.Name == name })
-	}
-	if k.checked = time.Now(); err == nil || apierrors.IsNotFound(err) {
-		k.installed = has(monitoringv1.ServiceMonitorName) && has(monitoringv1.PrometheusRuleName)
-	}
-	return k.installed
+	return slices.ContainsFunc(k.served, func(r metav1.APIResource) bool { return r.Name == resource })
 }
 
 // Builder makes a cluster's objects. Without a spec that asks for them, they have only their names.
@@ -82,14 +84,34 @@ type Builder interface {
 // if that is not known.
 func (k *Keeper) Apply(ctx context.Context, a apply.Applier, wanted bool, build Builder) *status.Feature {
 	feature := &status.Feature{Type: arcusv1.ConditionMonitoringActive, Wanted: wanted}
-	if !k.areInstalled() {
+	if !k.isInstalled(monitoringv1.ServiceMonitorName) || !k.isInstalled(monitoringv1.PrometheusRuleName) {
 		feature.Obstacle = status.Because(arcusv1.ReasonCRDsMissing,
 			"the kinds ServiceMonitor and PrometheusRule do not exist: install the Prometheus Operator. The pods serve their metrics regardless")
 		return feature
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	err := errors.Join(k.watch(), a.ApplyIf(ctx, wanted, build.ServiceMonitor()), a.ApplyIf(ctx, wanted, build.PrometheusRule()))
+	return conclude(feature, errors.Join(k.watch(), a.ApplyIf(ctx, wanted, build.ServiceMonitor()), a.ApplyIf(ctx, wanted, build.PrometheusRule())))
+}
+
+// AddPodMonitor follows Apply, and takes and returns its outcome. The monitor exists while monitoring is wanted, and there are to be such pods.
+func (k *Keeper) AddPodMonitor(ctx context.Context, a apply.Applier, outcome *status.Feature, hasPods bool, monitor *monitoringv1.PodMonitor) *status.Feature {
+	if outcome == nil || outcome.Obstacle != nil {
+		return outcome
+	}
+	feature, wanted := *outcome, outcome.Wanted && hasPods
+	if !k.isInstalled(monitoringv1.PodMonitorName) {
+		if wanted {
+			feature.Obstacle = status.Because(arcusv1.ReasonCRDsMissing, "the kind PodMonitor does not exist, so nothing scrapes the routers: install its CRD")
+		}
+		return &feature
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return conclude(&feature, errors.Join(k.watchPodMonitors(), a.ApplyIf(ctx, wanted, monitor)))
+}
+
+func conclude(feature *status.Feature, err error) *status.Feature {
 	switch cause, expected := errors.AsType[*status.Cause](err); {
 	case expected:
 		feature.Obstacle = cause

@@ -8,8 +8,11 @@ import (
 	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
 )
 
-// thisCluster stands in an expression for the labels that select one resource's series.
-const thisCluster = "$cluster"
+// These stand in an expression for the labels that select the series of one resource, and of its routers.
+const (
+	thisCluster = "$cluster"
+	itsRouters  = "$routers"
+)
 
 const (
 	warning  = "warning"
@@ -107,11 +110,38 @@ func (m Memcached) alerts() []alert {
 	}
 	if spec.Auth.IsEnabled() {
 		alerts = append(alerts, alert{
-			"ArcusLoginsFailing", warning, `sum(rate(arcus_failed_logins_total{$cluster}[5m])) > 0`, 15,
+			"ArcusLoginsFailing", warning,
+			`sum(rate(arcus_failed_logins_total{$cluster}[5m]) or rate(arcus_router_logins_total{$routers,result="refused"}[5m])) > 0`, 15,
 			"Logins to a cache keep failing.", "{{ $value | humanize }} logins a second are refused.",
 		})
 	}
-	return slices.Concat(alerts, operatorAlerts(restartMinutes+turnSeconds/60))
+	return slices.Concat(alerts, m.routerAlerts(), operatorAlerts(restartMinutes+turnSeconds/60))
+}
+
+func (m Memcached) routerAlerts() []alert {
+	spec := m.Cache.Spec
+	if spec.Router == nil || *spec.Router.WithDefaults().Replicas == 0 {
+		return nil
+	}
+	alerts := []alert{{
+		// A router that has lost ZooKeeper goes on with the nodes that it knows.
+		"ArcusRouterDown", critical, `absent(arcus_router_nodes{$routers} > 0 or arcus_router_zookeeper_connected{$routers} == 1)`, 3,
+		"No router of a cache is ready.", "the clients of its routers are not served.",
+	}, {
+		"ArcusRouterRequestsFailing", warning,
+		`sum by (pod) (rate(arcus_router_failed_requests_total{$routers}[2m])) > 0 or max by (pod) (arcus_router_unreachable_nodes{$routers}) > 0`, 5,
+		"A router cannot reach every cache node.", "pod {{ $labels.pod }} answers for some keys with misses and errors.",
+	}, {
+		"ArcusRouterConnectionsNearLimit", warning, `max by (pod) (arcus_router_connections{$routers} / arcus_router_max_connections{$routers}) > 0.8`, 5,
+		"A router is running out of connections.", "pod {{ $labels.pod }} uses {{ $value | humanizePercentage }} of its limit.",
+	}}
+	if spec.Router.TLS != nil {
+		alerts = append(alerts, alert{
+			"ArcusRouterCertificateExpiring", warning, `min(arcus_router_certificate_expiry_timestamp_seconds{$routers}) - time() < 7 * 86400`, 15,
+			"The certificate of a cache's routers runs out within a week.", "it has {{ $value | humanizeDuration }} left.",
+		})
+	}
+	return alerts
 }
 
 // replicationAlerts go by metrics that only an agent that replicates has.

@@ -2,6 +2,7 @@ package resources
 
 import (
 	"cmp"
+	"maps"
 	"net"
 	"strconv"
 
@@ -37,6 +38,8 @@ type Memcached struct {
 	AgentReplicates bool
 	// HasUsers is true if the pods are to mount AuthSecret.
 	HasUsers bool
+	// HasRouters is true while any are wanted or left, and PublishesRouter if applications are to be told their address.
+	HasRouters, PublishesRouter bool
 }
 
 // MemcachedWorkload names the objects of an ArcusMemcached.
@@ -71,13 +74,17 @@ func (m Memcached) Service() *corev1.Service {
 	return m.headlessService(servicePort(MemcachedContainer, arcus.Port))
 }
 
-// NetworkPolicy lets in the clients of the spec, and the other nodes.
+// NetworkPolicy lets in the clients of the spec, the other nodes and the routers.
 func (m Memcached) NetworkPolicy() *networkingv1.NetworkPolicy {
 	peerPorts := []int32{arcus.Port}
 	if m.Grouped {
 		peerPorts = append(peerPorts, arcus.ReplicationPort)
 	}
-	return m.networkPolicy(m.Cache.Spec.NetworkPolicy, arcus.Port, peerPorts...)
+	policy := m.networkPolicy(m.Cache.Spec.NetworkPolicy, arcus.Port, peerPorts...)
+	if clients := &policy.Spec.Ingress[0].From; m.HasRouters {
+		*clients = append(*clients, networkingv1.NetworkPolicyPeer{PodSelector: RouterWorkload(m.Cache).selector()})
+	}
+	return policy
 }
 
 // OwnZookeeper is the ensemble of a cache that names none.
@@ -95,7 +102,7 @@ func (m Memcached) OwnZookeeper() *arcusv1.ArcusZookeeper {
 
 // Binding is the Secret that applications take, through envFrom or as a Service Binding.
 func (m Memcached) Binding() *corev1.Secret {
-	return &corev1.Secret{
+	secret := &corev1.Secret{
 		ObjectMeta: m.Meta(),
 		Type:       "servicebinding.io/arcus",
 		Data: map[string][]byte{
@@ -105,4 +112,8 @@ func (m Memcached) Binding() *corev1.Secret {
 			"ARCUS_SERVICE_CODE": []byte(m.Cache.ServiceCode()),
 		},
 	}
+	if m.PublishesRouter {
+		maps.Copy(secret.Data, m.Router().bindingData())
+	}
+	return secret
 }

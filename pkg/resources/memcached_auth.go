@@ -45,9 +45,9 @@ func (w Workload) UserSecretName(user string) string {
 }
 
 // mountAuth uses an argument, which an agent that cannot check logins refuses. It would pass over a variable, and admit everybody.
-func (m Memcached) mountAuth(parts *podParts) {
+func (w Workload) mountAuth(parts *podParts) {
 	server := &parts.server
 	parts.annotations[AuthAnnotation] = "true"
 	server.Args = slices.Insert(server.Args, 1, "--auth-file="+authDir+"/"+agentapi.AuthKey)
-	parts.mountSecret(authVolume, authDir, m.AuthSecret().Name, corev1.KeyToPath{Key: agentapi.AuthKey, Path: agentapi.AuthKey})
+	parts.mountSecret(authVolume, authDir, w.AuthSecret().Name, corev1.KeyToPath{Key: agentapi.AuthKey, Path: agentapi.AuthKey})
 }

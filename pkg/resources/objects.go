@@ -65,16 +65,18 @@ func (w Workload) networkPolicy(wanted *arcusv1.NetworkPolicy, clientPort int32,
 	if wanted != nil && len(wanted.From) > 0 {
 		clients = slices.Clone(wanted.From)
 	}
+	rules := []networkingv1.NetworkPolicyIngressRule{{Ports: policyPorts(clientPort), From: clients}}
+	if len(peerPorts) > 0 { // A rule without ports would open them all.
+		rules = append(rules, networkingv1.NetworkPolicyIngressRule{
+			Ports: policyPorts(peerPorts...), From: []networkingv1.NetworkPolicyPeer{{PodSelector: w.selector()}},
+		})
+	}
 	return &networkingv1.NetworkPolicy{
 		ObjectMeta: w.Meta(),
 		Spec: networkingv1.NetworkPolicySpec{
 			PodSelector: *w.selector(),
 			PolicyTypes: []networkingv1.PolicyType{networkingv1.PolicyTypeIngress},
-			Ingress: []networkingv1.NetworkPolicyIngressRule{
-				{Ports: policyPorts(clientPort), From: clients},
-				{Ports: policyPorts(peerPorts...), From: []networkingv1.NetworkPolicyPeer{{PodSelector: w.selector()}}},
-				{Ports: policyPorts(agentapi.Port)},
-			},
+			Ingress:     append(rules, networkingv1.NetworkPolicyIngressRule{Ports: policyPorts(agentapi.Port)}),
 		},
 	}
 }

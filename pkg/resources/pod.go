@@ -64,34 +64,40 @@ func (p *podParts) mountSecret(volume, dir, secret string, items ...corev1.KeyTo
 	}})
 }
 
+// podTemplate has the agent run the server.
 func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTemplateSpec {
-	settings := parts.settings.DeepCopy()
-	w.spread(settings)
-	server := parts.server
+	server := &parts.server
 	server.ImagePullPolicy = parts.image.PullPolicy
 	server.Command = []string{agentProgram}
-	server.Env = slices.Concat(server.Env, []corev1.EnvVar{
-		fieldVariable(podNameVariable, "metadata.name"), fieldVariable(agentapi.PodIPsVariable, "status.podIPs"),
-	}, settings.Env)
-	server.Ports = append(server.Ports, corev1.ContainerPort{Name: agentPortName, ContainerPort: agentapi.Port})
-	server.ReadinessProbe = agentProbe(agentapi.ReadinessPath, 1, 2)
-	server.LivenessProbe = agentProbe(agentapi.LivenessPath, 10, 6)
-	server.SecurityContext = containerSecurityContext()
+	server.Env = append(server.Env, fieldVariable(podNameVariable, "metadata.name"), fieldVariable(agentapi.PodIPsVariable, "status.podIPs"))
 	server.VolumeMounts = append(server.VolumeMounts,
 		corev1.VolumeMount{Name: agentVolume, MountPath: agentDir, ReadOnly: true},
 		corev1.VolumeMount{Name: "settings", MountPath: settingsDir, ReadOnly: true})
+	parts.volumes = append(parts.volumes, emptyDir(agentVolume), annotationVolume("settings", parts.liveFile, parts.liveAnnotation))
 
-	template := corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{
-			Labels: merged(settings.Labels, w.Labels()),
-			Annotations: merged(settings.Annotations, parts.annotations,
-				map[string]string{DefaultImageAnnotation: parts.defaults.Server, AgentImageAnnotation: parts.defaults.Agent}),
-		},
+	template := w.plainTemplate(platform, parts, agentPortName)
+	template.Spec.InitContainers = []corev1.Container{agentInstaller(parts.defaults.Agent, server.Resources)}
+	template.Annotations = merged(map[string]string{evictableVolumesAnnotation: scratchVolumes(template.Spec.Volumes)}, template.Annotations,
+		map[string]string{DefaultImageAnnotation: parts.defaults.Server, AgentImageAnnotation: parts.defaults.Agent})
+	template.Annotations[TemplateHashAnnotation] = Hash(template)
+	return template
+}
+
+// plainTemplate runs the server as it is given. That answers the probes on agentapi.Port, which gets the name httpPort.
+func (w Workload) plainTemplate(platform Platform, parts podParts, httpPort string) corev1.PodTemplateSpec {
+	settings := parts.settings.DeepCopy()
+	w.spread(settings)
+	server := parts.server
+	server.Env = slices.Concat(server.Env, settings.Env)
+	server.Ports = append(server.Ports, corev1.ContainerPort{Name: httpPort, ContainerPort: agentapi.Port})
+	server.ReadinessProbe = probe(httpPort, agentapi.ReadinessPath, 1, 2)
+	server.LivenessProbe = probe(httpPort, agentapi.LivenessPath, 10, 6)
+	server.SecurityContext = containerSecurityContext()
+	return corev1.PodTemplateSpec{
+		ObjectMeta: metav1.ObjectMeta{Labels: merged(settings.Labels, w.Labels()), Annotations: merged(settings.Annotations, parts.annotations)},
 		Spec: corev1.PodSpec{
-			InitContainers: []corev1.Container{agentInstaller(parts.defaults.Agent, server.Resources)},
-			Containers:     []corev1.Container{server},
-			Volumes: append(parts.volumes, emptyDir(agentVolume),
-				annotationVolume("settings", parts.liveFile, parts.liveAnnotation)),
+			Containers:                    []corev1.Container{server},
+			Volumes:                       parts.volumes,
 			ImagePullSecrets:              parts.image.PullSecrets,
 			NodeSelector:                  settings.NodeSelector,
 			Affinity:                      settings.Affinity,
@@ -105,9 +111,6 @@ func (w Workload) podTemplate(platform Platform, parts podParts) corev1.PodTempl
 			TerminationGracePeriodSeconds: &parts.graceSeconds,
 		},
 	}
-	template.Annotations = merged(map[string]string{evictableVolumesAnnotation: scratchVolumes(template.Spec.Volumes)}, template.Annotations)
-	template.Annotations[TemplateHashAnnotation] = Hash(template)
-	return template
 }
 
 // scratchVolumes lists the emptyDir volumes that hold nothing worth keeping a Kubernetes node for.
@@ -135,9 +138,9 @@ func agentInstaller(image string, resources corev1.ResourceRequirements) corev1.
 	}
 }
 
-func agentProbe(path string, periodSeconds, failures int32) *corev1.Probe {
+func probe(port, path string, periodSeconds, failures int32) *corev1.Probe {
 	return &corev1.Probe{
-		ProbeHandler:     corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromString(agentPortName)}},
+		ProbeHandler:     corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: path, Port: intstr.FromString(port)}},
 		PeriodSeconds:    periodSeconds,
 		TimeoutSeconds:   3,
 		FailureThreshold: failures,

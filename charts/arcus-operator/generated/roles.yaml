@@ -51,6 +51,7 @@ arcus-operator:
   - apiGroups:
     - apps
     resources:
+    - deployments
     - statefulsets
     verbs:
     - create
@@ -111,6 +112,7 @@ arcus-operator:
   - apiGroups:
     - monitoring.coreos.com
     resources:
+    - podmonitors
     - prometheusrules
     - servicemonitors
     verbs:

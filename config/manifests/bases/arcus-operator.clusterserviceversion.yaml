@@ -36,6 +36,9 @@ spec:
       kind: ArcusMemcached
       name: memcacheds.jam2in.com
       resources:
+      - kind: Deployment
+        name: ""
+        version: v1
       - kind: Event
         name: ""
         version: v1
@@ -362,6 +365,45 @@ spec:
         path: monitoring.maxPrefixes
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:number
+      - description: Router, when present, gives the cache one address for any memcached
+          client, inside or outside Kubernetes. {} is enough.
+        displayName: Router
+        path: router
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Replicas is the number of routers. Each uses one core at most.
+          The default is 2.
+        displayName: Routers
+        path: router.replicas
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: Service adjusts the Service NAME-arcus-router, whose port is
+          11211.
+        displayName: Service
+        path: router.service
+      - description: TLS makes the routers speak only TLS to clients. Traffic between
+          routers and cache nodes is not encrypted.
+        displayName: TLS
+        path: router.tls
+      - description: Limits bound what clients can ask of each router.
+        displayName: Limits
+        path: router.limits
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          Resources are the requests and limits of each router. Memory that is not given here is 256Mi, or 512Mi with TLS, and more if
+          the limits need it.
+        displayName: Resources
+        path: router.resources
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:resourceRequirements
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Pod adjusts the routers' pods. It has the fields of spec.pod,
+          and takes nothing over from there.
+        displayName: Pods
+        path: router.pod
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: Image is the ARCUS server image.
         displayName: Image
         path: image
@@ -410,10 +452,16 @@ spec:
         path: pod.labels
       - description: Labels are added to each pod.
         displayName: Labels
+        path: router.pod.labels
+      - description: Labels are added to each pod.
+        displayName: Labels
         path: zookeeper.pod.labels
       - description: Annotations are added to each pod.
         displayName: Annotations
         path: pod.annotations
+      - description: Annotations are added to each pod.
+        displayName: Annotations
+        path: router.pod.annotations
       - description: Annotations are added to each pod.
         displayName: Annotations
         path: zookeeper.pod.annotations
@@ -422,16 +470,27 @@ spec:
         path: pod.env
       - description: Env is added to the server's environment.
         displayName: Environment
+        path: router.pod.env
+      - description: Env is added to the server's environment.
+        displayName: Environment
         path: zookeeper.pod.env
       - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
         displayName: Node selector
         path: pod.nodeSelector
       - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
         displayName: Node selector
+        path: router.pod.nodeSelector
+      - description: NodeSelector limits the pods to Kubernetes nodes with these labels.
+        displayName: Node selector
         path: zookeeper.pod.nodeSelector
       - description: Affinity holds further scheduling rules.
         displayName: Affinity
         path: pod.affinity
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Affinity holds further scheduling rules.
+        displayName: Affinity
+        path: router.pod.affinity
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: Affinity holds further scheduling rules.
@@ -444,12 +503,22 @@ spec:
         path: pod.tolerations
       - description: Tolerations let the pods run on tainted Kubernetes nodes.
         displayName: Tolerations
+        path: router.pod.tolerations
+      - description: Tolerations let the pods run on tainted Kubernetes nodes.
+        displayName: Tolerations
         path: zookeeper.pod.tolerations
       - description: |-
           TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
           and zones. A constraint without a label selector applies to this cluster's pods.
         displayName: Spreading
         path: pod.topologySpreadConstraints
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: |-
+          TopologySpreadConstraints replace the default, which prefers to spread the pods over Kubernetes nodes
+          and zones. A constraint without a label selector applies to this cluster's pods.
+        displayName: Spreading
+        path: router.pod.topologySpreadConstraints
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: |-
@@ -466,6 +535,11 @@ spec:
         - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
       - description: PriorityClassName names the PriorityClass of the pods.
         displayName: Priority class
+        path: router.pod.priorityClassName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
+      - description: PriorityClassName names the PriorityClass of the pods.
+        displayName: Priority class
         path: zookeeper.pod.priorityClassName
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:scheduling.k8s.io:v1:PriorityClass
@@ -473,6 +547,12 @@ spec:
           token is never mounted.
         displayName: Service account
         path: pod.serviceAccountName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:ServiceAccount
+      - description: ServiceAccountName names the ServiceAccount of the pods. Its
+          token is never mounted.
+        displayName: Service account
+        path: router.pod.serviceAccountName
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:ServiceAccount
       - description: ServiceAccountName names the ServiceAccount of the pods. Its
@@ -490,12 +570,18 @@ spec:
       - description: SecurityContext applies to each pod. What it leaves out is set
           to pass the restricted Pod Security level.
         displayName: Security context
+        path: router.pod.securityContext
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: SecurityContext applies to each pod. What it leaves out is set
+          to pass the restricted Pod Security level.
+        displayName: Security context
         path: zookeeper.pod.securityContext
         x-descriptors:
         - urn:alm:descriptor:com.tectonic.ui:advanced
       - description: |-
-          NetworkPolicy, when present, limits who can connect to the cache nodes. Without auth, whoever can connect can also
-          flush them and shut them down.
+          NetworkPolicy, when present, limits who can connect to the cache nodes and the routers. Without auth, whoever can connect
+          to a node can also flush it and shut it down.
         displayName: Network policy
         path: networkPolicy
         x-descriptors:
@@ -596,6 +682,96 @@ spec:
         x-descriptors:
         - urn:alm:descriptor:io.kubernetes:Secret
         - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: Type NodePort or LoadBalancer opens the cache to clients outside
+          Kubernetes. The default is ClusterIP.
+        displayName: Type
+        path: router.service.type
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:ClusterIP
+        - urn:alm:descriptor:com.tectonic.ui:select:NodePort
+        - urn:alm:descriptor:com.tectonic.ui:select:LoadBalancer
+      - description: Annotations are added to the Service, for example to ask a cloud
+          for an internal load balancer.
+        displayName: Annotations
+        path: router.service.annotations
+      - description: LoadBalancerSourceRanges are the only networks that the load
+          balancer admits, such as 203.0.113.0/24. A bare address stands for itself.
+        displayName: Allowed networks
+        path: router.service.loadBalancerSourceRanges
+      - description: LoadBalancerClass chooses among the cluster's load balancers.
+          A change makes the Service anew, with new addresses.
+        displayName: Load balancer class
+        path: router.service.loadBalancerClass
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: ExternalTrafficPolicy Local keeps the addresses of outside clients,
+          and serves them only on Kubernetes nodes that have a router.
+        displayName: External traffic policy
+        path: router.service.externalTrafficPolicy
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:Cluster
+        - urn:alm:descriptor:com.tectonic.ui:select:Local
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: NodePort is the port on every Kubernetes node. Without it Kubernetes
+          chooses one.
+        displayName: Node port
+        path: router.service.nodePort
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+        - urn:alm:descriptor:com.tectonic.ui:advanced
+      - description: SecretName names a Secret of the same namespace with tls.crt
+          and tls.key, as cert-manager writes it. A renewal restarts nothing.
+        displayName: Certificate
+        path: router.tls.secretName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:Secret
+      - description: |-
+          ClientCertificates says whether clients may, or must, show a certificate. With spec.auth, one whose common name is a user's name
+          logs in as that user. The default is None.
+        displayName: Client certificates
+        path: router.tls.clientCertificates
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:select:None
+        - urn:alm:descriptor:com.tectonic.ui:select:Optional
+        - urn:alm:descriptor:com.tectonic.ui:select:Required
+      - description: ClientCASecretName names the Secret whose ca.crt holds the authorities
+          of client certificates. Without it, that is the Secret of secretName.
+        displayName: Authority of clients
+        path: router.tls.clientCASecretName
+        x-descriptors:
+        - urn:alm:descriptor:io.kubernetes:Secret
+      - description: Connections is the most clients that each router accepts. The
+          default is 10000.
+        displayName: Connections per router
+        path: router.limits.connections
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: |-
+          ValueSize is the size of the largest value, and at most a sixteenth of a router's memory. Without it, that is
+          spec.configuration.maxItemSizeKB, or else 1Mi.
+        displayName: Largest value
+        path: router.limits.valueSize
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:text
+      - description: KeysPerRequest is the most keys that one read may name. The default
+          is 10000.
+        displayName: Keys per request
+        path: router.limits.keysPerRequest
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: IdleSeconds is how long a connection may be silent before it
+          is closed. With 0 it stays open. The default is 3600.
+        displayName: Idle time (seconds)
+        path: router.limits.idleSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
+      - description: TimeoutSeconds is how long a request waits for its cache node,
+          before it gets a miss or an error. The default is 3.
+        displayName: Timeout (seconds)
+        path: router.limits.timeoutSeconds
+        x-descriptors:
+        - urn:alm:descriptor:com.tectonic.ui:number
       statusDescriptors:
       - description: Ready counts the nodes in the ring and the nodes wanted, such
           as 3/3.
@@ -627,8 +803,9 @@ spec:
         path: autoscaling.lastScaleTime
         x-descriptors:
         - urn:alm:descriptor:text
-      - description: Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE
-          for applications, and with auth their credentials.
+      - description: |-
+          Binding names the Secret that holds ARCUS_ADDRESS and ARCUS_SERVICE_CODE for applications, with auth their credentials,
+          and with a router its address.
         displayName: Binding
         path: binding
       - description: Name is the name of the Secret.
@@ -804,6 +981,45 @@ spec:
           know about it.
         displayName: Message
         path: users[0].message
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Router shows the routers and their addresses, while spec.router
+          is present.
+        displayName: Router
+        path: router
+      - description: Address is the host and port for clients inside Kubernetes.
+        displayName: Router's address
+        path: router.address
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: ExternalAddresses are the hosts and ports of the load balancer.
+        displayName: External addresses
+        path: router.externalAddresses
+      - description: NodePort is the Service's port on every Kubernetes node, if it
+          has one.
+        displayName: Node port
+        path: router.nodePort
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Replicas is the number of routers that are wanted.
+        displayName: Routers
+        path: router.replicas
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: ReadyReplicas is the number of routers that take clients.
+        displayName: Ready routers
+        path: router.readyReplicas
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: Image is the image that new routers run.
+        displayName: Router's image
+        path: router.image
+        x-descriptors:
+        - urn:alm:descriptor:text
+      - description: CertificateExpiry is when the first of the certificates that
+          the routers show runs out.
+        displayName: Certificate good until
+        path: router.certificateExpiry
         x-descriptors:
         - urn:alm:descriptor:text
       version: v1

@@ -109,6 +109,9 @@ func (a Account) users() []agentapi.User {
 	if a.Next != nil {
 		users = append(users, agentapi.User{Name: a.Next.Name, Permissions: a.Permissions, Verifier: a.Next.Verifier})
 	}
+	if a.Name != agentapi.InternalUser {
+		users[len(users)-1].Account = a.Name
+	}
 	for _, former := range a.Former {
 		users = append(users, agentapi.User{Name: former.Name, Permissions: a.Permissions, Verifier: former.Verifier})
 	}

@@ -24,7 +24,7 @@ type Facts struct {
 
 	// Equipped is true if every pod has credentials, and so will the next.
 	Equipped bool
-	// Applied is true if every node that may serve goes by the stored revision.
+	// Applied is true if every node and router that may serve goes by the stored revision.
 	Applied bool
 	// StillRequired is true if any node requires logins.
 	StillRequired bool

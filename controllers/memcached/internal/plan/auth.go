@@ -44,7 +44,7 @@ func credentials(seen Observation) (step Credentials) {
 	switch {
 	case next == nil:
 		return step
-	case next.Off && spec.Keyring.Off && !isMounted(seen.Fleet):
+	case next.Off && spec.Keyring.Off && !isMounted(seen.Fleet) && !routersMountCredentials(seen):
 		return Credentials{Unused: spec.Secrets.Keyring}
 	}
 	stored := cmp.Or(spec.Secrets.Keyring, spec.AuthSecret())
@@ -56,14 +56,22 @@ func credentials(seen Observation) (step Credentials) {
 	if secret.Data = next.Encode(); !reflect.DeepEqual(secret, stored) || !metav1.IsControlledBy(secret, spec.Cache) {
 		step.Secret, step.News = secret, rotationNews(spec.Keyring, next)
 	}
-	step.Annotations = map[string]string{refreshAnnotation: seen.Now.UTC().Truncate(refreshInterval).Format(time.RFC3339)}
+	step.Annotations = map[string]string{refreshAnnotation: refreshValue(seen)}
 	for _, pod := range seen.Fleet.Pods {
-		lacksFile := pod.Agent != nil && pod.Agent.Auth.Seen != "" && pod.Agent.Auth.Seen != next.Revision
-		if lacksFile && pod.Annotation(refreshAnnotation) != step.Annotations[refreshAnnotation] {
+		if pod.Agent != nil && needsRefresh(seen, pod, pod.Agent.Auth, next) {
 			step.Refresh = append(step.Refresh, pod.Ordinal)
 		}
 	}
 	return step
+}
+
+func refreshValue(seen Observation) string {
+	return seen.Now.UTC().Truncate(refreshInterval).Format(time.RFC3339)
+}
+
+// needsRefresh reports whether a pod lacks the file of a keyring, and has not just been nudged.
+func needsRefresh(seen Observation, pod *fleet.Pod, has agentapi.AuthStatus, ring *keyring.Keyring) bool {
+	return has.Seen != "" && has.Seen != ring.Revision && pod.Annotation(refreshAnnotation) != refreshValue(seen)
 }
 
 // nextKeyring returns nil if the cache has none, and is to get none.
@@ -72,12 +80,12 @@ func nextKeyring(seen Observation) *keyring.Keyring {
 	if agentLacksAuth(seen) != nil {
 		wish.Enabled = false
 	}
-	if spec.Secrets.Foreign != nil || spec.Keyring == nil && !wish.Enabled && !isMounted(seen.Fleet) {
+	if spec.Secrets.Foreign != nil || spec.Keyring == nil && !wish.Enabled && !isMounted(seen.Fleet) && !routersMountCredentials(seen) {
 		return nil
 	}
 	return keyring.Next(spec.Keyring, wish, keyring.Facts{
 		Now: seen.Now, Random: seen.Random, Published: spec.publishedLogins(wish),
-		Equipped: isEquipped(seen.Fleet), Applied: len(lagging(seen)) == 0, ACLsApplied: aclsAreApplied(seen),
+		Equipped: isEquipped(seen), Applied: len(lagging(seen)) == 0, ACLsApplied: aclsAreApplied(seen),
 		StillRequired: slices.ContainsFunc(seen.Fleet.Pods, func(pod *fleet.Pod) bool { return pod.Agent != nil && pod.Agent.Auth.Required }),
 	})
 }
@@ -113,14 +121,16 @@ func isMounted(f *fleet.Fleet) bool {
 	return slices.ContainsFunc(f.Pods, hasCredentials) || slices.ContainsFunc(f.Sets(), givesCredentials)
 }
 
-func isEquipped(f *fleet.Fleet) bool {
-	return !slices.ContainsFunc(f.Pods, func(pod *fleet.Pod) bool { return pod.Exists() && !hasCredentials(pod) }) &&
+func isEquipped(seen Observation) bool {
+	f := seen.Fleet
+	return unequippedRouter(seen) == nil &&
+		!slices.ContainsFunc(f.Pods, func(pod *fleet.Pod) bool { return pod.Exists() && !hasCredentials(pod) }) &&
 		!slices.ContainsFunc(f.Sets(), func(set *appsv1.StatefulSet) bool { return *set.Spec.Replicas > 0 && !givesCredentials(set) })
 }
 
 // lagging returns the pods that may check logins by another revision than the stored one. A server that starts takes its agent's newest.
 func lagging(seen Observation) (pods []*fleet.Pod) {
-	revision := cmp.Or(seen.Spec.Keyring, &keyring.Keyring{}).Revision
+	revision := storedRevision(seen)
 	for _, pod := range seen.Fleet.Pods {
 		if !hasCredentials(pod) || !pod.Running() && pod.Agent == nil {
 			continue
@@ -129,7 +139,11 @@ func lagging(seen Observation) (pods []*fleet.Pod) {
 			pods = append(pods, pod)
 		}
 	}
-	return pods
+	return append(pods, laggingRouters(seen)...)
+}
+
+func storedRevision(seen Observation) string {
+	return cmp.Or(seen.Spec.Keyring, &keyring.Keyring{}).Revision
 }
 
 func aclsAreApplied(seen Observation) bool {

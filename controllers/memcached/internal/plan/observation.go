@@ -17,8 +17,10 @@ type Observation struct {
 	// Random returns a new text that cannot be guessed.
 	Random func() string
 
-	Spec  Spec
-	Fleet *fleet.Fleet
+	Spec         Spec
+	Fleet        *fleet.Fleet
+	Routers      fleet.Routers
+	Certificates Certificates
 	// Zookeeper is the ArcusZookeeper that the cache uses. It is nil if that does not exist, or the ensemble runs elsewhere.
 	Zookeeper *arcusv1.ArcusZookeeper
 	// Ensembles holds those that EnsemblesToRead names.

@@ -17,6 +17,7 @@ type Plan struct {
 	Surroundings *Surroundings
 	// Changes is nil while there is a Hold.
 	Changes *Changes
+	Routing Routing
 	// Hold is why the cache cannot move towards its spec.
 	Hold error
 }
@@ -50,7 +51,7 @@ func Next(seen Observation) Plan {
 		return Plan{Hold: hold}
 	}
 	next := Plan{Credentials: credentials(seen), Healing: heal(seen, hold != nil), Surroundings: surroundings(seen), Hold: hold}
-	if hold == nil {
+	if next.Routing = routing(seen, hold != nil); hold == nil {
 		next.Changes = changes(seen)
 	}
 	return next

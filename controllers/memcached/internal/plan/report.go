@@ -20,6 +20,8 @@ type Result struct {
 	Binding string
 	// LastOutcome is that of the last hand-over, or nil.
 	LastOutcome *registry.Outcome
+	// RoutingErr is what stopped the routers' step.
+	RoutingErr error
 }
 
 // Report is what there is to say about a cache.
@@ -65,10 +67,11 @@ func Describe(seen Observation, result Result, scaling Scaling, stoppedBy *statu
 	if result.Binding != "" {
 		s.Binding = &arcusv1.Binding{Name: result.Binding}
 	}
-	return spec.topology.describe(seen, all, Report{Status: s, Summary: summary, Metrics: telemetry.Cluster{
+	report := spec.topology.describe(seen, all, Report{Status: s, Summary: summary, Metrics: telemetry.Cluster{
 		Paused: cache.Spec.Paused, Advised: scaling.Advised,
 		Wanted: wanted, Serving: serving, Outdated: all.behind(), Pods: seen.Fleet.Count(), GrantedBytes: seen.Fleet.GrantedMemory(),
 	}})
+	return describeRouters(seen, result.RoutingErr, report)
 }
 
 // work returns what remains to be done on the pods and their keys, or nil.

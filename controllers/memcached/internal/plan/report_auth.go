@@ -73,6 +73,8 @@ func (r authReport) obstacle() *status.Cause {
 			"remove spec.auth.allowAnonymous once the applications have their credentials")
 	case !ring.IsOn() || !ring.Required || slices.ContainsFunc(r.Fleet.Pods, admits) || !held && (len(r.lagging) > 0 || acls == nil):
 		return status.Because(arcusv1.ReasonUpdatingUsers, "not every node is known to require a login yet")
+	case findRouter(r.Observation, routerAdmitsStrangers) != nil:
+		return status.Because(arcusv1.ReasonUpdatingUsers, "not every router requires a login yet")
 	case acls != nil && acls.Exposed != "":
 		return status.Because(arcusv1.ReasonRingExposed, "znode %s is still open to all", acls.Exposed)
 	}
@@ -95,6 +97,11 @@ func (r authReport) failure() *status.Cause {
 	for _, pod := range r.Fleet.Pods {
 		if pod.Agent != nil && pod.Agent.Auth.Failure != "" {
 			return status.Because(arcusv1.ReasonUsersNotApplied, "pod %s keeps the users that it had: %s", pod.Name, pod.Agent.Auth.Failure)
+		}
+	}
+	for _, router := range r.Routers.Pods {
+		if router.Status != nil && router.Status.Auth.Failure != "" {
+			return status.Because(arcusv1.ReasonUsersNotApplied, "router %s keeps the users that it had: %s", router.Name, router.Status.Auth.Failure)
 		}
 	}
 	return nil
@@ -142,6 +149,8 @@ func (r authReport) unfinished(podsAreBusy bool) *status.Cause {
 		return status.Because(arcusv1.ReasonUpdatingUsers, "waiting for pod %s to take the users", r.lagging[0].Name)
 	case podsAreBusy:
 		return nil
+	case unequippedRouter(r.Observation) != nil:
+		return status.Because(arcusv1.ReasonUpdatingUsers, "waiting for router %s, which has no credentials, to be replaced", unequippedRouter(r.Observation).Name)
 	case !r.isSettled() || !aclsAreApplied(r.Observation) || slices.ContainsFunc(ring.Accounts, r.isChanging):
 		return status.Because(arcusv1.ReasonUpdatingUsers, "updating the credentials")
 	}
@@ -164,7 +173,7 @@ func (r authReport) isChanging(account keyring.Account) bool {
 }
 
 func (r authReport) users() (shown []arcusv1.UserStatus) {
-	spec, isSettled := r.Spec.Cache.Spec.Auth.WithDefaults(), r.isSettled() && isEquipped(r.Fleet)
+	spec, isSettled := r.Spec.Cache.Spec.Auth.WithDefaults(), r.isSettled() && isEquipped(r.Observation)
 	for i, user := range r.wish.Users {
 		own := cmp.Or(user.Own, &keyring.Given{})
 		status := arcusv1.UserStatus{

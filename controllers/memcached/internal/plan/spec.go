@@ -43,6 +43,8 @@ type Spec struct {
 
 	operator Operator
 	topology topology
+	// routerImage is the one that the routers are to run, which they may have kept from an earlier operator.
+	routerImage, offeredRouterImage string
 }
 
 // Settings is the ConfigMap that spec.replication.configMap names, or why it could not be read.

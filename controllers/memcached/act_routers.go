@@ -1,0 +1,38 @@
+package memcached
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	arcusv1 "github.com/arcus-operator/arcus-operator/apis/v1"
+	"github.com/arcus-operator/arcus-operator/controllers/memcached/internal/plan"
+	"github.com/arcus-operator/arcus-operator/pkg/fleet"
+	"github.com/arcus-operator/arcus-operator/pkg/status"
+)
+
+// A webhook that hangs on the routers' objects must leave a pass the time to report.
+const routingPatience = 15 * time.Second
+
+// route returns what stopped the step, for the status. That stops no pass.
+func (w *writer) route(ctx context.Context, step plan.Routing, registered bool) error {
+	ctx, cancel := context.WithTimeout(ctx, routingPatience)
+	defer cancel()
+	var nudgeErr error
+	for _, nudge := range step.Nudges {
+		nudgeErr = cmp.Or(nudgeErr, fleet.NewRouter(nudge.Pod.DeepCopy()).AnnotateEvenIfChanged(ctx, w.client(), nudge.Annotations))
+	}
+	err := w.applyObjects(ctx, step.Objects)
+	if err == nil && step.Deployment != nil && registered {
+		err = w.applier().Apply(ctx, step.Deployment)
+	}
+	switch err = cmp.Or(err, nudgeErr); {
+	case isPassing(err):
+		return status.ErrRetry
+	case apierrors.IsInvalid(err):
+		return status.Because(arcusv1.ReasonInvalidSpec, "correct spec.router: %v", err)
+	}
+	return err
+}
