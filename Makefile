@@ -80,7 +80,7 @@ lint: ## Run go vet, golangci-lint, shellcheck and actionlint, for at most LINT_
 	timeout --verbose --kill-after 10s $(LINT_TIMEOUT) hack/lint
 
 test: ## Run the unit and integration tests.
-	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen minio memccapable
+	@hack/install go gcc zookeeper etcd kube-apiserver kube-controller-manager kubectl helm operator-sdk promtool controller-gen minio memccapable memcached-clients
 	@hack/console-form
 	$(RACE_ENV) $(GO_TEST) -tags integration -timeout 20m -parallel 8 -race $(RACE_PACKAGES)
 	$(GO_TEST) -tags integration -timeout 20m -parallel 8 $$(go list -tags integration ./... | grep -vxF "$$(go list -tags integration $(RACE_PACKAGES))")
