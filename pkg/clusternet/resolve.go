@@ -70,17 +70,20 @@ func (f *PortForward) resolve(ctx context.Context, namespace, address string) (d
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return f.resolveIP(ctx, ip, port)
 	}
+	var unresolved error = &net.DNSError{Err: "no such Service", Name: host, IsNotFound: true}
 	for _, name := range readings(host, namespace, f.clusterDomain) {
 		service, err := f.clientset.CoreV1().Services(name.namespace).Get(ctx, name.service, metav1.GetOptions{})
 		if err == nil {
 			return f.pickEndpoint(ctx, service, name.hostname, port)
 		}
-		if !apierrors.IsNotFound(err) && !apierrors.IsForbidden(err) {
+		if apierrors.IsForbidden(err) {
+			unresolved = err
+		} else if !apierrors.IsNotFound(err) {
 			return destination{}, err
 		}
 	}
 	if strings.HasSuffix(host, ".svc") || strings.Contains(host, ".svc."+f.clusterDomain) {
-		return destination{}, &net.DNSError{Err: "no such Service", Name: host, IsNotFound: true}
+		return destination{}, unresolved
 	}
 	return destination{}, errOutside
 }
