@@ -23,7 +23,7 @@ func (c *cleaner) releaseCredentials(ctx context.Context, cache *arcusv1.ArcusMe
 	if err != nil || !controllerutil.ContainsFinalizer(secret, arcusv1.CredentialsFinalizer) {
 		return client.IgnoreNotFound(err)
 	}
-	return explainForbidden(c.letGo(ctx, secret, arcusv1.CredentialsFinalizer, nil), "patch", secret.Namespace, secret.Name)
+	return explainForbidden(c.letGo(ctx, secret, arcusv1.CredentialsFinalizer, nil), "patch Secret "+secret.Name, secret.Namespace)
 }
 
 // releaseStrayCredentials does so for all caches of the namespace that are gone.

@@ -24,12 +24,12 @@ func authSecretName(cache *arcusv1.ArcusMemcached) string {
 
 func (p *plugin) readSecret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
 	secret := &corev1.Secret{}
-	return secret, explainForbidden(p.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, secret), "get", namespace, name)
+	return secret, explainForbidden(p.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, secret), "get Secret "+name, namespace)
 }
 
-func explainForbidden(err error, verb, namespace, secret string) error {
+func explainForbidden(err error, right, namespace string) error {
 	if apierrors.IsForbidden(err) {
-		return fmt.Errorf("you need the right to %s Secret %s in namespace %s, which the role edit has: %w", verb, secret, namespace, err)
+		return fmt.Errorf("you need the right to %s in namespace %s, which the role edit has: %w", right, namespace, err)
 	}
 	return err
 }

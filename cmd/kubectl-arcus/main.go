@@ -40,7 +40,7 @@ func newCommand() *cobra.Command {
 		p.statusCommand(), p.topCommand(), p.locateCommand(), p.switchoverCommand(), p.restartCommand(), p.pauseCommand(), p.resumeCommand(),
 		p.rotateCommand(), p.backupCommand(), p.cleanupCommand(),
 	} {
-		command.PreRunE = p.connect
+		command.PreRunE = p.setUp
 		root.AddCommand(command)
 	}
 	return root

@@ -36,7 +36,7 @@ type plugin struct {
 	pods clusternet.Network
 }
 
-func (p *plugin) connect(command *cobra.Command, _ []string) (err error) {
+func (p *plugin) setUp(command *cobra.Command, _ []string) (err error) {
 	log.SetLogger(logr.Discard())
 	p.out, p.warnings = command.OutOrStdout(), command.ErrOrStderr()
 	if p.namespace, _, err = p.flags.ToRawKubeConfigLoader().Namespace(); err != nil {
@@ -45,6 +45,7 @@ func (p *plugin) connect(command *cobra.Command, _ []string) (err error) {
 	if p.config, err = p.flags.ToRESTConfig(); err != nil {
 		return err
 	}
+	p.config.QPS, p.config.Burst = 50, 300 // As kubectl has them for discovery. The default would hold up connections to many nodes.
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), arcusv1.AddToScheme(scheme)); err != nil {
 		return err

@@ -24,31 +24,41 @@ func domainOf(ensemble zookeeper.Address) (domain string) {
 	return domain
 }
 
+// targetOf returns the way to one of a cache's ensembles.
+func (p *plugin) targetOf(cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address, access zookeeper.Access) (zookeeper.Target, error) {
+	network, err := clusternet.NewPortForward(p.config, strings.TrimSuffix(domainOf(ensemble), "."))
+	return zookeeper.Target{
+		Address: ensemble, Dial: clusternet.DialerIn(network, cache.Namespace), Leeway: network.Leeway(), Access: func() zookeeper.Access { return access },
+	}, err
+}
+
 // openService starts a session with one of a cache's ensembles, which the caller closes.
 func (p *plugin) openService(
 	ctx context.Context, cache *arcusv1.ArcusMemcached, ensemble zookeeper.Address, access zookeeper.Access,
 ) (registry.Service, error) {
-	network, err := clusternet.NewPortForward(p.config, strings.TrimSuffix(domainOf(ensemble), "."))
+	target, err := p.targetOf(cache, ensemble, access)
 	if err != nil {
 		return registry.Service{}, err
 	}
-	session, err := zookeeper.Target{
-		Address: ensemble, Dial: clusternet.DialerIn(network, cache.Namespace), Leeway: network.Leeway(), Access: func() zookeeper.Access { return access },
-	}.Open(ctx)
+	session, err := target.Open(ctx)
 	if err != nil {
 		return registry.Service{}, fmt.Errorf("cannot reach ZooKeeper: %w", err)
 	}
 	return registry.Service{Session: session, Code: cache.ServiceCode(), Replicated: cache.Spec.Replication != nil}, nil
 }
 
+func currentEnsemble(cache *arcusv1.ArcusMemcached) (zookeeper.Address, error) {
+	if cache.ZookeeperName() == "" {
+		return zookeeper.ParseAddress(cache.Spec.ZookeeperServers...)
+	}
+	return resources.ZookeeperAddress(cache.ZookeeperName(), cache.Namespace, "cluster.local"), nil // Any domain leads to the Service.
+}
+
 // openCurrentService is openService for reading the ensemble that the spec names, which anybody may.
 func (p *plugin) openCurrentService(ctx context.Context, cache *arcusv1.ArcusMemcached) (registry.Service, error) {
-	ensemble := resources.ZookeeperAddress(cache.ZookeeperName(), cache.Namespace, "cluster.local") // Any domain leads to the Service.
-	if cache.ZookeeperName() == "" {
-		var err error
-		if ensemble, err = zookeeper.ParseAddress(cache.Spec.ZookeeperServers...); err != nil {
-			return registry.Service{}, err
-		}
+	ensemble, err := currentEnsemble(cache)
+	if err != nil {
+		return registry.Service{}, err
 	}
 	return p.openService(ctx, cache, ensemble, zookeeper.Access{})
 }

@@ -25,12 +25,13 @@ type clusterStatus struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
-	// Ready, Message, ReplicatedBy and Auth are the operator's word. The rest is read now.
-	Ready        string       `json:"ready"`
-	Message      string       `json:"message,omitempty"`
-	ReplicatedBy string       `json:"replicatedBy,omitempty"`
-	Auth         *authStatus  `json:"auth,omitempty"`
-	Nodes        []nodeStatus `json:"nodes"`
+	// Ready, Message, ReplicatedBy, Auth and Router are the operator's word. The rest is read now.
+	Ready        string        `json:"ready"`
+	Message      string        `json:"message,omitempty"`
+	ReplicatedBy string        `json:"replicatedBy,omitempty"`
+	Auth         *authStatus   `json:"auth,omitempty"`
+	Router       *routerStatus `json:"router,omitempty"`
+	Nodes        []nodeStatus  `json:"nodes"`
 	// Error is why the ring is not known.
 	Error string `json:"error,omitempty"`
 }
@@ -95,7 +96,7 @@ func (p *plugin) statusOf(ctx context.Context, object client.Object) (clusterSta
 		}
 		ring, handovers, ringErr := p.readRingAndOwners(ctx, object)
 		s.Ready, s.Message, s.Nodes = object.Status.Ready, object.Status.Message, compare(object, observed, ring, handovers)
-		if s.Auth = authStatusOf(object); ringErr != nil {
+		if s.Auth, s.Router = authStatusOf(object), routerStatusOf(object); ringErr != nil {
 			s.Error = ringErr.Error()
 			for i := range s.Nodes {
 				s.Nodes[i].Disagreement = ""
@@ -197,7 +198,10 @@ func (r statusReport) printText(out io.Writer) {
 		if s.ReplicatedBy != "" {
 			printRow(out, "Replicated by the "+strings.ToLower(s.ReplicatedBy))
 		}
-		if s.printNodes(out); s.Auth != nil {
+		if s.printNodes(out); s.Router != nil {
+			s.Router.printText(out)
+		}
+		if s.Auth != nil {
 			s.Auth.printText(out)
 		}
 	}

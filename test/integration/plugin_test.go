@@ -45,6 +45,7 @@ func TestPlugin(t *testing.T) {
 		"shows where Kubernetes and ZooKeeper disagree": showsDisagreements,
 		"shows the roles of groups":                     showsGroups,
 		"shows a move":                                  showsAMove,
+		"shows the routers":                             showsRouters,
 		"pauses, resumes and restarts":                  editsSpecs,
 		"cleans up without an operator":                 cleansUp,
 		"rotates credentials":                           rotates,
@@ -102,6 +103,17 @@ func showsAMove(s *scene, run arcus) {
 	run.refuses(s, "group g1 owns no keys", "switchover", "g1")
 	cache.Edit(groupsOfOne)
 	run.refuses(s, "nodesPerGroup is 1", "switchover", "g0")
+}
+
+func showsRouters(s *scene, run arcus) {
+	s.stopOperator()
+	cache := s.create("test", 1, func(c *arcusv1.ArcusMemcached) { c.Spec.Router = &arcusv1.Router{} })
+	assert.Contains(s, run.must(s, "status"), "routers are ready: the operator has not reported on them")
+	s.restartOperator()
+	rig.Await(s, func(c *assert.CollectT) { assert.NotNil(c, cache.Get(c).Status.Router) })
+	assert.Regexp(s, `\n0 of 2 routers are ready: .+\nADDRESS +EXTERNAL +NODE PORT +CERTIFICATE EXPIRES\ntest-arcus-router\.\S+:11211 +- +- +-\n$`,
+		run.must(s, "status"))
+	assert.Regexp(s, `\n  router:\n    address: test-arcus-router\.`, run.must(s, "status", "-o", "yaml"))
 }
 
 func showsGroups(s *scene, run arcus) {
