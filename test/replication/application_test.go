@@ -82,15 +82,6 @@ func (a application) throughMoves(c *cache) (counted tally) {
 	return counted
 }
 
-// restartInTurn replaces each pod as a rolling update does: the slaves first.
-func restartInTurn(g *group) {
-	for _, m := range append(g.Slaves(), g.Master()) {
-		startAgain := terminate(m)
-		startAgain()
-		g.cache.AwaitWhole()
-	}
-}
-
 func failOverBy(strike func(*member) (heal func())) func(*group) {
 	return func(g *group) {
 		master := g.Master()

@@ -3,13 +3,11 @@
 package replication
 
 import (
-	"bytes"
 	"context"
 	"flag"
 	"fmt"
 	"maps"
 	"net"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +19,7 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
 	"github.com/arcus-operator/arcus-operator/test/internal/commands"
-	"github.com/arcus-operator/arcus-operator/test/rig"
+	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
 var (
@@ -29,23 +27,16 @@ var (
 	commandSeed  = flag.Uint64("commands-seed", 1, "seed of those")
 )
 
-func dialRaw(t testing.TB, network, address string) net.Conn {
-	conn, err := new(net.Dialer).DialContext(t.Context(), network, address)
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = conn.Close() })
-	return conn
-}
-
 // Now and then the slave is made master, so that what it has been sent has to give the same replies too.
 func TestTheFrontAnswersAsABareServerDoes(t *testing.T) {
 	t.Parallel()
 	c, g := startGroup(t, layout{tuning: agentapi.Tuning{Memlimit: 256, Connections: 100}})
-	bare, stream := dialRaw(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
+	bare, stream := traffic.Socket(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
 	const rounds = 5
 	for round := 1; round <= rounds; round++ {
-		front := dialRaw(t, "tcp", g.Master().Address())
+		front := traffic.Socket(t, "tcp", g.Master().Address())
 		for stream.Count() < *commandCount*round/rounds {
-			requireSameReplies(t, bare, front, stream.Batch(200), stream.Count(), commands.Mask)
+			require.NoError(t, commands.Compare(bare, front, stream.Batch(200), commands.Mask), "by command %d", stream.Count())
 		}
 		master := contentOf(t, g.Master())
 		require.NotEmpty(t, master)
@@ -69,13 +60,13 @@ func TestTheFrontAnswersAsABareServerDoes(t *testing.T) {
 func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
 	t.Parallel()
 	c := startCache(t, layout{groups: 3, migration: fullSpeed(), tuning: agentapi.Tuning{Memlimit: 256, Connections: 100}})
-	bare, stream := dialRaw(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
+	bare, stream := traffic.Socket(t, "tcp", startBareServer(t, "-m", "256")), commands.New(*commandSeed)
 	const rounds = 4
 	count := *commandCount / 3
 	for round := 1; round <= rounds; round++ {
-		front := dialRaw(t, "tcp", c.Groups[0].Master().Address())
+		front := traffic.Socket(t, "tcp", c.Groups[0].Master().Address())
 		for stream.Count() < count*round/rounds {
-			requireSameReplies(t, bare, front, batchWithoutFlushes(stream, 200), stream.Count(), maskSplitErrors)
+			require.NoError(t, commands.Compare(bare, front, stream.BatchWithoutFlushes(200), commands.MaskSplit), "by command %d", stream.Count())
 		}
 		require.NoError(t, front.Close())
 		require.NotEmpty(t, contentOfCache(t, c))
@@ -89,38 +80,6 @@ func TestTheFrontAnswersAsABareServerDoesForTheKeysOfOtherGroups(t *testing.T) {
 		c.Scale(groups)
 		require.Equal(t, want, copyable(contentOfCache(t, c)), "after a move to %d groups", groups)
 	}
-}
-
-func requireSameReplies(t *testing.T, bare, front net.Conn, batch []byte, count int, mask func([]byte) []byte) {
-	t.Helper()
-	want, err := commands.Exchange(bare, batch)
-	require.NoError(t, err)
-	got, err := commands.Exchange(front, batch)
-	if difference := commands.Difference(mask(want), mask(got)); difference != "" || err != nil {
-		t.Fatalf("by command %d (%v): %s", count, err, difference)
-	}
-}
-
-// splitErrors are pairs of errors between which a request that is split may change.
-var splitErrors = strings.NewReplacer(
-	// The trees of a "bop smget" give cause for several, and the reply depends on which server has which tree.
-	"BKEY_MISMATCH\r\n", "TYPE_MISMATCH\r\n", "OUT_OF_RANGE\r\n", "TYPE_MISMATCH\r\n",
-	// A server that lacks "gat" refuses a long list of keys in other words than its short parts.
-	"ERROR too many arguments\r\n", "ERROR no matching command\r\n",
-)
-
-func maskSplitErrors(replies []byte) []byte {
-	return []byte(splitErrors.Replace(string(commands.Mask(replies))))
-}
-
-// batchWithoutFlushes leaves out what clients send to each group.
-func batchWithoutFlushes(stream *commands.Generator, count int) (batch []byte) {
-	for end := stream.Count() + count; stream.Count() < end; {
-		if unit := stream.Next(); !bytes.Contains(unit, []byte("flush_")) {
-			batch = append(batch, unit...)
-		}
-	}
-	return batch
 }
 
 // copyable drops the collections that nobody can read yet.
@@ -155,7 +114,7 @@ func contentOf(t *testing.T, m *member) map[string]string {
 	bulk, err := dialer.DialBulk(t.Context(), m.Socket())
 	require.NoError(t, err)
 	defer bulk.Close()
-	conn, content := dialRaw(t, "unix", m.Socket()), map[string]string{}
+	conn, content := traffic.Socket(t, "unix", m.Socket()), map[string]string{}
 	defer conn.Close()
 	reads := map[arcus.Kind]string{
 		arcus.KeyValue: "get %s", arcus.List: "lop get %s 0..-1", arcus.Set: "sop get %s 0", arcus.Map: "mop get %s 0 0", arcus.BTree: "bop gbp %s asc 0..49999",
@@ -180,14 +139,5 @@ func contentOf(t *testing.T, m *member) map[string]string {
 func TestMemccapableFindsNoDifference(t *testing.T) {
 	t.Parallel()
 	_, g := startGroup(t, layout{})
-	verdicts := func(address string) []string {
-		host, port, _ := net.SplitHostPort(address)
-		program, err := exec.LookPath("memccapable")
-		require.NoError(t, err, "run hack/install memccapable")
-		output, _ := rig.Try(program, "-a", "-t", "20", "-h", host, "-p", port) // ARCUS itself fails some.
-		return strings.Split(output, "\n")
-	}
-	want := verdicts(startBareServer(t))
-	require.Greater(t, strings.Count(strings.Join(want, ""), "[pass]"), 20, "%q", want)
-	assert.Equal(t, want, verdicts(g.Master().Address()))
+	traffic.CompareMemccapable(t, startBareServer(t), g.Master().Address())
 }

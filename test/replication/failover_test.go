@@ -141,6 +141,15 @@ func switchOver(g *group) {
 	g.cache.AwaitWhole()
 }
 
+// restartInTurn replaces each pod as a rolling update does: the slaves first.
+func restartInTurn(g *group) {
+	for _, m := range append(g.Slaves(), g.Master()) {
+		startAgain := terminate(m)
+		startAgain()
+		g.cache.AwaitWhole()
+	}
+}
+
 func TestAFrozenSlaveIsDroppedAndLaterRefilled(t *testing.T) {
 	forEachSize(t, func(t *testing.T, size int) {
 		c, g := startGroup(t, layout{size: size})

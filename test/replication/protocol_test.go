@@ -6,10 +6,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"net"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -17,21 +15,12 @@ import (
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 	"github.com/arcus-operator/arcus-operator/test/internal/commands"
 	"github.com/arcus-operator/arcus-operator/test/rig"
+	"github.com/arcus-operator/arcus-operator/test/traffic"
 )
 
-// converse sends text and nothing more, and returns all that is said until the front hangs up.
 func converse(t *testing.T, m *member, text string) string {
 	t.Helper()
-	conn, _ := dialRaw(t, "tcp", m.Address()).(*net.TCPConn)
-	defer conn.Close()
-	require.NoError(t, conn.SetDeadline(time.Now().Add(rig.Patience)))
-	go func() {
-		_, _ = io.WriteString(conn, text) // The front may hang up first.
-		_ = conn.CloseWrite()
-	}()
-	said, err := io.ReadAll(conn)
-	require.NoError(t, err)
-	return string(said)
+	return traffic.Converse(t, m.Address(), text)
 }
 
 // onOneGroup runs cases one after the other, since each would take longer to set up than to run.
@@ -88,16 +77,16 @@ func TestConnectionsPastTheLimitAreClosed(t *testing.T) {
 	t.Parallel()
 	_, g := startGroup(t, layout{tuning: agentapi.Tuning{Connections: 20}})
 	const limit = 20 + 10 // Loopback gets ten more, as on the server.
-	first := dialRaw(t, "tcp", g.Master().Address())
+	first := traffic.Socket(t, "tcp", g.Master().Address())
 	rig.Await(t, func(t *assert.CollectT) { // The last scrape may still be hanging up.
 		stats, err := commands.Exchange(first, []byte("stats\r\n"))
 		require.NoError(t, err)
 		assert.Contains(t, string(stats), "STAT curr_connections 1\r")
 	})
 	for range limit - 1 {
-		dialRaw(t, "tcp", g.Master().Address())
+		traffic.Socket(t, "tcp", g.Master().Address())
 	}
-	n, err := dialRaw(t, "tcp", g.Master().Address()).Read(make([]byte, 1))
+	n, err := traffic.Socket(t, "tcp", g.Master().Address()).Read(make([]byte, 1))
 	assert.Zero(t, n)
 	require.ErrorIs(t, err, io.EOF)
 
@@ -145,7 +134,7 @@ func TestClientsThatDoNotReadOrDoNotFinishCostLittleAndHoldUpNobody(t *testing.T
 			"set unfinished 0 0 900000\r\n" + large,
 			"get" + strings.Repeat(" key", 250_000),
 		} {
-			conn := dialRaw(t, "tcp", master.Address())
+			conn := traffic.Socket(t, "tcp", master.Address())
 			go func() { _, _ = io.WriteString(conn, text) }() // It may be cut off.
 			assert.Equal(t, []string{"STORED"}, good.Must("set small 0 0 1\r\nx"))
 		}

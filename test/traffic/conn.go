@@ -4,6 +4,7 @@ package traffic
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -91,6 +92,24 @@ func (c *Conn) Ask(request string) ([]string, error) {
 		return nil, err
 	}
 	return c.Reply()
+}
+
+// Expect sends requests while it reads their replies, which have to be exactly those given. After an error the connection is of no use.
+func (c *Conn) Expect(requests, replies string) error {
+	_ = c.socket.SetDeadline(time.Now().Add(c.patience))
+	sent := make(chan error, 1)
+	go func() {
+		_, err := io.WriteString(c.socket, requests)
+		sent <- err
+	}()
+	number := 0
+	for want := range strings.Lines(replies) {
+		number++
+		if got, err := c.reader.ReadString('\n'); got != want {
+			return errors.Join(err, fmt.Errorf("line %d of the replies to %.100q is %.200q, not %.200q", number, requests, got, want))
+		}
+	}
+	return <-sent
 }
 
 // Must is Ask for a request that has to succeed.

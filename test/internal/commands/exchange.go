@@ -2,6 +2,7 @@ package commands
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -44,4 +45,17 @@ func Exchange(conn net.Conn, batch []byte) ([]byte, error) {
 		return replies, err
 	}
 	return replies[:len(replies)-len(sentinelReply)], conn.SetDeadline(time.Time{})
+}
+
+// Compare sends a batch to a bare server and to something that has to answer as that does.
+func Compare(bare, other net.Conn, batch []byte, mask func([]byte) []byte) error {
+	want, err := Exchange(bare, batch)
+	if err != nil {
+		return fmt.Errorf("the bare server: %w", err)
+	}
+	got, err := Exchange(other, batch)
+	if difference := Difference(mask(want), mask(got)); difference != "" {
+		return errors.Join(err, errors.New(difference))
+	}
+	return err
 }

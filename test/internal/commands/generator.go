@@ -3,6 +3,7 @@
 package commands
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -48,6 +49,16 @@ func (g *Generator) Next() []byte {
 func (g *Generator) Batch(commands int) (batch []byte) {
 	for end := g.count + commands; g.count < end; {
 		batch = append(batch, g.Next()...)
+	}
+	return batch
+}
+
+// BatchWithoutFlushes is Batch for commands that touch only their own keys.
+func (g *Generator) BatchWithoutFlushes(commands int) (batch []byte) {
+	for end := g.count + commands; g.count < end; {
+		if unit := g.Next(); !bytes.Contains(unit, []byte("flush_")) {
+			batch = append(batch, unit...)
+		}
 	}
 	return batch
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 )
 
 var (
@@ -32,6 +33,17 @@ func Mask(replies []byte) []byte {
 	}
 	return bytes.Join(lines, nil)
 }
+
+// splitErrors are pairs of errors between which a request that is split may change.
+var splitErrors = strings.NewReplacer(
+	// The trees of a "bop smget" give cause for several, and the reply depends on which server has which tree.
+	"BKEY_MISMATCH\r\n", "TYPE_MISMATCH\r\n", "OUT_OF_RANGE\r\n", "TYPE_MISMATCH\r\n",
+	// A server that lacks "gat" refuses a long list of keys in other words than its short parts.
+	"ERROR too many arguments\r\n", "ERROR no matching command\r\n",
+)
+
+// MaskSplit is Mask for keys that are spread over several servers.
+func MaskSplit(replies []byte) []byte { return []byte(splitErrors.Replace(string(Mask(replies)))) }
 
 // Difference shows where two masked replies part, or is empty if they are equal.
 func Difference(want, got []byte) string {

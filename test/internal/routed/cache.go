@@ -172,12 +172,18 @@ func (c *Cache) flags() []string {
 	return flags
 }
 
+// Status asks a node's agent.
+func (n *Node) Status(t require.TestingT) *agentapi.Status {
+	status, err := agentapi.FetchStatus(context.Background(), agentapi.Timeout, dialer(rig.Loopback(n.agentPort)))
+	require.NoError(t, err)
+	return status
+}
+
 // AwaitCurrent waits until a node with an agent is in the ring, and goes by the users as last published.
 func (n *Node) AwaitCurrent() {
 	n.cache.t.Helper()
 	rig.Await(n.cache.t, func(t *assert.CollectT) {
-		status, err := agentapi.FetchStatus(context.Background(), agentapi.Timeout, dialer(rig.Loopback(n.agentPort)))
-		require.NoError(t, err)
+		status := n.Status(t)
 		assert.Equal(t, agentapi.Joined, status.Phase)
 		if users := n.cache.Users; users != nil {
 			assert.Equal(t, users.Revision, status.Auth.Applied)
