@@ -1,3 +1,5 @@
+//go:build !portable
+
 package poll
 
 import (
@@ -7,25 +9,39 @@ import (
 	"time"
 )
 
+// kernel waits with epoll. Another goroutine wakes it through a pipe.
 type kernel struct {
-	epoll  int
-	events [256]syscall.EpollEvent
+	epoll, ear, bell int
+	events           [256]syscall.EpollEvent
+	sockets          []*Socket
 }
 
-// open returns the two ends of a pipe too.
-func (k *kernel) open() (ear, bell int, err error) {
+func (k *kernel) open() (err error) {
 	if k.epoll, err = syscall.EpollCreate1(syscall.EPOLL_CLOEXEC); err != nil {
-		return 0, 0, os.NewSyscallError("epoll_create1", err)
+		return os.NewSyscallError("epoll_create1", err)
 	}
 	var ends [2]int
 	if err := syscall.Pipe2(ends[:], syscall.O_NONBLOCK|syscall.O_CLOEXEC); err != nil {
-		k.close()
-		return 0, 0, os.NewSyscallError("pipe2", err)
+		Discard(k.epoll)
+		return os.NewSyscallError("pipe2", err)
 	}
-	return ends[0], ends[1], nil
+	k.ear, k.bell = ends[0], ends[1]
+	if err = k.watch(k.ear, interest{}, interest{read: true}); err != nil {
+		k.close()
+	}
+	return err
 }
 
-func (k *kernel) close() { _ = syscall.Close(k.epoll) }
+func (k *kernel) close() {
+	for _, s := range k.sockets {
+		if s != nil {
+			s.Close()
+		}
+	}
+	for _, fd := range []int{k.ear, k.bell, k.epoll} {
+		Discard(fd)
+	}
+}
 
 // watch takes out a descriptor that is of no interest, since a hang-up on it would be reported again and again.
 func (k *kernel) watch(fd int, before, wanted interest) error {
@@ -44,34 +60,22 @@ func (k *kernel) watch(fd int, before, wanted interest) error {
 	return os.NewSyscallError("epoll_ctl", syscall.EpollCtl(k.epoll, operation, fd, &event))
 }
 
-func (k *kernel) wait(timeout time.Duration, visit func(fd int, ready interest)) error {
+func (k *kernel) ring() { _, _ = syscall.Write(k.bell, []byte{0}) } // It fails only if the bell is ringing already.
+
+func (k *kernel) wait(timeout time.Duration, rung func()) error {
 	n, err := syscall.EpollWait(k.epoll, k.events[:], int((max(timeout, 0)+time.Millisecond-1)/time.Millisecond))
 	if err != nil && !errors.Is(err, syscall.EINTR) {
 		return os.NewSyscallError("epoll_wait", err)
 	}
 	const broken = syscall.EPOLLHUP | syscall.EPOLLERR
 	for _, event := range k.events[:max(n, 0)] {
-		visit(int(event.Fd), interest{read: event.Events&(syscall.EPOLLIN|broken) != 0, write: event.Events&(syscall.EPOLLOUT|broken) != 0})
+		if fd := int(event.Fd); fd == k.ear {
+			var rings [64]byte
+			_, _ = syscall.Read(fd, rings[:]) // What matters has been posted.
+			rung()
+		} else if s := k.sockets[fd]; s != nil {
+			s.tell(interest{read: event.Events&(syscall.EPOLLIN|broken) != 0, write: event.Events&(syscall.EPOLLOUT|broken) != 0})
+		}
 	}
 	return nil
-}
-
-func dialUnix(path string) (int, error) {
-	fd, err := syscall.Socket(syscall.AF_UNIX, syscall.SOCK_STREAM|syscall.SOCK_NONBLOCK|syscall.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return 0, err
-	}
-	if err := syscall.Connect(fd, &syscall.SockaddrUnix{Name: path}); err != nil {
-		_ = syscall.Close(fd)
-		return 0, err
-	}
-	return fd, nil
-}
-
-func duplicate(fd uintptr) (int, error) {
-	copied, _, errno := syscall.Syscall(syscall.SYS_FCNTL, fd, syscall.F_DUPFD_CLOEXEC, 0)
-	if errno != 0 {
-		return 0, os.NewSyscallError("fcntl", errno)
-	}
-	return int(copied), nil
 }

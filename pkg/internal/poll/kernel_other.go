@@ -1,18 +1,53 @@
-//go:build !linux
+//go:build !linux || portable
 
 package poll
 
 import (
 	"errors"
+	"net"
+	"syscall"
 	"time"
 )
 
-// kernel lets the module build elsewhere. Pods run on Linux.
-type kernel struct{}
+// kernel is for the plugin on other systems, where goroutines watch every connection. The tag "portable" chooses it on Linux.
+type kernel struct{ bell chan struct{} }
 
-func (*kernel) open() (ear, bell int, err error)              { return 0, 0, errors.ErrUnsupported }
-func (*kernel) close()                                        {}
-func (*kernel) watch(int, interest, interest) error           { return errors.ErrUnsupported }
-func (*kernel) wait(time.Duration, func(int, interest)) error { return errors.ErrUnsupported }
-func dialUnix(string) (int, error)                            { return 0, errors.ErrUnsupported }
-func duplicate(uintptr) (int, error)                          { return 0, errors.ErrUnsupported }
+func (k *kernel) open() error {
+	k.bell = make(chan struct{}, 1)
+	return nil
+}
+
+func (*kernel) close() {}
+
+func (k *kernel) ring() {
+	select {
+	case k.bell <- struct{}{}:
+	default:
+	}
+}
+
+func (k *kernel) wait(timeout time.Duration, rung func()) error {
+	select {
+	case <-k.bell:
+		rung()
+	case <-time.After(timeout):
+	}
+	return nil
+}
+
+// AdoptConn takes over any connection.
+func (p *Poller) AdoptConn(conn net.Conn, handler Handler) (*Socket, error) {
+	return p.pump(conn, handler), nil
+}
+
+// Adopt is for pods, which run on Linux.
+func (*Poller) Adopt(int, Handler) (*Socket, error) { return nil, errors.ErrUnsupported }
+
+// DialUnix is for pods.
+func (*Poller) DialUnix(string, Handler) (*Socket, error) { return nil, errors.ErrUnsupported }
+
+// Detach is for pods.
+func Detach(syscall.Conn) (int, error) { return 0, errors.ErrUnsupported }
+
+// Discard is for pods.
+func Discard(int) {}

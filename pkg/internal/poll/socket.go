@@ -2,11 +2,7 @@
 // here all that has arrived is read in one round, and each socket is then written to once. An idle socket has no buffer.
 package poll
 
-import (
-	"errors"
-	"io"
-	"syscall"
-)
+import "net"
 
 const (
 	scratchSize = 256 << 10
@@ -27,11 +23,14 @@ type Socket struct {
 
 	poller  *Poller
 	handler Handler
-	fd      int
+	// conduit is nil once the socket is closed.
+	conduit conduit
+	cipher  Cipher
 	// kept is the array behind In, unless that is the poller's scratch space.
 	kept []byte
 	out  []byte
-	sent int
+	// sent is how much of out has been written, and sealed how much of it has been through the cipher.
+	sent, sealed int
 
 	paused, blocked bool
 	watched         interest
@@ -39,17 +38,39 @@ type Socket struct {
 
 type interest struct{ read, write bool }
 
-// Read adds up to limit bytes to In, which may then be borrowed from the poller: call Keep before another socket reads.
-func (s *Socket) Read(limit int) (int, error) {
-	room := s.poller.scratch[:min(limit, scratchSize)]
-	n, err := syscall.Read(s.fd, room)
+// conduit moves what it can without waiting, which may be nothing.
+type conduit interface {
+	read(into []byte) (int, error)
+	write(data []byte) (int, error)
+	closeWrite() error
+	watch(before, wanted interest) error
+	close(abort bool)
+}
+
+func (s *Socket) tell(ready interest) {
+	if ready.write && s.blocked {
+		s.blocked = false
+		s.handler.Writable()
+	}
+	if ready.read && !s.paused && !s.Closed() {
+		s.handler.Readable()
+	}
+}
+
+// Read adds about limit bytes at most to In, which may then be borrowed from the poller: call Keep before another socket reads.
+// Behind a Cipher, the last bytes can come together with the error.
+func (s *Socket) Read(limit int) (n int, err error) {
+	room := s.poller.scratch
 	switch {
-	case errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.EINTR):
-		return 0, nil
-	case err != nil:
-		return 0, err
+	case s.Closed():
+		return 0, net.ErrClosed
+	case s.cipher != nil:
+		n, err = s.readSealed(room, limit)
+	default:
+		n, err = s.conduit.read(room[:min(limit, scratchSize)])
+	}
+	switch {
 	case n == 0:
-		return 0, io.EOF
 	case len(s.In) == 0:
 		s.Keep()
 		s.In = room[:n]
@@ -62,7 +83,15 @@ func (s *Socket) Read(limit int) (int, error) {
 			s.kept = s.In
 		}
 	}
-	return n, nil
+	return n, err
+}
+
+// Grow makes room for In to reach a size without being copied again.
+func (s *Socket) Grow(size int) {
+	if s.kept == nil || cap(s.In) < size {
+		s.kept = append(make([]byte, 0, size), s.In...)
+		s.In = s.kept
+	}
 }
 
 // Keep makes what is left of In the socket's own.
@@ -99,12 +128,18 @@ func (s *Socket) Memory() int { return cap(s.kept) + cap(s.out) }
 
 // Flush writes what the kernel takes. The handler is told when it takes more.
 func (s *Socket) Flush() error {
+	if s.Closed() {
+		return nil
+	}
+	if err := s.seal(); err != nil {
+		return err
+	}
 	if s.Backlog() > 0 && !s.blocked {
-		n, err := syscall.Write(s.fd, s.out[s.sent:])
-		if err != nil && !errors.Is(err, syscall.EAGAIN) && !errors.Is(err, syscall.EINTR) {
+		n, err := s.conduit.write(s.out[s.sent:])
+		if err != nil {
 			return err
 		}
-		s.sent += max(n, 0)
+		s.sent += n
 		s.blocked = s.Backlog() > 0
 	}
 	if left := s.Backlog(); left == 0 {
@@ -113,6 +148,7 @@ func (s *Socket) Flush() error {
 	} else if s.sent > left {
 		s.out, s.sent = append(s.out[:0], s.out[s.sent:]...), 0
 	}
+	s.sealed = len(s.out)
 	return s.watch()
 }
 
@@ -123,21 +159,35 @@ func (s *Socket) Pause(paused bool) { s.paused = paused }
 func (s *Socket) Paused() bool { return s.paused }
 
 // CloseWrite tells the other side that nothing more follows.
-func (s *Socket) CloseWrite() error { return syscall.Shutdown(s.fd, syscall.SHUT_WR) }
+func (s *Socket) CloseWrite() error {
+	if s.Closed() {
+		return net.ErrClosed
+	}
+	if s.cipher != nil {
+		if goodbye := s.cipher.Goodbye(); len(goodbye) > 0 {
+			_, _ = s.conduit.write(goodbye) // Without it the other side sees the end all the same.
+		}
+	}
+	return s.conduit.closeWrite()
+}
 
 // Closed reports whether Close has been called.
-func (s *Socket) Closed() bool { return s.fd < 0 }
+func (s *Socket) Closed() bool { return s.conduit == nil }
 
 // Close drops whatever has not been written. It may be called again.
-func (s *Socket) Close() {
+func (s *Socket) Close() { s.close(false) }
+
+// Abort also drops what the kernel has not sent, which could else arrive minutes later.
+func (s *Socket) Abort() { s.close(true) }
+
+func (s *Socket) close(abort bool) {
 	if s.Closed() {
 		return
 	}
 	s.paused, s.blocked = true, false
 	_ = s.watch() // Closing the descriptor does the same, unless a child that is being started holds a copy.
-	s.poller.sockets[s.fd] = nil
-	_ = syscall.Close(s.fd)
-	s.fd, s.kept, s.out, s.sent = -1, nil, nil, 0
+	s.conduit.close(abort)
+	s.conduit, s.cipher, s.kept, s.out, s.sent, s.sealed = nil, nil, nil, nil, 0, 0
 	s.In = s.In[len(s.In):]
 }
 
@@ -146,7 +196,7 @@ func (s *Socket) watch() error {
 	if wanted == s.watched || s.Closed() {
 		return nil
 	}
-	err := s.poller.watch(s.fd, s.watched, wanted)
+	err := s.conduit.watch(s.watched, wanted)
 	s.watched = wanted
 	return err
 }

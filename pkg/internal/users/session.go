@@ -25,10 +25,23 @@ var errNoSuchUser = errors.New("user not found")
 // Session is who one connection is. The zero value has not logged in. Its methods take a nil table for a cache without users.
 type Session struct {
 	user *User
+	// account is the name in the connection's certificate, unless it has begun a login since.
+	account string
 	// login is under way, as candidate.
 	login     *scram.ServerConversation
 	candidate *User
 }
+
+// Certified returns the session of a connection whose verified certificate has a name. It is a stranger's unless that is a user's.
+func Certified(t *Table, name string) Session {
+	if t == nil {
+		return Session{}
+	}
+	return Session{user: t.byAccount[name], account: name}
+}
+
+// As returns the session of a connection that has shown a user's password.
+func As(user *User) Session { return Session{user: user} }
 
 // Rights returns what the connection may do.
 func (s *Session) Rights(t *Table) Rights {
@@ -43,6 +56,11 @@ func (s *Session) Rights(t *Table) Rights {
 
 // Follow gives the connection its user's rights in a new table. It is false if the login that it has made no longer holds.
 func (s *Session) Follow(t *Table) (holds bool) {
+	if s.account != "" {
+		former := s.user
+		s.user = t.byAccount[s.account]
+		return former == nil || s.user != nil
+	}
 	if s.user == nil {
 		return true
 	}

@@ -2,6 +2,7 @@ package users
 
 import (
 	"bytes"
+	"crypto/hmac"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agentapi"
 )
@@ -13,19 +14,28 @@ type User struct {
 	verifier agentapi.Verifier
 }
 
+// HasPassword takes about a millisecond.
+func (u *User) HasPassword(password string) bool {
+	return hmac.Equal(agentapi.NewVerifier(password, u.verifier.Salt).StoredKey, u.verifier.StoredKey)
+}
+
 // Table is the users of one revision. It never changes.
 type Table struct {
 	Revision string
 	// Required is false while a client that has not logged in has every right.
 	Required bool
-	byName   map[string]*User
+	// byAccount has each user's newest login, under the name that a certificate shows.
+	byName, byAccount map[string]*User
 }
 
 // NewTable returns the users of an Auth.
 func NewTable(auth *agentapi.Auth) *Table {
-	t := &Table{Revision: auth.Revision, Required: auth.Required, byName: map[string]*User{}}
+	t := &Table{Revision: auth.Revision, Required: auth.Required, byName: map[string]*User{}, byAccount: map[string]*User{}}
 	for _, user := range auth.Users {
 		t.byName[user.Name] = &User{user.Name, rightsOf(user.Permissions), user.Verifier}
+		if user.Account != "" {
+			t.byAccount[user.Account] = t.byName[user.Name]
+		}
 	}
 	return t
 }

@@ -32,6 +32,8 @@ const (
 	Keys
 	// UntilClosed is any text. It needs a connection of its own, whose writing half has been closed.
 	UntilClosed
+	// Figures answers "stats" and "stats settings".
+	Figures
 )
 
 // Kind is what a piece of a reply is.
@@ -99,7 +101,7 @@ func (s *Scanner) classify(shape Shape, piece *Piece) error {
 	case s.lines > 0:
 		s.lines--
 		return nil
-	case shape == UntilClosed || shape == Attributes && begins(line, "ATTR "):
+	case shape == UntilClosed || shape == Attributes && begins(line, "ATTR ") || shape == Figures && begins(line, "STAT "):
 		return nil
 	case shape == Values && begins(line, "VALUE "):
 		piece.Size, ok = count(Word(line, 3), maxAnnouncedSize)

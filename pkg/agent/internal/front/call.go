@@ -1,7 +1,6 @@
 package front
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
@@ -169,36 +168,15 @@ func (c *call) complete() {
 	}
 }
 
-// statuses returns the lines of a run's reply, one for each request that has run.
-func (c *call) statuses() []byte {
-	if !c.long {
-		return c.reply
-	}
-	lines := c.reply[bytes.IndexByte(c.reply, '\n')+1 : len(c.reply)-1]
-	return lines[:bytes.LastIndexByte(lines, '\n')+1]
-}
-
 // appendAnswer passes through the client's pipe what the server would have.
 func (c *call) appendAnswer(to []byte, pipe *wire.Pipe) []byte {
 	switch {
 	case c.final:
 		return pipe.Abort(to, c.reply, c.mode)
 	case c.piped > 0:
-		return c.appendStatuses(to, pipe)
+		return pipe.AnswerRun(to, wire.StatusesOf(c.reply), c.piped, c.mode)
 	case c.shape == wire.Attributes || !c.long && c.shape != wire.UntilClosed && (c.shape != wire.Values || wire.IsError(c.reply)):
 		return pipe.Answer(to, c.reply, c.mode)
 	}
 	return append(to, c.reply...)
-}
-
-func (c *call) appendStatuses(to []byte, pipe *wire.Pipe) []byte {
-	left := c.piped
-	for status := range bytes.Lines(c.statuses()) {
-		if left--; left == 0 {
-			return pipe.Answer(to, status, c.mode)
-		}
-		to = pipe.Answer(to, status, wire.Piped)
-	}
-	pipe.Skip(c.mode)
-	return to
 }

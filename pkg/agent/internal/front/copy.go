@@ -6,6 +6,7 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
 	"github.com/arcus-operator/arcus-operator/pkg/arcus"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/fifo"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
@@ -90,7 +91,7 @@ func (c *call) copyEnded(int) { c.copies, c.position = c.copies-1, c.front.posit
 
 // repairs are the keys that a follower has asked for.
 type repairs struct {
-	wanted      queue[string]
+	wanted      fifo.Queue[string]
 	isWanted    map[string]bool
 	wantedBytes int
 	reading     int
@@ -101,22 +102,22 @@ func (l *link) wantRepair(key []byte) {
 	if l.isWanted == nil {
 		l.isWanted = map[string]bool{}
 	}
-	if name := string(key); !l.isWanted[name] && l.wanted.len() < maxRepairs && l.wantedBytes < maxRepairBytes {
+	if name := string(key); !l.isWanted[name] && l.wanted.Len() < maxRepairs && l.wantedBytes < maxRepairBytes {
 		l.isWanted[name], l.wantedBytes = true, l.wantedBytes+len(name)
-		l.wanted.push(name)
+		l.wanted.Push(name)
 	}
 }
 
 func (l *link) advanceRepairs() {
-	for l.wanted.len() > 0 && l.reading < repairsAtOnce && l.Backlog() < busyBacklog {
-		name := l.wanted.pop()
+	for l.wanted.Len() > 0 && l.reading < repairsAtOnce && l.Backlog() < busyBacklog {
+		name := l.wanted.Pop()
 		delete(l.isWanted, name)
 		l.wantedBytes -= len(name)
 		l.front.copyKey([]byte(name), arcus.KeyValue, l, &l.repairs)
 	}
 }
 
-func (l *link) isRepairing() bool { return l.wanted.len() > 0 || l.reading > 0 }
+func (l *link) isRepairing() bool { return l.wanted.Len() > 0 || l.reading > 0 }
 
 func (r *repairs) copyBegan() { r.reading++ }
 

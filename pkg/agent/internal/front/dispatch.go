@@ -193,40 +193,13 @@ func (c *client) startPipe(request *wire.Request, size int) int {
 // gatherPipe takes the requests that go the same way as the first, and returns where they end.
 func (c *client) gatherPipe(call *call, request *wire.Request, size int) (end int) {
 	owner, owned := c.front.placement.Route(request.Key)
-	for {
-		call.request = append(request.AppendLine(call.request), c.In[end+size:end+size+request.Data]...)
-		lineEnd := len(call.request) - request.Data - len("\r\n")
-		call.piped, call.mode, end = call.piped+1, request.Mode, end+size+request.Data
-		if call.mode != wire.Piped || call.piped >= c.pipe.Room() {
-			break
-		}
-		var line []byte
-		if line, size, _ = wire.CutLine(c.In[end:]); size == 0 {
-			break
-		}
-		if request = c.front.parser.Parse(line); !continuesPipe(request, call.writes) || end+size+request.Data > len(c.In) {
-			break
-		}
-		if nextOwner, nextOwned := c.front.placement.Route(request.Key); nextOwner != owner || nextOwned != owned {
-			break
-		}
-		call.request = insert(call.request, lineEnd, " pipe")
-	}
-	c.piping, call.shape = true, wire.Statuses
-	return end
-}
-
-// continuesPipe leaves out "mop delete" with fields, whose data the server does not skip whole after an error.
-func continuesPipe(request *wire.Request, writes bool) bool {
-	return request.Refusal == "" && request.Verb.Pipes() && request.Writes == writes && request.Reply == wire.Status &&
-		request.Data <= maxSharedData && (request.Verb != wire.MapDelete || request.Data == 0)
-}
-
-func insert(into []byte, at int, text string) []byte {
-	into = append(into, text...)
-	copy(into[at+len(text):], into[at:])
-	copy(into[at:], text)
-	return into
+	var run wire.Run
+	call.request, run = c.front.parser.AppendRun(call.request, c.In, request, size, c.pipe.Room(), func(next *wire.Request) bool {
+		nextOwner, nextOwned := c.front.placement.Route(next.Key)
+		return next.Data <= maxSharedData && nextOwner == owner && nextOwned == owned
+	})
+	c.piping, call.shape, call.piped, call.mode = true, wire.Statuses, run.Count, run.Mode
+	return run.Size
 }
 
 // startAlone gives a request a private connection, once all before it is answered.

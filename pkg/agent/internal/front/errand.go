@@ -35,7 +35,7 @@ func (c *call) relay(merge func(*call, [][]byte) []byte, all ...errand) {
 	c.front.config.Metrics.relayedRequests.Inc()
 	for i := range all {
 		all[i].call = c
-		c.front.lane(all[i].lane).waiting.push(&all[i])
+		c.front.lane(all[i].lane).waiting.Push(&all[i])
 	}
 }
 
@@ -52,28 +52,9 @@ func (e *errand) collect(piece wire.Piece) {
 	}
 }
 
-// redirection returns the master that the reply names, and how many requests of a pipe had run by then.
-func (e *errand) redirection() (master string, ran int) {
-	line := e.reply
-	if e.shape == wire.Statuses && bytes.HasPrefix(line, []byte("RESPONSE ")) {
-		// It is the last status, in front of the trailer.
-		if lines := slices.Collect(bytes.Lines(line)); len(lines) >= 3 && len(lines)-3 < e.call.piped-bytes.Count(e.call.reply, []byte("\n")) {
-			ran, line = len(lines)-3, lines[len(lines)-2]
-		}
-	}
-	if !bytes.HasPrefix(line, []byte("SWITCHOVER ")) && !bytes.HasPrefix(line, []byte("REPL_SLAVE ")) {
-		return "", 0
-	}
-	return string(wire.Word(bytes.TrimSpace(line), 1)), ran
-}
-
-// cutShort takes the replies to the requests of a pipe that have run, and leaves the rest to be sent again.
-func (e *errand) cutShort(ran int) {
-	lines := slices.Collect(bytes.Lines(e.reply))
-	for i := range ran {
-		_, _, e.request = e.call.front.parse(e.request)
-		e.call.reply = append(e.call.reply, lines[1+i]...)
-	}
+// cutShort takes the statuses of a pipe's requests that have run before a redirect, and leaves the rest to be sent again.
+func (e *errand) cutShort(ran []byte) {
+	e.request, e.call.reply = e.call.front.parser.Skip(e.request, ran), append(e.call.reply, ran...)
 	e.reply = e.reply[:0]
 }
 
@@ -108,8 +89,7 @@ func joinStatuses(earlier, reply []byte) []byte {
 	if len(earlier) == 0 {
 		return reply
 	}
-	rest := call{reply: reply, long: bytes.HasPrefix(reply, []byte("RESPONSE "))}
-	statuses := slices.Concat(earlier, rest.statuses())
+	statuses := slices.Concat(earlier, wire.StatusesOf(reply))
 	header := "RESPONSE " + strconv.Itoa(bytes.Count(statuses, []byte("\n"))) + "\r\n"
 	return append(append([]byte(header), statuses...), "END\r\n"...)
 }

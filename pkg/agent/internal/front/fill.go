@@ -131,8 +131,8 @@ func (f *fill) receive(piece wire.Piece) {
 func (f *fill) noteChanging() {
 	clear(f.changing)
 	front := f.front
-	for i := range front.server.due.len() {
-		switch r := front.server.due.at(i).receiver.(type) {
+	for i := range front.server.due.Len() {
+		switch r := front.server.due.At(i).receiver.(type) {
 		case *call:
 			if r.writes && r.piped == 0 {
 				f.changing[r.key] = true

@@ -21,18 +21,3 @@ func TestDelayedFlushesAreRememberedUntilReplaced(t *testing.T) {
 	assert.Equal(t, delayedFlushes{"flush_all": now + 9*time.Second, "flush_prefix timed": now + 29*time.Second}, flushes)
 	assert.ElementsMatch(t, [][]byte{[]byte("flush_all 1\r\n"), []byte("flush_prefix timed 10\r\n")}, flushes.remaining(now+20*time.Second))
 }
-
-func TestQueueKeepsItsOrderWhileItGrows(t *testing.T) {
-	var q queue[int]
-	var popped, want []int
-	for i := range 200 {
-		if q.push(i); i%3 == 0 {
-			popped = append(popped, q.pop())
-		}
-		want = append(want, i)
-	}
-	for q.len() > 0 {
-		popped = append(popped, q.pop())
-	}
-	assert.Equal(t, want, popped)
-}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/fifo"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
@@ -31,7 +32,7 @@ type lane struct {
 	name    Lane
 	scanner wire.Scanner
 
-	waiting, sent queue[*errand]
+	waiting, sent fifo.Queue[*errand]
 	// address is where the connection leads. Named is the master that a redirect has given, while the ring showed listed.
 	address, named, listed string
 	dialing                bool
@@ -71,11 +72,11 @@ func (l *lane) master() string {
 
 func (l *lane) flush() {
 	master := l.master()
-	if l.Socket != nil && master != l.address && l.sent.len() == 0 {
+	if l.Socket != nil && master != l.address && l.sent.Len() == 0 {
 		l.hangUp()
 	}
 	if l.Socket == nil {
-		if l.waiting.len() > 0 && master != "" && !l.dialing && (l.front.now >= l.dialAgain || master != l.address) {
+		if l.waiting.Len() > 0 && master != "" && !l.dialing && (l.front.now >= l.dialAgain || master != l.address) {
 			l.address, l.dialing = master, true
 			l.front.config.Dial(l.name, master)
 		}
@@ -83,11 +84,11 @@ func (l *lane) flush() {
 	}
 	for again := true; again; again = l.mayQueue(master) {
 		for l.mayQueue(master) {
-			if l.sent.len() == 0 {
+			if l.sent.Len() == 0 {
 				l.heard = l.front.now
 			}
-			next := l.waiting.pop()
-			l.sent.push(next)
+			next := l.waiting.Pop()
+			l.sent.Push(next)
 			l.Queue(next.request)
 		}
 		if l.Flush() != nil {
@@ -98,7 +99,7 @@ func (l *lane) flush() {
 }
 
 func (l *lane) mayQueue(master string) bool {
-	return l.waiting.len() > 0 && master == l.address && l.Backlog() < busyBacklog
+	return l.waiting.Len() > 0 && master == l.address && l.Backlog() < busyBacklog
 }
 
 func (l *lane) Writable() {}
@@ -106,8 +107,8 @@ func (l *lane) Writable() {}
 func (l *lane) Readable() {
 	socket := l.Socket
 	_, err := l.Read(linkReadSize)
-	for l.heard = l.front.now; l.Socket != nil && len(l.In) > 0 && l.sent.len() > 0; {
-		next := l.sent.at(0)
+	for l.heard = l.front.now; l.Socket != nil && len(l.In) > 0 && l.sent.Len() > 0; {
+		next := l.sent.At(0)
 		piece, scanErr := l.scanner.Next(next.shape, l.In)
 		if err = cmp.Or(scanErr, err); scanErr != nil || len(piece.Bytes) == 0 {
 			break
@@ -117,21 +118,21 @@ func (l *lane) Readable() {
 			l.conclude(next)
 		}
 	}
-	if socket.Keep(); l.Socket != nil && (err != nil || len(l.In) > 0 && l.sent.len() == 0) {
+	if socket.Keep(); l.Socket != nil && (err != nil || len(l.In) > 0 && l.sent.Len() == 0) {
 		l.lose()
 	}
 }
 
 // conclude keeps a redirect from the client, which would take it for one within its own group.
 func (l *lane) conclude(e *errand) {
-	master, ran := e.redirection()
-	if master == "" {
-		l.sent.pop().finish()
+	master, ran, redirected := wire.Redirection(e.shape, e.reply)
+	if !redirected {
+		l.sent.Pop().finish()
 		return
 	}
 	e.cutShort(ran)
-	for l.waiting.len() > 0 {
-		l.sent.push(l.waiting.pop())
+	for l.waiting.Len() > 0 {
+		l.sent.Push(l.waiting.Pop())
 	}
 	l.waiting, l.sent, l.named = l.sent, l.waiting, master
 	l.hangUp()
@@ -143,20 +144,20 @@ func (l *lane) hangUp() {
 }
 
 func (l *lane) lose() {
-	for l.hangUp(); l.sent.len() > 0; {
-		l.sent.pop().fail("the group that owns the key has not answered")
+	for l.hangUp(); l.sent.Len() > 0; {
+		l.sent.Pop().fail("the group that owns the key has not answered")
 	}
 }
 
 func (f *Front) tendLanes() {
 	for name, l := range f.lanes {
-		for l.waiting.len() > 0 && f.now-l.waiting.at(0).call.started > holdTimeout {
-			l.waiting.pop().fail("the group that owns the key cannot be reached")
+		for l.waiting.Len() > 0 && f.now-l.waiting.At(0).call.started > holdTimeout {
+			l.waiting.Pop().fail("the group that owns the key cannot be reached")
 		}
 		switch silence := f.now - l.heard; {
-		case l.sent.len() > 0 && (silence > holdTimeout || silence > formerMasterPatience && l.master() != l.address):
+		case l.sent.Len() > 0 && (silence > holdTimeout || silence > formerMasterPatience && l.master() != l.address):
 			l.lose()
-		case l.sent.len()+l.waiting.len() == 0 && !l.dialing && silence > laneIdleTime:
+		case l.sent.Len()+l.waiting.Len() == 0 && !l.dialing && silence > laneIdleTime:
 			if delete(f.lanes, name); l.Socket != nil {
 				l.hangUp()
 			}

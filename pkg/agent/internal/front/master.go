@@ -9,6 +9,7 @@ import (
 
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/group"
 	"github.com/arcus-operator/arcus-operator/pkg/agent/internal/mirror"
+	"github.com/arcus-operator/arcus-operator/pkg/internal/fifo"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
 
@@ -27,7 +28,7 @@ type mirroring struct {
 	position, settled uint64
 	// writing counts the writes from their start to their acknowledgement, which those in unconfirmed wait for.
 	writing     int
-	unconfirmed queue[*call]
+	unconfirmed fifo.Queue[*call]
 	// inherited are this master's doubts from when it was a slave.
 	inherited []string
 
@@ -60,7 +61,7 @@ func (c *call) receiveWritten(piece wire.Piece) {
 	case piece.Kind == wire.Header && c.shape == wire.Values:
 		c.hits = append(c.hits, bytes.Clone(wire.Word(piece.Text(), 1)))
 	case piece.Kind == wire.Element && c.verb == wire.SetGet:
-		request, _, _ := f.parse(c.request)
+		request, _, _ := f.parser.Reparse(c.request)
 		f.batch.Taken(request, piece)
 		f.broadcast()
 	case piece.Kind == wire.Last:
@@ -69,24 +70,16 @@ func (c *call) receiveWritten(piece wire.Piece) {
 	}
 }
 
-// parse reads back a request that the front has written.
-func (f *Front) parse(requests []byte) (request *wire.Request, data, rest []byte) {
-	size := bytes.IndexByte(requests, '\n') + 1
-	request = f.parser.Parse(requests[:size-len("\r\n")])
-	end := min(size+request.Data, len(requests))
-	return request, requests[size:end], requests[end:]
-}
-
 func (c *call) replay(last []byte) {
 	f := c.front
 	if !f.isMirroring() && c.verb != wire.FlushAll && c.verb != wire.FlushPrefix {
 		return
 	}
-	switch request, data, rest := f.parse(c.request); {
+	switch request, data, rest := f.parser.Reparse(c.request); {
 	case c.piped > 0:
-		for status := range bytes.Lines(c.statuses()) {
+		for status := range bytes.Lines(wire.StatusesOf(c.reply)) {
 			if f.batch.Replay(request, data, status[:len(status)-len("\r\n")]); len(rest) > 0 {
-				request, data, rest = f.parse(rest)
+				request, data, rest = f.parser.Reparse(rest)
 			}
 		}
 	case c.shape == wire.Values:
@@ -109,7 +102,7 @@ func (c *call) replay(last []byte) {
 func (f *Front) copyAfter(c *call) {
 	refused := bytes.HasPrefix(c.reply, []byte("TYPE_MISMATCH")) || c.verb != wire.Set && bytes.HasPrefix(c.reply, []byte("CLIENT_ERROR"))
 	if f.isMirroring() && !refused {
-		request, _, _ := f.parse(c.request)
+		request, _, _ := f.parser.Reparse(c.request)
 		c.copyToAll(request.Key)
 	}
 	f.awaitSlaves(c)
@@ -134,7 +127,7 @@ func (f *Front) broadcast() {
 // awaitSlaves holds back even a write that has changed nothing: its reply may tell of one that has.
 func (f *Front) awaitSlaves(c *call) {
 	c.position, c.mirrored, c.hits = f.position, f.now, nil
-	f.unconfirmed.push(c)
+	f.unconfirmed.Push(c)
 }
 
 func (f *Front) mirrorBacklog() (largest int) {
@@ -215,12 +208,12 @@ func (f *Front) acknowledge() {
 		}
 	}
 	f.settled = max(f.settled, min(reached, f.position))
-	for f.unconfirmed.len() > 0 && f.serving() {
-		c := f.unconfirmed.at(0)
+	for f.unconfirmed.Len() > 0 && f.serving() {
+		c := f.unconfirmed.At(0)
 		if c.copies > 0 || c.position > reached {
 			return
 		}
-		f.unconfirmed.pop()
+		f.unconfirmed.Pop()
 		f.endWrite(c)
 		if c.complete(); len(f.duty.Required) > 0 {
 			f.config.Metrics.mirrorDuration.Observe((f.now - c.mirrored).Seconds())
@@ -231,8 +224,8 @@ func (f *Front) acknowledge() {
 func (f *Front) tendMirror() {
 	f.drained = false
 	f.tendSwitchovers()
-	for i := 0; i < f.unconfirmed.len() && f.now-f.unconfirmed.at(i).mirrored > holdTimeout; i++ {
-		if client := f.unconfirmed.at(i).client; client != nil {
+	for i := 0; i < f.unconfirmed.Len() && f.now-f.unconfirmed.At(i).mirrored > holdTimeout; i++ {
+		if client := f.unconfirmed.At(i).client; client != nil {
 			client.close()
 		}
 	}

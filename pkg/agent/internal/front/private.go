@@ -178,7 +178,7 @@ func (p *private) learn() {
 		p.call.client.replySize = min(p.passed, maxSharedData)
 	}
 	if p.passed <= maxSharedData {
-		request, data, _ := p.front.parse(p.call.request)
+		request, data, _ := p.front.parser.Reparse(p.call.request)
 		p.front.noteSmall(request, data)
 	}
 }

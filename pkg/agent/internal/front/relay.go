@@ -115,7 +115,7 @@ func (c *client) startSeveral(request *wire.Request, size int) int {
 }
 
 func mergeParts(c *call, replies [][]byte) []byte {
-	request, data, _ := c.front.parse(c.request)
+	request, data, _ := c.front.parser.Reparse(c.request)
 	return scatter.Merge(request, data, replies)
 }
 

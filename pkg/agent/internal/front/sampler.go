@@ -37,7 +37,7 @@ func (f *Front) sample(c *call, piece wire.Piece) {
 		}
 	case c.verb.IsCollection() && c.key != 0 && piece.Kind == wire.Last && string(piece.Text()) != "NOT_FOUND" && !wire.IsError(piece.Bytes):
 		if f.isNews(c.key, len(c.request)) {
-			request, _, _ := f.parse(c.request)
+			request, _, _ := f.parser.Reparse(c.request)
 			f.samples.Warm(request.Key, mirror.KindOf(c.verb))
 		}
 	}

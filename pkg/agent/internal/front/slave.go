@@ -39,7 +39,7 @@ func (l *link) apply(frame mirror.Frame) error {
 		l.acknowledgeMark(frame.Number(0))
 		return nil
 	case mirror.Flush:
-		request, _, _ := f.parse(frame.Payload)
+		request, _, _ := f.parser.Reparse(frame.Payload)
 		f.flushes.note(request, f.now, time.Now())
 		f.doubts.Add(nil)
 	case mirror.Part:
@@ -160,8 +160,8 @@ func (c *check) judge(status []byte) {
 
 // correct deletes a key that is not as on the master. Reads that run before the deletion are made again.
 func (f *Front) correct(key []byte) {
-	for i := range f.server.due.len() {
-		if c, isCall := f.server.due.at(i).receiver.(*call); isCall && !c.writes && !c.verb.IsAdmin() && (c.key == 0 || c.key == f.hash(key)) {
+	for i := range f.server.due.Len() {
+		if c, isCall := f.server.due.At(i).receiver.(*call); isCall && !c.writes && !c.verb.IsAdmin() && (c.key == 0 || c.key == f.hash(key)) {
 			c.spoil()
 		}
 	}

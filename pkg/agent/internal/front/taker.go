@@ -27,7 +27,7 @@ func (l *link) takeFed(frame mirror.Frame) error {
 		l.acknowledgeMark(frame.Number(0))
 		return nil
 	case mirror.Flush:
-		request, _, _ := f.parse(frame.Payload)
+		request, _, _ := f.parser.Reparse(frame.Payload)
 		f.flushes.note(request, f.now, time.Now())
 	case mirror.Write, mirror.Copy, mirror.Part:
 	default:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/arcus-operator/arcus-operator/pkg/internal/fifo"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/poll"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
@@ -30,7 +31,7 @@ type upstream struct {
 	*poll.Socket
 	front   *Front
 	scanner wire.Scanner
-	due     queue[awaited]
+	due     fifo.Queue[awaited]
 
 	heard, probed time.Duration
 	probing       bool
@@ -38,7 +39,7 @@ type upstream struct {
 	holding bool
 }
 
-func (u *upstream) await(shape wire.Shape, r receiver) { u.due.push(awaited{shape, r}) }
+func (u *upstream) await(shape wire.Shape, r receiver) { u.due.Push(awaited{shape, r}) }
 
 func (u *upstream) Writable() {}
 
@@ -55,11 +56,11 @@ func (u *upstream) read() bool {
 	}
 	u.heard = u.front.now
 	for u.passMarkers(); len(u.In) > 0 && !u.front.ended; {
-		if u.due.len() == 0 {
+		if u.due.Len() == 0 {
 			u.front.fail(fmt.Sprintf("the server sent %.40q unasked", u.In))
 			break
 		}
-		next := u.due.at(0)
+		next := u.due.At(0)
 		piece, err := u.scanner.Next(next.shape, u.In)
 		if err != nil {
 			u.front.fail(err.Error())
@@ -71,7 +72,7 @@ func (u *upstream) read() bool {
 			next.receive(piece)
 			continue
 		}
-		u.due.pop()
+		u.due.Pop()
 		next.receive(piece)
 		u.passMarkers()
 	}
@@ -79,11 +80,11 @@ func (u *upstream) read() bool {
 	return !u.front.ended
 }
 
-func (u *upstream) hasMarker() bool { return u.due.len() > 0 && u.due.at(0).shape == wire.Nothing }
+func (u *upstream) hasMarker() bool { return u.due.Len() > 0 && u.due.At(0).shape == wire.Nothing }
 
 func (u *upstream) passMarkers() {
 	for u.hasMarker() {
-		u.due.pop().receive(wire.Piece{Kind: wire.Last})
+		u.due.Pop().receive(wire.Piece{Kind: wire.Last})
 	}
 }
 
