@@ -25,8 +25,8 @@ linters:
       rules:
         protocols-know-no-kubernetes:
           files:
-          - "**/cmd/{arcus-agent,arcus-backup,internal}/**"
-          - "**/pkg/{agent,agentapi,arcus,autoscale,backup,cacheclient,exporter,handover,process,quorum,registry,ring,zkadmin,zookeeper}/**"
+          - "**/cmd/{arcus-agent,arcus-backup,arcus-router,internal}/**"
+          - "**/pkg/{agent,agentapi,arcus,autoscale,backup,cacheclient,exporter,handover,process,quorum,registry,ring,router,zkadmin,zookeeper}/**"
           deny:
           - pkg: k8s.io
           - pkg: sigs.k8s.io

@@ -1,0 +1,157 @@
+package relay
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
+)
+
+const (
+	linkReadSize = 256 << 10
+	// Errands wait while the node has this much to read.
+	linkBacklog = 256 << 10
+	// A server writes each reply with a system call of its own, so gets are joined. A front takes a longer list for a large read.
+	maxJoinedGets = 30
+)
+
+var (
+	errOutOfStep = errors.New("its replies no longer match the requests")
+	endOfValues  = wire.Piece{Kind: wire.Last, Bytes: []byte(noValues)}
+)
+
+func (l *link) maySend() bool {
+	return l.waiting.Len() > 0 && l.takesErrands() && l.Backlog() < linkBacklog
+}
+
+func (l *link) sendWaiting() {
+	for l.maySend() {
+		e := l.waiting.Pop()
+		switch {
+		case !e.isNeeded():
+			e.finish()
+			continue
+		case l.node.Lacks[e.call.verb] != "": // It would run the request's data as commands.
+			e.end(wire.Piece{Kind: wire.Last, Bytes: []byte(l.node.Lacks[e.call.verb] + "\r\n")})
+			continue
+		case l.sent.Len() == 0:
+			l.heard = l.relay.now
+		}
+		if l.sent.Push(e); e.key == nil {
+			l.Queue(e.request)
+		} else {
+			l.SetOut(l.appendGets(l.Out(), e))
+		}
+	}
+}
+
+// appendGets makes one request of a get and of those that wait right behind it.
+func (l *link) appendGets(to []byte, e *errand) []byte {
+	verb := e.call.verb
+	to = append(to, verb.String()...)
+	for count := 1; ; count++ {
+		to = append(append(to, ' '), e.key...)
+		if e.joined = count < maxJoinedGets && l.waiting.Len() > 0 && l.waiting.At(0).key != nil && l.waiting.At(0).call.verb == verb; !e.joined {
+			return append(to, "\r\n"...)
+		}
+		e = l.waiting.Pop()
+		l.sent.Push(e)
+	}
+}
+
+func (l *link) Readable() {
+	r, socket := l.relay, l.Socket
+	r.readClock()
+	l.stir()
+	n, readErr := socket.Read(linkReadSize)
+	if n > 0 {
+		l.heard = r.now
+	}
+	var err error
+	for err == nil && !socket.Closed() && len(socket.In) > 0 {
+		if l.sent.Len() == 0 {
+			err = fmt.Errorf("it sent %d bytes unasked", len(socket.In))
+			break
+		}
+		var piece wire.Piece
+		if piece, err = l.scanner.Next(l.sent.At(0).call.shape, socket.In); err != nil || len(piece.Bytes) == 0 {
+			break
+		}
+		socket.In = socket.In[len(piece.Bytes):]
+		err = l.receive(piece)
+	}
+	if socket.Keep(); !socket.Closed() && cmp.Or(err, readErr) != nil {
+		l.lose(cmp.Or(err, readErr))
+	}
+}
+
+// receive fails if the node's replies may no longer be those to the errands' requests.
+func (l *link) receive(piece wire.Piece) error {
+	e := l.sent.At(0)
+	if piece.Kind == wire.Last {
+		return l.conclude(e, piece)
+	}
+	if piece.Kind == wire.Header && e.key != nil {
+		// Values come in the order of their keys, so the gets in front of this one have all that they will get.
+		for key := wire.Word(piece.Bytes, 1); e.size > 0 || !bytes.Equal(key, e.key); e = l.sent.At(0) {
+			if !e.joined {
+				return errOutOfStep
+			}
+			l.sent.Pop().end(endOfValues)
+		}
+	}
+	e.collect(piece)
+	return nil
+}
+
+func (l *link) conclude(e *errand, last wire.Piece) error {
+	reply, shape := last.Bytes, e.call.shape
+	if shape == wire.Statuses {
+		e.collect(last)
+		reply = e.reply
+	}
+	if master, ran, redirected := wire.Redirection(shape, reply); redirected {
+		l.follow(e, master, ran)
+		return nil
+	}
+	inStep := !leavesDataUnread(e, reply) && (e.call.verb != wire.Version || bytes.HasPrefix(reply, []byte("VERSION ")))
+	if shape == wire.Statuses {
+		l.sent.Pop().finish()
+	}
+	for more := shape != wire.Statuses; more; {
+		e = l.sent.Pop()
+		more = e.joined
+		e.end(last)
+	}
+	if !inStep {
+		return errOutOfStep
+	}
+	return nil
+}
+
+func (e *errand) end(last wire.Piece) {
+	e.collect(last)
+	e.finish()
+}
+
+// leavesDataUnread reports whether the server has refused a line that the parser let through, and so takes its data for requests.
+func leavesDataUnread(e *errand, reply []byte) bool {
+	if e.call.shape == wire.Statuses {
+		reply = wire.StatusesOf(reply)
+		reply = reply[bytes.LastIndexByte(reply[:max(0, len(reply)-1)], '\n')+1:]
+	}
+	if !bytes.HasPrefix(reply, []byte("ERROR")) && !bytes.HasPrefix(reply, []byte("CLIENT_ERROR bad command line format")) {
+		return false
+	}
+	return bytes.IndexByte(e.request, '\n') < len(e.request)-1
+}
+
+// follow sends a write that was redirected, and all behind it, to the master. The node has run none of those writes.
+func (l *link) follow(e *errand, master string, ran []byte) {
+	c := e.call
+	e.request, c.own = l.relay.rereader.Skip(e.request, ran), append(c.own, ran...)
+	l.named = master
+	l.hangUp(func(*errand) bool { return true })
+}
