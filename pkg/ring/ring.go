@@ -9,11 +9,17 @@ import (
 	"strconv"
 )
 
-const digestsPerNode = 40
+const (
+	digestsPerNode = 40
+	// The first bits of a hash name its arc of the ring.
+	arcBits = 10
+)
 
 // Ring is an immutable Ketama ring.
 type Ring struct {
 	points []point
+	// firsts has the first point at or behind the start of each arc. A search of all points would cost half as much as the hash.
+	firsts *[1 << arcBits]int
 }
 
 type point struct {
@@ -35,7 +41,11 @@ func New(nodes []string) Ring {
 	slices.SortFunc(points, func(a, b point) int {
 		return cmp.Or(cmp.Compare(a.hash, b.hash), cmp.Compare(a.node, b.node))
 	})
-	return Ring{points}
+	firsts := new([1 << arcBits]int)
+	for arc := range uint32(len(firsts)) {
+		firsts[arc], _ = slices.BinarySearchFunc(points, arc<<(32-arcBits), func(p point, hash uint32) int { return cmp.Compare(p.hash, hash) })
+	}
+	return Ring{points, firsts}
 }
 
 // Hash returns the position of a key on the ring.
@@ -49,10 +59,13 @@ func (r Ring) Owner(key string) string {
 	if len(r.points) == 0 {
 		return ""
 	}
-	i, _ := slices.BinarySearchFunc(r.points, Hash(key), func(p point, hash uint32) int {
-		return cmp.Compare(p.hash, hash)
-	})
-	return r.points[i%len(r.points)].node
+	hash := Hash(key)
+	for _, p := range r.points[r.firsts[hash>>(32-arcBits)]:] {
+		if p.hash >= hash {
+			return p.node
+		}
+	}
+	return r.points[0].node
 }
 
 // Shares returns the part of all keys that each node owns.

@@ -3,6 +3,7 @@ package scatter
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
@@ -18,6 +19,8 @@ const (
 	badChunk  = "CLIENT_ERROR bad data chunk"
 )
 
+const firstListSize = 512
+
 // Part is the request for one owner's keys.
 type Part struct {
 	Owner int32
@@ -31,21 +34,27 @@ func Split(request *wire.Request, data []byte, ownerOf func(key []byte) int32) (
 	if refusal = check(request, data); refusal != "" {
 		return nil, refusal
 	}
-	var shares [][][]byte
-	places := map[int32]int{}
+	var shares []share
 	for key := range Keys(request, data) {
 		owner := ownerOf(key)
-		place, known := places[owner]
-		if !known {
-			place, places[owner] = len(parts), len(parts)
-			parts, shares = append(parts, Part{Owner: owner, Shape: shapeOf(request.Verb)}), append(shares, nil)
+		place := slices.IndexFunc(shares, func(s share) bool { return s.owner == owner })
+		if place < 0 {
+			place, shares = len(shares), append(shares, share{owner: owner, list: make([]byte, 0, firstListSize)})
 		}
-		shares[place] = append(shares[place], key)
+		shares[place].list, shares[place].keys = append(append(shares[place].list, ' '), key...), shares[place].keys+1
 	}
-	for i, keys := range shares {
-		parts[i].Request = requestFor(request, keys)
+	parts = make([]Part, len(shares))
+	for i, s := range shares {
+		parts[i] = Part{Owner: s.owner, Request: requestFor(request, s.list[1:], s.keys), Shape: shapeOf(request.Verb)}
 	}
 	return parts, ""
+}
+
+// share is one owner's keys, each behind a space.
+type share struct {
+	owner int32
+	list  []byte
+	keys  int
 }
 
 func shapeOf(verb wire.Verb) wire.Shape {
@@ -97,15 +106,14 @@ func withinLimits(request *wire.Request) bool {
 	return query.Count > 0 && query.Offset+query.Count <= maxElementsOfMerge
 }
 
-func requestFor(request *wire.Request, keys [][]byte) []byte {
-	list := bytes.Join(keys, []byte(" "))
+func requestFor(request *wire.Request, list []byte, keys int) []byte {
 	switch request.Verb {
 	case wire.Get, wire.Gets:
 		return fmt.Appendf(nil, "%s %s\r\n", request.Verb, list)
 	case wire.Gat, wire.Gats:
 		return fmt.Appendf(nil, "%s %s %s\r\n", request.Verb, request.Words[1], list)
 	}
-	line := fmt.Appendf(nil, "%s %d %d", request.Verb, len(list), len(keys))
+	line := fmt.Appendf(nil, "%s %d %d", request.Verb, len(list), keys)
 	switch request.Verb {
 	case wire.TreeMGet:
 		line = request.AppendWords(line, 4, len(request.Words))

@@ -43,6 +43,9 @@ func Certified(t *Table, name string) Session {
 // As returns the session of a connection that has shown a user's password.
 func As(user *User) Session { return Session{user: user} }
 
+// IsAnonymous reports whether the connection is no user's.
+func (s *Session) IsAnonymous() bool { return s.user == nil }
+
 // Rights returns what the connection may do.
 func (s *Session) Rights(t *Table) Rights {
 	switch {

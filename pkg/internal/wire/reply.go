@@ -94,6 +94,31 @@ func (s *Scanner) Next(shape Shape, input []byte) (piece Piece, err error) {
 	return piece, err
 }
 
+// WholeValue is a short cut for a reply of Values. If the input begins with a header and all of its data, it returns the key and
+// the size of both. Otherwise the size is 0, and Next is due.
+func (s *Scanner) WholeValue(input []byte) (key []byte, size int) {
+	const title = "VALUE "
+	if s.data > 0 || !begins(input, title) {
+		return nil, 0
+	}
+	end := len(title) + max(0, bytes.IndexByte(input[len(title):], ' '))
+	key = input[len(title):end]
+	// Behind the key come the flags, the size and perhaps a token.
+	for words := 0; end < len(input) && size <= len(input); end++ {
+		switch char := input[end]; {
+		case char == ' ':
+			words++
+		case char == '\r' && words >= 2 && end+size+2*lineBreakSize <= len(input):
+			return key, end + size + 2*lineBreakSize
+		case char < '0' || char > '9':
+			return nil, 0
+		case words == 2:
+			size = 10*size + int(char-'0')
+		}
+	}
+	return nil, 0
+}
+
 func (s *Scanner) classify(shape Shape, piece *Piece) error {
 	var ok bool
 	line := piece.Text()
@@ -181,15 +206,20 @@ func cutElement(shape Shape, input []byte) (Piece, error) {
 
 // Word returns a word of a reply's line by its index, or nil.
 func Word(line []byte, index int) []byte {
-	for ; index > 0; index-- {
-		space := bytes.IndexByte(line, ' ')
-		if space < 0 {
-			return nil
+	start := 0
+	for i, char := range line { // The words are too short for a search to pay.
+		if char != ' ' {
+			continue
 		}
-		line = line[space+1:]
+		if index == 0 {
+			return line[start:i]
+		}
+		start, index = i+1, index-1
 	}
-	word, _, _ := bytes.Cut(line, []byte(" "))
-	return word
+	if index > 0 {
+		return nil
+	}
+	return line[start:]
 }
 
 func begins(line []byte, prefix string) bool {

@@ -100,3 +100,25 @@ func TestPipeGathersStatuses(t *testing.T) {
 	}
 	assert.Regexp(t, "^RESPONSE 500\r\n(STORED\r\n)+PIPE_ERROR command overflow\r\n$", answer("STORED", wire.Piped))
 }
+
+func FuzzWholeValue(f *testing.F) {
+	f.Add("VALUE k 0 3 17\r\nabc\r\nEND\r\n")
+	f.Add("VALUE k 0 99999999999999999999\r\n")
+	f.Fuzz(func(t *testing.T, input string) {
+		if key, size := new(wire.Scanner).WholeValue([]byte(input)); size > 0 {
+			require.LessOrEqual(t, size, len(input))
+			require.Equal(t, "VALUE "+string(key)+" ", input[:len("VALUE  ")+len(key)])
+		}
+	})
+}
+
+func TestAValueIsWholeOnlyWithItsLastByte(t *testing.T) {
+	for _, value := range []string{"VALUE k 4294967295 12\r\nVALUE x 0 1\n\r\n", "VALUE k 0 0 18446744073709551615\r\n\r\n"} {
+		for end := range len(value) {
+			_, size := new(wire.Scanner).WholeValue([]byte(value[:end]))
+			require.Zero(t, size, "%q", value[:end])
+		}
+		key, size := new(wire.Scanner).WholeValue([]byte(value + "END\r\n"))
+		assert.Equal(t, []any{"k", len(value)}, []any{string(key), size})
+	}
+}

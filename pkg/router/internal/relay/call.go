@@ -155,7 +155,7 @@ func (c *call) complete() {
 
 func mergeParts(c *call) []byte {
 	request, data, _ := c.relay.rereader.Reparse(c.request)
-	return scatter.Merge(request, data, c.replies())
+	return scatter.AppendMerged(c.own[:0], request, data, c.replies())
 }
 
 func (c *call) replies() [][]byte {

@@ -50,6 +50,8 @@ func (c *client) next() int {
 	switch {
 	case err != nil:
 		return c.refuseLongLine()
+	case size == 0 && len(c.In) >= wire.MaxLine: // A long list of keys waits for room, as a large value does.
+		return c.awaitData(wire.MaxGetLine)
 	case size == 0:
 		return needsInput
 	}
@@ -95,7 +97,7 @@ func (c *client) startOnNodes(request *wire.Request, size int) int {
 		return c.awaitData(end)
 	case request.Reply == wire.Status && (request.Mode == wire.Piped || c.piping && request.Verb.Pipes()):
 		return c.startRun(request, size)
-	case request.Key == nil && request.Verb != wire.FlushAll && c.relay.hasTooManyKeys(request, c.In[size:end]):
+	case request.Key == nil && request.Verb != wire.FlushAll && end > 2*c.relay.Keys && c.relay.hasTooManyKeys(request, c.In[size:end]):
 		c.answer(request, fmt.Sprintf("CLIENT_ERROR too many keys: a request may have %d", c.relay.Keys))
 		return size
 	}

@@ -81,16 +81,13 @@ func (e *errand) finish() {
 	e.call.closeErrand()
 }
 
-// collect keeps a piece of the reply, if there is room and somebody waits for it.
-func (e *errand) collect(piece wire.Piece) {
-	c, coming := e.call, len(piece.Bytes)
-	if piece.Kind == wire.Header && c.shape == wire.Values {
-		coming += piece.Size + len("\r\n"+noValues)
-	}
+// collect keeps a piece of the reply, if there is room and somebody waits for it. So many more bytes are known to follow.
+func (e *errand) collect(piece []byte, more int) {
+	c, coming := e.call, len(piece)+more
 	if c.size+coming > smallSize {
 		c.makeRoom(coming)
 	}
-	e.size, c.size = e.size+len(piece.Bytes), c.size+len(piece.Bytes)
+	e.size, c.size = e.size+len(piece), c.size+len(piece)
 	if (c.spoiled || c.client == nil) && c.shape != wire.Statuses { // The statuses of a run may hold a redirect.
 		return
 	}
@@ -98,7 +95,7 @@ func (e *errand) collect(piece wire.Piece) {
 		e.reply = slices.Grow(e.reply, coming)
 		c.weigh()
 	}
-	e.reply = append(e.reply, piece.Bytes...)
+	e.reply = append(e.reply, piece...)
 }
 
 // forget has the errand sent again.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
 )
@@ -17,10 +16,7 @@ const (
 	maxJoinedGets = 30
 )
 
-var (
-	errOutOfStep = errors.New("its replies no longer match the requests")
-	endOfValues  = wire.Piece{Kind: wire.Last, Bytes: []byte(noValues)}
-)
+var errOutOfStep = errors.New("its replies no longer match the requests")
 
 func (l *link) maySend() bool {
 	return l.waiting.Len() > 0 && l.takesErrands() && l.Backlog() < linkBacklog
@@ -34,7 +30,7 @@ func (l *link) sendWaiting() {
 			e.finish()
 			continue
 		case l.node.Lacks[e.call.verb] != "": // It would run the request's data as commands.
-			e.end(wire.Piece{Kind: wire.Last, Bytes: []byte(l.node.Lacks[e.call.verb] + "\r\n")})
+			e.end([]byte(l.node.Lacks[e.call.verb] + "\r\n"))
 			continue
 		case l.sent.Len() == 0:
 			l.heard = l.relay.now
@@ -71,45 +67,58 @@ func (l *link) Readable() {
 	}
 	var err error
 	for err == nil && !socket.Closed() && len(socket.In) > 0 {
-		if l.sent.Len() == 0 {
-			err = fmt.Errorf("it sent %d bytes unasked", len(socket.In))
+		var size int
+		if size, err = l.receive(socket.In); size == 0 || socket.Closed() {
 			break
 		}
-		var piece wire.Piece
-		if piece, err = l.scanner.Next(l.sent.At(0).call.shape, socket.In); err != nil || len(piece.Bytes) == 0 {
-			break
-		}
-		socket.In = socket.In[len(piece.Bytes):]
-		err = l.receive(piece)
+		socket.In = socket.In[size:]
 	}
 	if socket.Keep(); !socket.Closed() && cmp.Or(err, readErr) != nil {
 		l.lose(cmp.Or(err, readErr))
 	}
 }
 
-// receive fails if the node's replies may no longer be those to the errands' requests.
-func (l *link) receive(piece wire.Piece) error {
-	e := l.sent.At(0)
-	if piece.Kind == wire.Last {
-		return l.conclude(e, piece)
+// receive returns how much of the input it has taken. It fails if the node's replies may no longer be those to the errands' requests.
+func (l *link) receive(input []byte) (size int, err error) {
+	if l.sent.Len() == 0 {
+		return 0, errOutOfStep
 	}
-	if piece.Kind == wire.Header && e.key != nil {
-		// Values come in the order of their keys, so the gets in front of this one have all that they will get.
-		for key := wire.Word(piece.Bytes, 1); e.size > 0 || !bytes.Equal(key, e.key); e = l.sent.At(0) {
-			if !e.joined {
-				return errOutOfStep
-			}
-			l.sent.Pop().end(endOfValues)
+	e := l.sent.At(0)
+	if e.call.shape == wire.Values {
+		if key, size := l.scanner.WholeValue(input); size > 0 {
+			return size, l.beginValue(key, input[:size], 0)
 		}
 	}
-	e.collect(piece)
+	piece, err := l.scanner.Next(e.call.shape, input)
+	switch {
+	case err != nil || len(piece.Bytes) == 0:
+	case piece.Kind == wire.Last:
+		err = l.conclude(e, piece.Bytes)
+	case piece.Kind == wire.Header && e.call.shape == wire.Values:
+		err = l.beginValue(wire.Word(piece.Bytes, 1), piece.Bytes, piece.Size+len("\r\n"))
+	default:
+		e.collect(piece.Bytes, 0)
+	}
+	return len(piece.Bytes), err
+}
+
+// beginValue ends the joined gets in front of the one with the key, since values come in the order of their keys.
+func (l *link) beginValue(key, start []byte, more int) error {
+	e := l.sent.At(0)
+	for ; e.key != nil && (e.size > 0 || !bytes.Equal(key, e.key)); e = l.sent.At(0) {
+		if !e.joined {
+			return errOutOfStep
+		}
+		l.sent.Pop().end([]byte(noValues))
+	}
+	e.collect(start, more+len(noValues))
 	return nil
 }
 
-func (l *link) conclude(e *errand, last wire.Piece) error {
-	reply, shape := last.Bytes, e.call.shape
+func (l *link) conclude(e *errand, last []byte) error {
+	reply, shape := last, e.call.shape
 	if shape == wire.Statuses {
-		e.collect(last)
+		e.collect(last, 0)
 		reply = e.reply
 	}
 	if master, ran, redirected := wire.Redirection(shape, reply); redirected {
@@ -131,8 +140,8 @@ func (l *link) conclude(e *errand, last wire.Piece) error {
 	return nil
 }
 
-func (e *errand) end(last wire.Piece) {
-	e.collect(last)
+func (e *errand) end(last []byte) {
+	e.collect(last, 0)
 	e.finish()
 }
 

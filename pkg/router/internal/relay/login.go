@@ -57,10 +57,9 @@ func (c *client) startSASL(request *wire.Request, size int) int {
 }
 
 // mayBeTextLogin is true of memcached's text authentication: a "set" whose value is a name, a space and a password. A client that
-// may store values can mean its first request so, or its password would end up in the cache.
+// may store values without it can mean one so too, or its password would end up in the cache.
 func (c *client) mayBeTextLogin(request *wire.Request) bool {
-	table := c.relay.Users
-	return table != nil && request.Verb == wire.Set && request.Data <= maxTextLogin && (!c.spoken || c.session.Rights(table) == 0)
+	return c.relay.Users != nil && request.Verb == wire.Set && request.Data <= maxTextLogin && (!c.spoken || c.session.IsAnonymous())
 }
 
 // startTextLogin leaves a request that turns out to be no login to the caller.
