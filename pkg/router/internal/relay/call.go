@@ -65,7 +65,7 @@ type call struct {
 
 func (r *Relay) blankCall() *call {
 	last := len(r.spares) - 1
-	if last < 0 {
+	if last < 0 || !r.fits(0) { // A spare may weigh far more than its next request needs.
 		return &call{relay: r, started: r.now}
 	}
 	c := r.spares[last]

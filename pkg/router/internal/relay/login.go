@@ -35,7 +35,13 @@ type passwordCheck struct {
 // SetUsers gives each client its rights in a new table, and hangs up on those whose logins no longer hold. It returns when that is so.
 func (r *Relay) SetUsers(table *users.Table) {
 	r.await(func() {
-		r.Users, r.proven = table, nil
+		proven := map[*users.User][sha256.Size]byte{}
+		for former, digest := range r.proven {
+			if user := table.Successor(former); user != nil {
+				proven[user] = digest
+			}
+		}
+		r.Users, r.proven = table, proven
 		for c := range r.clients {
 			if !c.session.Follow(table) {
 				c.cutOff(withoutLogin)
@@ -57,9 +63,9 @@ func (c *client) startSASL(request *wire.Request, size int) int {
 }
 
 // mayBeTextLogin is true of memcached's text authentication: a "set" whose value is a name, a space and a password. A client that
-// may store values without it can mean one so too, or its password would end up in the cache.
+// needs no login, or has made one, can send one too. Its password must not end up in the cache.
 func (c *client) mayBeTextLogin(request *wire.Request) bool {
-	return c.relay.Users != nil && request.Verb == wire.Set && request.Data <= maxTextLogin && (!c.spoken || c.session.IsAnonymous())
+	return c.relay.Users != nil && request.Verb == wire.Set && request.Data <= maxTextLogin
 }
 
 // startTextLogin leaves a request that turns out to be no login to the caller.
@@ -71,7 +77,8 @@ func (c *client) startTextLogin(request *wire.Request, size int) (consumed int, 
 	name, password, hasBoth := bytes.Cut(bytes.TrimSuffix(c.In[size:size+request.Data], []byte("\r\n")), []byte(" "))
 	user := r.Users.Find(string(name))
 	passed := hasBoth && user != nil && r.isProven(user, password)
-	if hasBoth && user != nil && !passed && (!c.password.done || c.password.user != user) {
+	// A user's later values are not held up by a check, however they begin.
+	if isDue := !c.spoken || c.session.IsAnonymous(); isDue && hasBoth && user != nil && !passed && (!c.password.done || c.password.user != user) {
 		r.checkPassword(c, user, string(password))
 		return mustWait, true
 	}
@@ -114,7 +121,7 @@ func (r *Relay) checkNextPassword() {
 			isRight := check.user.HasPassword(check.password)
 			r.post(func() {
 				if isRight {
-					r.prove(check)
+					r.proven[check.user] = sha256.Sum256([]byte(check.password))
 				}
 				c.endCheck(check)
 				r.checking = false
@@ -122,13 +129,6 @@ func (r *Relay) checkNextPassword() {
 			})
 		}()
 	}
-}
-
-func (r *Relay) prove(check passwordCheck) {
-	if r.proven == nil {
-		r.proven = map[*users.User][sha256.Size]byte{}
-	}
-	r.proven[check.user] = sha256.Sum256([]byte(check.password))
 }
 
 func (c *client) endCheck(check passwordCheck) {

@@ -6,6 +6,7 @@ package relay
 
 import (
 	"context"
+	"crypto/sha256"
 	"hash/maphash"
 	"log/slog"
 	"net"
@@ -71,6 +72,7 @@ func New(config Config) (*Relay, error) {
 	r := &Relay{Config: config, poller: poller, parser: wire.Parser{Dialect: greet.NewestDialect()}, seed: maphash.MakeSeed(), started: time.Now()}
 	r.rereader.Dialect = r.parser.Dialect
 	r.clients, r.handshakes = map[*client]struct{}{}, make(chan struct{}, maxHandshakes)
+	r.proven = map[*users.User][sha256.Size]byte{}
 	r.setRing(nil)
 	return r, nil
 }
