@@ -111,6 +111,9 @@ func (c *client) deliver() {
 		if c.first, c.calls = next.next, c.calls-1; c.alone == next {
 			c.alone = nil
 		}
+		if c.first == nil {
+			c.last = nil // Else an idle client would keep the buffers of its last call, uncounted.
+		}
 		c.relay.observe(next)
 		next.release()
 	}
