@@ -10,7 +10,7 @@ COPY . .
 ARG TARGETARCH
 ARG VERSION=dev
 RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH \
-    go build -trimpath -gcflags all=-dwarf=false -ldflags "-s -w -X main.version=$VERSION" -o /out/ . ./cmd/arcus-agent ./cmd/arcus-backup
+    go build -trimpath -gcflags all=-dwarf=false -ldflags "-s -w -X main.version=$VERSION" -o /out/ . ./cmd/arcus-agent ./cmd/arcus-backup ./cmd/arcus-router
 
 FROM $BASE_IMAGE
 ARG VERSION=dev

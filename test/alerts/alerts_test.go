@@ -132,10 +132,35 @@ var ofGroups = map[string]cases{
 
 var ofCachesWithUsers = map[string]cases{
 	"ArcusLoginsFailing": {
-		fires: []series{{`arcus_failed_logins_total pod="a"`: "0x100 0+1x19", `arcus_failed_logins_total pod="b"`: never}},
+		fires: []series{
+			{`arcus_failed_logins_total pod="a"`: "0x100 0+1x19", `arcus_failed_logins_total pod="b"`: never},
+			{`arcus_router_logins_total result="refused"`: rate(1), "arcus_failed_logins_total": never},
+		},
 		silent: []series{
 			{"arcus_failed_logins_total": "0x110 500x9"}, {"arcus_failed_logins_total": "500x120", "arcus_login_attempts_total": rate(1)},
+			{`arcus_router_logins_total result="ok"`: rate(1)},
 		},
+	},
+}
+
+var ofRouters = map[string]cases{
+	"ArcusRouterDown": {
+		fires: []series{{}, {"arcus_router_nodes": never, "arcus_router_zookeeper_connected": never}},
+		silent: []series{
+			{"arcus_router_nodes": always, "arcus_router_zookeeper_connected": never}, {"arcus_router_nodes": never, "arcus_router_zookeeper_connected": always},
+		},
+	},
+	"ArcusRouterRequestsFailing": {
+		fires:  []series{{"arcus_router_failed_requests_total": rate(1)}, {"arcus_router_unreachable_nodes": always}},
+		silent: []series{{"arcus_router_failed_requests_total": "0x116 500x3", "arcus_router_unreachable_nodes": "0x116 1 0x2"}},
+	},
+	"ArcusRouterConnectionsNearLimit": {
+		fires:  []series{{"arcus_router_connections": "850x120", "arcus_router_max_connections": "1000x120"}},
+		silent: []series{{"arcus_router_connections": "750x120", "arcus_router_max_connections": "1000x120"}},
+	},
+	"ArcusRouterCertificateExpiring": {
+		fires:  []series{{"arcus_router_certificate_expiry_timestamp_seconds": "600000x120"}},
+		silent: []series{{"arcus_router_certificate_expiry_timestamp_seconds": "600000x100 9000000x19"}},
 	},
 }
 
@@ -177,6 +202,8 @@ func TestEveryAlertFiresAndKeepsSilentAndHasARunbook(t *testing.T) {
 	cache := &arcusv1.ArcusMemcached{ObjectMeta: meta, Spec: arcusv1.ArcusMemcachedSpec{Replicas: new(int32(3))}}
 	check(t, arcusv1.MemcachedKind, ofCaches, resources.Memcached{Workload: resources.MemcachedWorkload(cache), Cache: cache}.PrometheusRule())
 	cache.Spec.Replication, cache.Spec.Auth = &arcusv1.Replication{}, &arcusv1.Auth{Enabled: true}
+	cache.Spec.Router = &arcusv1.Router{TLS: &arcusv1.RouterTLS{}}
+	maps.Copy(ofGroups, ofRouters)
 	maps.Copy(ofGroups, ofCaches)
 	maps.Copy(ofGroups, ofCachesWithUsers)
 	check(t, arcusv1.MemcachedKind, ofGroups, resources.Memcached{Workload: resources.MemcachedWorkload(cache), Cache: cache}.PrometheusRule())
@@ -216,6 +243,10 @@ func unitTest(kind string, input series, firing int) map[string]any {
 	inputs := []any{}
 	for selector, values := range input {
 		metric, labels, _ := strings.Cut(selector, " ")
+		kind := kind
+		if strings.HasPrefix(metric, "arcus_router_") {
+			kind = "ArcusRouter"
+		}
 		for namespace, values := range map[string]string{"shop": values, "other": always} {
 			inputs = append(inputs, map[string]string{
 				"series": fmt.Sprintf(`%s{namespace=%q,name="test",kind=%q,%s}`, metric, namespace, kind, labels), "values": values,

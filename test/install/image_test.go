@@ -55,6 +55,7 @@ func assertCertifiable(t *testing.T, reference, version string) {
 		names = append(names, header.Name)
 	}
 	assert.Subset(t, names, []string{
-		"licenses/LICENSE", "usr/local/bin/arcus-agent", "usr/local/bin/arcus-backup", "etc/ssl/certs/ca-certificates.crt", "bin/busybox",
+		"licenses/LICENSE", "usr/local/bin/arcus-agent", "usr/local/bin/arcus-backup", "usr/local/bin/arcus-router",
+		"etc/ssl/certs/ca-certificates.crt", "bin/busybox",
 	})
 }

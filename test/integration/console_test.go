@@ -50,6 +50,8 @@ var formInputs = map[string][]string{
 		`migration: {timeLimitSeconds: 60}`,
 		`replication: {nodesPerGroup: 2}`,
 		`replication: {configMap: {name: settings}}`,
+		`router: {replicas: 2}`,
+		`router: {service: {type: LoadBalancer}, tls: {secretName: own}, pod: {env: [{name: TZ, value: UTC}]}}`,
 		`zookeeper: {storage: {storageClassName: fast}}`,
 		`zookeeper: {pod: {env: [{name: TZ, value: UTC}]}}`,
 		`zookeeperRef: {name: shared}`,

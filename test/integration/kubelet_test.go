@@ -34,7 +34,7 @@ import (
 // openSourceImage has agents replicate. Their entries are persistent, and the last of a group stays as if its member were killed.
 const openSourceImage = "open-source"
 
-// kubelet runs a namespace's cache pods in make-believe, one step a tick, and is the operator's network.
+// kubelet runs a namespace's cache pods and routers in make-believe, one step a tick, and is the operator's network.
 // An image's name says how its pod fares. ZooKeeper's pods stay pending.
 type kubelet struct {
 	scene *scene
@@ -77,6 +77,8 @@ type playedNode struct {
 	joined, unlisted                bool
 	status                          agentapi.Status
 	figures                         agentapi.Figures
+	// router is nil unless the pod is that of a router that runs.
+	router *agentapi.RouterStatus
 }
 
 func (n *playedNode) path() string {
@@ -164,7 +166,11 @@ func (k *kubelet) tick(ctx context.Context) {
 	var pods corev1.PodList
 	_ = admin.List(ctx, &pods, client.InNamespace(k.scene.ID))
 	for i := range pods.Items {
-		if pod := &pods.Items[i]; pod.Labels[resources.AppLabel] != resources.ZookeeperApp && !slices.Contains(k.frozen, pod.Name) {
+		switch pod := &pods.Items[i]; {
+		case pod.Labels[resources.AppLabel] == resources.ZookeeperApp || slices.Contains(k.frozen, pod.Name):
+		case pod.Labels[resources.AppLabel] == resources.RouterApp:
+			k.advanceRouter(ctx, pod, k.nodeOf(pod))
+		default:
 			k.advance(ctx, pod, k.nodeOf(pod))
 		}
 	}
@@ -326,7 +332,7 @@ func (k *kubelet) DialPod(_ context.Context, pod *corev1.Pod, _ int) (net.Conn, 
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	node := k.nodes[pod.UID]
-	if node == nil || !node.joined || slices.Contains(k.frozen, pod.Name) {
+	if node == nil || !node.joined && node.router == nil || slices.Contains(k.frozen, pod.Name) {
 		return nil, syscall.ECONNREFUSED
 	}
 	f := &node.figures
@@ -335,6 +341,9 @@ func (k *kubelet) DialPod(_ context.Context, pod *corev1.Pod, _ int) (net.Conn, 
 	}
 	f.Items, f.Bytes, f.MaxBytes, f.MaxConnections = 1000, 95<<20, 100<<20, 1000
 	answers := map[string]any{agentapi.StatusPath: node.status, agentapi.FiguresPath: *f}
+	if node.router != nil {
+		answers[agentapi.StatusPath] = *node.router
+	}
 	near, far := net.Pipe()
 	go func() {
 		defer far.Close()

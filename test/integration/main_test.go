@@ -1,6 +1,6 @@
 //go:build integration
 
-// Package integration runs the operator against a real API server, StatefulSet controller, garbage collector
+// Package integration runs the operator against a real API server, workload controllers, garbage collector
 // and ZooKeeper, with the RBAC that ships. Only the kubelet and what runs in the pods are played.
 package integration
 
@@ -88,7 +88,8 @@ func startControlPlane(ctx context.Context, environment *envtest.Environment, di
 		return fmt.Errorf("%w: %s", err, output)
 	}
 	controllerManager := exec.CommandContext(ctx, "kube-controller-manager", "--kubeconfig", kubeconfig, "--leader-elect=false",
-		"--secure-port=0", "--controllers=statefulset,disruption,garbagecollector,horizontalpodautoscaling", "--horizontal-pod-autoscaler-sync-period=1s",
+		"--secure-port=0", "--controllers=statefulset,deployment,replicaset,disruption,garbagecollector,horizontalpodautoscaling",
+		"--horizontal-pod-autoscaler-sync-period=1s",
 		"--kube-api-qps=500", "--kube-api-burst=500")
 	controllerManager.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	return controllerManager.Start()

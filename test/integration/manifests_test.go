@@ -3,10 +3,13 @@
 package integration
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/validation"
 
 	"github.com/arcus-operator/arcus-operator/test/internal/manual"
 	"github.com/arcus-operator/arcus-operator/test/kube"
@@ -26,4 +29,13 @@ func applyEveryManifest(t *testing.T) {
 		applied++
 	}
 	assert.Greater(t, applied, 20)
+}
+
+func TestTheCRDsLeaveRoomInTheAnnotationOfKubectlApply(t *testing.T) {
+	t.Parallel()
+	for singular := range formInputs {
+		text, err := json.Marshal(bundledCRD(t, singular))
+		require.NoError(t, err)
+		assert.Less(t, len(text), validation.TotalAnnotationSizeLimitB*9/10, "trim more descriptions in hack/packaging")
+	}
 }

@@ -145,6 +145,10 @@ func writesNothingWhenSettled(s *scene) {
 		c.Spec.NetworkPolicy = &arcusv1.NetworkPolicy{}
 		c.Spec.Pod.Env = []corev1.EnvVar{{Name: "NODE", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "spec.nodeName"}}}}
 	}).AwaitReady()
+	s.assertNoWritesByANewOperator()
+}
+
+func (s *scene) assertNoWritesByANewOperator() {
 	s.stopOperator()
 	writes, zxid := s.writes.Load(), max(s.znodes.LastWrite(s, mappings), s.znodes.LastWrite(s, "/arcus_operator"))
 	s.restartOperator()

@@ -34,6 +34,14 @@ func TestMonitoringWaitsForItsKindsAndRestartsNothing(t *testing.T) {
 	assert.Equal(t, "a", kube.Get(t, s.Namespace, "whole-arcus-zk", &monitoringv1.PrometheusRule{}).Labels["release"], "its own ensemble follows a cache")
 	t.Run("every manifest of the manual is accepted, now that all kinds exist", applyEveryManifest)
 
+	t.Log("routers have a monitor for as long as they are wanted")
+	cache.Edit(withRouter)
+	rig.Await(t, func(c *assert.CollectT) {
+		assert.Equal(c, "a", kube.Get(c, s.Namespace, routers, &monitoringv1.PodMonitor{}).Labels["release"])
+	})
+	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Router = nil })
+	s.AwaitGone(routers, &monitoringv1.PodMonitor{})
+
 	t.Log("edits are undone")
 	s.Kubectl("delete", "prometheusrule", name)
 	kube.Edit(s.Namespace, name, func(m *monitoringv1.ServiceMonitor) { m.Spec.Endpoints[0].Params = nil })

@@ -37,7 +37,7 @@ func NewNamespace(t testing.TB, c client.WithWatch) *Namespace {
 	t.Cleanup(func() {
 		if t.Failed() {
 			for _, command := range []string{
-				"get arcus,statefulsets,pods,jobs,pvc", "events --types Warning",
+				"get arcus,statefulsets,deployments,pods,jobs,pvc", "events --types Warning",
 				"logs --prefix --tail 15 --selector app.kubernetes.io/managed-by",
 				"get events --field-selector type=Normal,involvedObject.apiVersion=jam2in.com/v1 --sort-by .metadata.creationTimestamp",
 			} {

@@ -35,6 +35,11 @@ func (n *Namespace) Cache(name string) *Cache {
 	return &Cache{n, name, resources.MemcachedApp}
 }
 
+// Routers returns a handle on the same cache, whose Pods and Lives are those of its routers.
+func Routers(cache *Cache) *Cache {
+	return &Cache{cache.In, cache.Name, resources.RouterApp}
+}
+
 // Ensemble is a handle on an ArcusZookeeper.
 type Ensemble = Resource[arcusv1.ArcusZookeeper, *arcusv1.ArcusZookeeper]
 

@@ -35,11 +35,13 @@ type world struct {
 	fleet     *fleet.Fleet
 	zookeeper *arcusv1.ArcusZookeeper
 	// ensemble is the one that the pods are on. Any other is unreachable.
-	ensemble Ensemble
-	rivals   []arcusv1.ArcusMemcached
-	secrets  Secrets
-	offered  resources.Images
-	err      error
+	ensemble     Ensemble
+	rivals       []arcusv1.ArcusMemcached
+	secrets      Secrets
+	routers      fleet.Routers
+	certificates Certificates
+	offered      resources.Images
+	err          error
 }
 
 type change = func(*world)
@@ -142,11 +144,13 @@ func (w *world) addExtraNode() *fleet.Pod {
 }
 
 func (w *world) checkSpec() Spec {
-	return CheckSpec(w.cache, w.operator, w.fleet, w.fleet.ChooseImages(w.spec.Image, w.offered), nil).WithSecrets(w.secrets, w.fleet, w.offered)
+	return CheckSpec(w.cache, w.operator, w.fleet, w.fleet.ChooseImages(w.spec.Image, w.offered), nil).
+		WithSecrets(w.secrets, w.fleet, w.offered).WithRouters(w.routers, w.offered.Agent)
 }
 
 func (w *world) observe() Observation {
 	seen := Observation{Now: now, Random: rand.Text, Spec: w.checkSpec(), Fleet: w.fleet, Zookeeper: w.zookeeper, Rivals: w.rivals, Err: w.err}
+	seen.Routers, seen.Certificates = w.routers, w.certificates
 	for _, address := range EnsemblesToRead(seen.Spec, w.zookeeper) {
 		ensemble := w.ensemble
 		if _, err := seen.Spec.Reach(address); err != nil || address != ensemble.Address {
