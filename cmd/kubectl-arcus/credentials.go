@@ -27,9 +27,13 @@ func (p *plugin) readSecret(ctx context.Context, namespace, name string) (*corev
 	return secret, explainForbidden(p.client.Get(ctx, client.ObjectKey{Namespace: namespace, Name: name}, secret), "get Secret "+name, namespace)
 }
 
+func missingRight(right, namespace string) error {
+	return fmt.Errorf("you need the right to %s in namespace %s, which the role edit has", right, namespace)
+}
+
 func explainForbidden(err error, right, namespace string) error {
 	if apierrors.IsForbidden(err) {
-		return fmt.Errorf("you need the right to %s in namespace %s, which the role edit has: %w", right, namespace, err)
+		return fmt.Errorf("%w: %w", missingRight(right, namespace), err)
 	}
 	return err
 }

@@ -17,7 +17,11 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := newCommand().ExecuteContext(ctx)
-	if stop(); err != nil && !errors.Is(err, context.Canceled) {
+	stop()
+	if status, fromScript := errors.AsType[exitStatus](err); fromScript {
+		os.Exit(int(status))
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
 		fmt.Fprintln(os.Stderr, "error:", err)
 		os.Exit(1)
 	}
@@ -37,8 +41,8 @@ func newCommand() *cobra.Command {
 	p.flags.AddFlags(root.PersistentFlags())
 	root.PersistentFlags().VarP(&p.format, "output", "o", "Output format: json or yaml. The default is a table.")
 	for _, command := range []*cobra.Command{
-		p.statusCommand(), p.topCommand(), p.locateCommand(), p.switchoverCommand(), p.restartCommand(), p.pauseCommand(), p.resumeCommand(),
-		p.rotateCommand(), p.backupCommand(), p.cleanupCommand(),
+		p.statusCommand(), p.topCommand(), p.locateCommand(), p.connectCommand(), p.switchoverCommand(), p.restartCommand(), p.pauseCommand(),
+		p.resumeCommand(), p.rotateCommand(), p.backupCommand(), p.cleanupCommand(),
 	} {
 		command.PreRunE = p.setUp
 		root.AddCommand(command)

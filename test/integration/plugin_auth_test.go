@@ -24,13 +24,18 @@ import (
 
 // withoutSecrets returns kubectl's flag for somebody who has every right that the plugin needs, but none to Secrets.
 func (s *scene) withoutSecrets() (flag string) {
-	s.Kubectl("create", "role", "limited", "--verb=get,list,patch,delete", "--resource=memcacheds,zookeepers,pods,statefulsets")
-	s.Kubectl("create", "rolebinding", "limited", "--role=limited", "--user=limited")
+	return s.withRightsTo("limited", "memcacheds,zookeepers,pods,pods/portforward,statefulsets")
+}
+
+// withRightsTo returns kubectl's flag for a new user. The resources include caches.
+func (s *scene) withRightsTo(user, resources string) (flag string) {
+	s.Kubectl("create", "role", user, "--verb=get,list,create,patch,delete", "--resource", resources)
+	s.Kubectl("create", "rolebinding", user, "--role", user, "--user", user)
 	rig.Await(s, func(c *assert.CollectT) {
-		_, err := s.TryKubectl("", "auth", "can-i", "list", "pods", "--as=limited")
+		_, err := s.TryKubectl("", "auth", "can-i", "list", "memcacheds", "--as", user)
 		assert.NoError(c, err)
 	})
-	return "--as=limited"
+	return "--as=" + user
 }
 
 func rotates(s *scene, run arcus) {
@@ -165,15 +170,7 @@ kind: EndpointSlice
 metadata: {name: zk, labels: {kubernetes.io/service-name: ` + service + `}}
 addressType: IPv4
 endpoints: [{addresses: [192.0.2.1], targetRef: {kind: Pod, name: zk-arcus-zk-0}}]`)
-	tunnels := s.serveTunnels(func(_, _ string, stream io.ReadWriter) {
-		if socket, err := zookeeper.DialDirect(s.Context(), server.Server); assert.NoError(s, err) {
-			go func() {
-				_, _ = io.Copy(socket, stream)
-				_ = socket.Close()
-			}()
-			_, _ = io.Copy(stream, socket)
-		}
-	})
+	tunnels := s.serveTunnels(func(_, _ string, stream io.ReadWriter) { s.splice(stream, stream, server.Server) })
 
 	lost := &agentapi.Auth{ZooKeeper: []agentapi.Login{{Name: "cache", Password: "lost"}}, ClosesZnodes: true}
 	session, err := zookeeper.Target{

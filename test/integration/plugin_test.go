@@ -3,6 +3,7 @@
 package integration
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -40,7 +41,8 @@ func (run arcus) refuses(t testing.TB, words string, args ...string) {
 
 func TestPlugin(t *testing.T) {
 	t.Parallel()
-	server, folder := rig.StartZooKeeper(t), filepath.Dir(rig.Build(t, "cmd/kubectl-arcus"))
+	connect := connector{rig.Build(t, "cmd/kubectl-arcus"), rig.ArcusCommand(t)}
+	server, folder := rig.StartZooKeeper(t), filepath.Dir(connect.plugin)
 	for name, run := range map[string]func(*scene, arcus){
 		"shows where Kubernetes and ZooKeeper disagree": showsDisagreements,
 		"shows the roles of groups":                     showsGroups,
@@ -53,12 +55,18 @@ func TestPlugin(t *testing.T) {
 		"logs in for a switchover":                      switchesOverWithALogin,
 		"cleans up closed znodes":                       cleansUpClosedZnodes,
 		"cleans up as an ensemble's super user":         cleansUpAsSuperUser,
+		"connects to pods that come and go":             connect.followsPods,
+		"connects with a login":                         connect.logsIn,
+		"connects for a script":                         connect.runsScripts,
+		"says why it cannot connect":                    connect.saysWhatIsWrong,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newScene(t, server)
 			run(s, func(args ...string) (string, error) {
-				command := exec.CommandContext(t.Context(), "kubectl", append([]string{"arcus", "-n", s.ID}, args...)...)
+				ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
+				defer cancel()
+				command := exec.CommandContext(ctx, "kubectl", append([]string{"arcus", "-n", s.ID}, args...)...)
 				command.Env = append(os.Environ(), "PATH="+folder+":"+os.Getenv("PATH"))
 				output, err := command.CombinedOutput()
 				return string(output), err
