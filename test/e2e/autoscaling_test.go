@@ -73,7 +73,7 @@ func TestACacheGrowsWithItsLoadAndShrinksAfterItWhilePrometheusWatches(t *testin
 var ownMetrics = regexp.MustCompile(`(?m)^(# \w+ )?arcus_.*\n`)
 
 func (s *scene) checkMetrics(prometheus rig.Prometheus) {
-	s.awaitAnswers(prometheus, s.dashboardQueries(func(query string) bool { return !ofReplication(query) }))
+	s.awaitAnswers(prometheus, s.dashboardQueries(func(query string) bool { return !ofReplication(query) && !ofRouters(query) }))
 	rig.Await(s, func(c *assert.CollectT) {
 		assert.Equal(c, []string{"1"}, prometheus.Query(c, `arcus_zookeeper_role{role="leader"}`))
 		assert.Empty(c, prometheus.Query(c, `ALERTS{severity="critical"}`))

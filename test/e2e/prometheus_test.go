@@ -32,6 +32,11 @@ func (s *scene) startPrometheus() rig.Prometheus {
 			jobs = append(jobs, scrapeJob(namespace, &monitors.Items[i]))
 		}
 	}
+	var podMonitors monitoringv1.PodMonitorList
+	require.NoError(s, admin.List(s.Context(), &podMonitors, client.InNamespace(s.ID)))
+	for i := range podMonitors.Items {
+		jobs = append(jobs, podScrapeJob(s.Namespace, &podMonitors.Items[i]))
+	}
 	var rules monitoringv1.PrometheusRuleList
 	var merged monitoringv1.PrometheusRuleSpec
 	require.NoError(s, admin.List(s.Context(), &rules, client.InNamespace(s.ID)))
@@ -46,10 +51,7 @@ func (s *scene) startPrometheus() rig.Prometheus {
 func scrapeJob(in *kube.Namespace, monitor *monitoringv1.ServiceMonitor) map[string]any {
 	endpoint := monitor.Spec.Endpoints[0]
 	job := map[string]any{"job_name": monitor.Name, "params": endpoint.Params, "honor_labels": endpoint.HonorLabels, "metrics_path": endpoint.Path}
-	var relabelings, targets []any
-	for _, r := range endpoint.RelabelConfigs {
-		relabelings = append(relabelings, map[string]any{"action": r.Action, "target_label": r.TargetLabel, "replacement": r.Replacement})
-	}
+	var targets []any
 	if endpoint.Authorization != nil {
 		rig.Await(in, func(c *assert.CollectT) {
 			token := kube.Get(c, in, endpoint.Authorization.Credentials.Name, &corev1.Secret{}).Data[endpoint.Authorization.Credentials.Key]
@@ -62,22 +64,44 @@ func scrapeJob(in *kube.Namespace, monitor *monitoringv1.ServiceMonitor) map[str
 	var services corev1.ServiceList
 	require.NoError(in, admin.List(in.Context(), &services, client.InNamespace(in.ID), client.MatchingLabels(monitor.Spec.Selector.MatchLabels)))
 	for i := range services.Items {
-		var pods corev1.PodList
-		require.NoError(in, admin.List(in.Context(), &pods, client.InNamespace(in.ID), client.MatchingLabels(services.Items[i].Spec.Selector)))
-		for _, port := range services.Items[i].Spec.Ports {
-			for j := 0; port.Name == endpoint.Port && j < len(pods.Items); j++ {
-				relay := rig.StartRelay(in, func(ctx context.Context) (net.Conn, error) {
-					return cluster.Network.DialPod(ctx, &pods.Items[j], int(port.Port))
-				})
-				targets = append(targets, map[string]any{
-					"targets": []string{relay.Address}, "labels": map[string]string{"namespace": in.ID, "service": services.Items[i].Name, "pod": pods.Items[j].Name},
-				})
-			}
+		if spec := services.Items[i].Spec; slices.ContainsFunc(spec.Ports, func(port corev1.ServicePort) bool { return port.Name == endpoint.Port }) {
+			targets = append(targets, scrapeTargets(in, spec.Selector, endpoint.Port)...)
 		}
 	}
 	require.NotEmpty(in, targets, monitor.Name)
-	job["relabel_configs"], job["static_configs"] = relabelings, targets
+	job["relabel_configs"], job["static_configs"] = relabelings(endpoint.RelabelConfigs), targets
 	return job
+}
+
+func podScrapeJob(in *kube.Namespace, monitor *monitoringv1.PodMonitor) map[string]any {
+	endpoint := monitor.Spec.PodMetricsEndpoints[0]
+	return map[string]any{
+		"job_name": monitor.Name, "metrics_path": endpoint.Path, "relabel_configs": relabelings(endpoint.RelabelConfigs),
+		"static_configs": scrapeTargets(in, monitor.Spec.Selector.MatchLabels, *endpoint.Port),
+	}
+}
+
+func relabelings(configs []monitoringv1.RelabelConfig) (all []any) {
+	for _, r := range configs {
+		all = append(all, map[string]any{"action": r.Action, "target_label": r.TargetLabel, "replacement": r.Replacement})
+	}
+	return all
+}
+
+// scrapeTargets has a relay to the named port of each pod with the labels.
+func scrapeTargets(in *kube.Namespace, labels map[string]string, portName string) (targets []any) {
+	var pods corev1.PodList
+	require.NoError(in, admin.List(in.Context(), &pods, client.InNamespace(in.ID), client.MatchingLabels(labels)))
+	for _, pod := range pods.Items {
+		ports := pod.Spec.Containers[0].Ports
+		i := slices.IndexFunc(ports, func(port corev1.ContainerPort) bool { return port.Name == portName })
+		require.NotEqual(in, -1, i, "pod %s has no port %s", pod.Name, portName)
+		relay := rig.StartRelay(in, func(ctx context.Context) (net.Conn, error) {
+			return cluster.Network.DialPod(ctx, &pod, int(ports[i].ContainerPort))
+		})
+		targets = append(targets, map[string]any{"targets": []string{relay.Address}, "labels": map[string]string{"namespace": in.ID, "pod": pod.Name}})
+	}
+	return targets
 }
 
 var labelValues = regexp.MustCompile(`^label_values\((.*), \w+\)$`)
@@ -107,6 +131,8 @@ func (s *scene) dashboardQueries(wanted func(query string) bool) (queries []stri
 func ofReplication(query string) bool {
 	return strings.Contains(query, "arcus_replication_") || strings.Contains(query, "arcus_front_")
 }
+
+func ofRouters(query string) bool { return strings.Contains(query, "arcus_router_") }
 
 // awaitAnswers waits until each query gives a number.
 func (s *scene) awaitAnswers(prometheus rig.Prometheus, queries []string) {

@@ -96,6 +96,14 @@ func outlastAnUpgrade(s *scene) {
 	assert.Subset(s, kube.Routers(cache).Lives(s), lives)
 	assert.Equal(s, "1", kube.Get(s, s.Namespace, routers, &appsv1.Deployment{}).Annotations["deployment.kubernetes.io/revision"])
 
+	s.Kubectl("rollout", "restart", "deployment/"+routers)
+	rig.Await(s, func(c *assert.CollectT) {
+		for _, life := range lives {
+			assert.NotContains(c, kube.Routers(cache).Lives(c), life)
+		}
+	})
+	assert.Equal(s, "operator:1", cache.AwaitReady().Status.Router.Image)
+
 	cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Image.UpgradePolicy = arcusv1.UpgradeAutomatically })
 	cache.AwaitReady()
 	for _, pod := range kube.Routers(cache).Pods(s) {
