@@ -4,6 +4,7 @@ package greet
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"strings"
@@ -40,7 +41,16 @@ func NewestDialect() wire.Dialect {
 }
 
 // Dial returns a connection that has logged in, and on which nothing is under way.
+// The text of its error stays the same while the cause does.
 func Dial(ctx context.Context, dialer arcus.Dialer, address string) (net.Conn, Node, error) {
+	conn, node, err := dial(ctx, dialer, address)
+	if withPorts, is := errors.AsType[*net.OpError](err); is {
+		err = errors.New(strings.Replace(err.Error(), withPorts.Error(), withPorts.Err.Error(), 1))
+	}
+	return conn, node, err
+}
+
+func dial(ctx context.Context, dialer arcus.Dialer, address string) (net.Conn, Node, error) {
 	connect := dialer.Connect
 	if connect == nil {
 		connect = zookeeper.DialDirect

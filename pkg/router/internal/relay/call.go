@@ -36,7 +36,7 @@ type call struct {
 	mode   wire.Mode
 	shape  wire.Shape
 	writes bool
-	// key is the hash of the one key, or 0.
+	// key is the hash of a read's one key, or 0.
 	key uint64
 	// piped counts the requests of a run. Mode is that of the last.
 	piped   int

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"fmt"
+	"hash/maphash"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/scatter"
 	"github.com/arcus-operator/arcus-operator/pkg/internal/wire"
@@ -48,7 +49,7 @@ func (c *client) next() int {
 	}
 	line, size, err := wire.CutLine(c.In)
 	switch {
-	case err != nil:
+	case err != nil, size == 0 && len(c.In) >= wire.MaxLine && c.session.Rights(c.relay.Users) == 0:
 		return c.refuseLongLine()
 	case size == 0 && len(c.In) >= wire.MaxLine: // A long list of keys waits for room, as a large value does.
 		return c.awaitData(wire.MaxGetLine)
@@ -90,6 +91,8 @@ func (c *client) start(request *wire.Request, line []byte, size int) int {
 func (c *client) startOnNodes(request *wire.Request, size int) int {
 	end := size + request.Data
 	switch {
+	case request.Writes && c.reads > 0 && c.isReading(c.relay.keyOf(request)):
+		return mustWait // That read may have to be made again.
 	case request.Data > c.relay.maxData(request):
 		c.refuseLarge(request)
 		return size
@@ -138,6 +141,14 @@ func (r *Relay) hasTooManyKeys(request *wire.Request, data []byte) bool {
 		count++
 	}
 	return count > r.Keys
+}
+
+// keyOf returns 0 unless the request, and any pipe that it begins, is about one key.
+func (r *Relay) keyOf(request *wire.Request) uint64 {
+	if request.Key == nil || isFlush(request.Verb) || request.Mode == wire.Piped {
+		return 0
+	}
+	return maphash.Bytes(r.seed, request.Key) | 1
 }
 
 func isFlush(verb wire.Verb) bool { return verb == wire.FlushAll || verb == wire.FlushPrefix }

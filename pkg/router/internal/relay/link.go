@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"time"
 
@@ -16,15 +15,15 @@ import (
 )
 
 const (
-	// A node that has refused a connection is tried again after this long.
-	redialDelay = 100 * time.Millisecond
 	// A node that has been asked nothing for this long is asked for its version, so that its loss is known before a client meets it.
 	probeInterval = 2 * time.Second
+	// A master that has been replaced may be lost, or may have switched over and be about to say so.
+	formerMasterPatience = 2 * time.Second
 	// A server begins to ask for logins some time after it is told to. A connection from before would get its pod restarted.
 	anonymousLifetime = 5 * time.Second
 )
 
-var errNoNode = errors.New("the ring lists no node for it")
+var errReplaced = errors.New("it is silent, and no longer the master")
 
 // link is the way to one shard. It sends its errands in order.
 type link struct {
@@ -110,80 +109,6 @@ func (l *link) settle() {
 	}
 }
 
-func (l *link) connect() {
-	r, target := l.relay, l.target()
-	if target == "" {
-		l.noteTrouble(errNoNode, r.now)
-	}
-	// A plain node that has left would take a late write for a key that is another's by now.
-	for l.waiting.Len() > 0 && (l.isDown() || l.retired && !l.grouped || r.now-l.waiting.At(0).queued > r.Timeout) {
-		l.waiting.Pop().fail(unreachable)
-	}
-	isDone := l.retired && l.waiting.Len() == 0
-	if l.stopDial != nil && (isDone || target != l.address) {
-		l.stopDial()
-		l.stopDial = nil
-	}
-	switch {
-	case isDone:
-		r.links = slices.DeleteFunc(r.links, func(other *link) bool { return other == l })
-	case l.stopDial == nil && target != "" && (target != l.address || r.now >= l.dialAgain):
-		l.dial(target)
-	}
-}
-
-func (l *link) dial(address string) {
-	r, began := l.relay, l.relay.now
-	wanted, stop := context.WithCancel(context.Background())
-	l.address, l.stopDial, l.outdated = address, stop, false
-	go func() {
-		ctx, cancel := context.WithTimeout(wanted, r.Timeout)
-		defer cancel()
-		conn, node, err := r.Dial(ctx, address)
-		discard := func() {
-			if err == nil {
-				_ = conn.Close()
-			}
-		}
-		if !r.post(func() {
-			if wanted.Err() != nil {
-				discard()
-			} else if stop(); l.adopt(conn, node, err) != nil {
-				l.named = ""
-				l.noteTrouble(fmt.Errorf("%s: %w", address, cmp.Or(err, net.ErrClosed)), began)
-			}
-		}) {
-			discard()
-		}
-	}()
-}
-
-func (l *link) adopt(conn net.Conn, node greet.Node, dialErr error) (err error) {
-	r := l.relay
-	l.stir()
-	if l.stopDial, l.dialAgain = nil, r.now+redialDelay; dialErr != nil {
-		return dialErr
-	}
-	if l.Socket, err = r.poller.AdoptConn(conn, l); err != nil {
-		return err
-	}
-	if l.trouble != nil {
-		r.Log.Info("A node answers again", "shard", l.shard, "address", l.address)
-	}
-	l.node, l.trouble, l.scanner, l.connected, l.heard = node, nil, wire.Scanner{}, r.now, r.now
-	r.adoptOldestNode()
-	return nil
-}
-
-func (l *link) noteTrouble(err error, since time.Duration) {
-	if l.trouble == nil {
-		if l.troubled = since; l.shard != "" {
-			l.relay.Log.Warn("A node cannot be reached", "shard", l.shard, "error", err)
-		}
-	}
-	l.trouble = err
-}
-
 // hangUp has the errands that mayRepeat lets through sent again, before those that wait. The others fail.
 func (l *link) hangUp(mayRepeat func(*errand) bool) {
 	l.Abort()
@@ -230,12 +155,12 @@ func (l *link) tend() {
 	switch silence := r.now - l.heard; {
 	case l.Socket == nil:
 		l.stir()
+	case l.sent.Len() > 0 && l.address != l.target() && silence > min(formerMasterPatience, r.Timeout):
+		l.lose(errReplaced)
 	case l.sent.Len() > 0 && silence > r.Timeout:
 		err := fmt.Errorf("%s has not answered for %s", l.address, r.Timeout)
-		if l.address == l.target() {
-			l.noteTrouble(err, l.heard)
-		}
 		l.named = ""
+		l.noteTrouble(err, l.heard)
 		l.lose(err)
 	case !l.node.OffersLogin && r.Users != nil && r.Users.Required && r.now-l.connected > anonymousLifetime:
 		l.outdated = true
@@ -244,23 +169,5 @@ func (l *link) tend() {
 		probe := r.blankCall()
 		probe.verb, probe.shape, probe.request = wire.Version, wire.Status, append(probe.request, "version\r\n"...)
 		probe.sendTo(l)
-	}
-}
-
-// RenewConnections has each connection to a node replaced, without a request failing.
-func (r *Relay) RenewConnections() {
-	r.await(func() {
-		for _, l := range r.links {
-			l.outdated = true
-			l.stir()
-		}
-	})
-}
-
-func (r *Relay) stopDialing() {
-	for _, l := range r.links {
-		if l.stopDial != nil {
-			l.stopDial()
-		}
 	}
 }

@@ -61,7 +61,7 @@ func (c *client) refuseLarge(request *wire.Request) {
 	default:
 		// As on the server, the value that was to be replaced must not stay.
 		call := c.newCall(request)
-		call.request, call.key, call.verdict = fmt.Appendf(call.request, "delete %s 0\r\n", request.Key), c.relay.hash(request.Key), tooLargeItem
+		call.request, call.verdict = fmt.Appendf(call.request, "delete %s 0\r\n", request.Key), tooLargeItem
 		c.skip = request.Data
 		call.sendTo(c.relay.shards[c.relay.ownerOf(request.Key)])
 	}

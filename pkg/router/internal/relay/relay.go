@@ -142,4 +142,5 @@ func (r *Relay) settle() {
 		r.admitWaiting()
 	}
 	r.enforceCeiling()
+	r.awaitCollector()
 }

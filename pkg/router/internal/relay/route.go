@@ -2,7 +2,6 @@ package relay
 
 import (
 	"bytes"
-	"hash/maphash"
 	"maps"
 	"slices"
 	"unsafe"
@@ -111,8 +110,6 @@ func (r *Relay) ownerOf(key []byte) int32 {
 	return r.places[r.ring.Owner(unsafe.String(unsafe.SliceData(key), len(key)))] //nolint:gosec // It is only hashed.
 }
 
-func (r *Relay) hash(key []byte) uint64 { return maphash.Bytes(r.seed, key) | 1 }
-
 // route sends a call to whichever nodes have its keys.
 func (r *Relay) route(c *call, request *wire.Request, data []byte) {
 	switch key := request.Key; {
@@ -121,7 +118,7 @@ func (r *Relay) route(c *call, request *wire.Request, data []byte) {
 	case key == nil:
 		r.split(c, request, data)
 	default:
-		c.key = r.hash(key)
+		c.key = r.keyOf(request)
 		e := c.addErrand(r.shards[r.ownerOf(key)], c.request)
 		if (c.verb == wire.Get || c.verb == wire.Gets) && len(key) <= maxJoinedKey {
 			e.key = bytes.TrimLeft(c.request[len(c.verb.String()):], " ")[:len(key)]
@@ -138,15 +135,14 @@ func (c *call) sendToAll(merge func(*call) []byte) {
 	c.send(len(c.errands))
 }
 
-// split has the parts of a long list follow each other. Nothing of the client's may come between them.
+// split has the parts of a long list follow each other.
 func (r *Relay) split(c *call, request *wire.Request, data []byte) {
-	shards, counts, isLong := int32(len(r.shards)), make([]int32, len(r.shards)), false //nolint:gosec // As above.
+	shards, counts := int32(len(r.shards)), make([]int32, len(r.shards)) //nolint:gosec // As above.
 	parts, refusal := scatter.Split(request, data, func(key []byte) int32 {
 		owner := r.ownerOf(key)
 		if counts[owner]++; counts[owner] <= maxKeysOfPart || c.shape != wire.Values {
 			return owner
 		}
-		isLong = true
 		return owner + (counts[owner]-1)/maxKeysOfPart*shards
 	})
 	if refusal != "" {
@@ -156,8 +152,8 @@ func (r *Relay) split(c *call, request *wire.Request, data []byte) {
 	for _, part := range parts {
 		c.addErrand(r.shards[part.Owner%shards], part.Request)
 	}
-	if c.merge = mergeParts; isLong && c.client.alone == nil {
-		c.client.alone = c
+	if c.merge = mergeParts; len(parts) == 1 && c.shape == wire.Values {
+		c.merge = nil
 	}
 	c.send(len(r.shards))
 }
