@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -12,6 +13,10 @@ import (
 
 // A node is tried again after the first, and less often the longer it fails.
 const minRedialDelay, maxRedialDelay = 100 * time.Millisecond, time.Second
+
+// A plain server begins to ask for logins some time after it is told to, and its agent notices later still. A connection from before either
+// would get the pod restarted. So an anonymous one lasts this long, and each one after it twice as long as the last.
+const anonymousLifetime = 5 * time.Second
 
 var errNoNode = errors.New("the ring lists no node for it")
 
@@ -75,6 +80,9 @@ func (l *link) endDial(err error, began time.Duration) {
 		r.Log.Info("A node answers again", "shard", l.shard, "address", l.address)
 	}
 	l.trouble, l.scanner, l.connected, l.heard, l.dialAgain = nil, wire.Scanner{}, r.now, r.now, r.now+minRedialDelay
+	if l.lifetime = min(2*l.lifetime, math.MaxInt64/2); !l.node.OffersLogin || l.lifetime == 0 {
+		l.lifetime = anonymousLifetime
+	}
 	r.adoptOldestNode()
 }
 

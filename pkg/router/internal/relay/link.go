@@ -19,8 +19,6 @@ const (
 	probeInterval = 2 * time.Second
 	// A master that has been replaced may be lost, or may have switched over and be about to say so.
 	formerMasterPatience = 2 * time.Second
-	// A server begins to ask for logins some time after it is told to. A connection from before would get its pod restarted.
-	anonymousLifetime = 5 * time.Second
 )
 
 var errReplaced = errors.New("it is silent, and no longer the master")
@@ -44,6 +42,8 @@ type link struct {
 	// stopDial is nil unless a connection is being made.
 	stopDial             context.CancelFunc
 	dialAgain, connected time.Duration
+	// lifetime is how long the connection is kept where logins are required.
+	lifetime time.Duration
 	// trouble is why the last attempt has failed, and troubled since when all have.
 	trouble  error
 	troubled time.Duration
@@ -162,7 +162,7 @@ func (l *link) tend() {
 		l.named = ""
 		l.noteTrouble(err, l.heard)
 		l.lose(err)
-	case !l.node.OffersLogin && r.Users != nil && r.Users.Required && r.now-l.connected > anonymousLifetime:
+	case !l.grouped && !l.outdated && r.Users != nil && r.Users.Required && r.now-l.connected > l.lifetime:
 		l.outdated = true
 		l.stir()
 	case l.sent.Len() == 0 && silence > probeInterval:

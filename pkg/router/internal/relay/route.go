@@ -79,7 +79,7 @@ func (r *Relay) setShards(names []string, grouped bool) {
 			r.shards[i] = &link{relay: r, shard: name, grouped: grouped}
 			r.links = append(r.links, r.shards[i])
 		}
-		r.places[name] = int32(i) //nolint:gosec // ZooKeeper's reply holds far fewer.
+		r.places[name] = int32(i)
 	}
 	for _, l := range former {
 		if _, stays := r.places[l.shard]; !stays {
@@ -137,7 +137,7 @@ func (c *call) sendToAll(merge func(*call) []byte) {
 
 // split has the parts of a long list follow each other.
 func (r *Relay) split(c *call, request *wire.Request, data []byte) {
-	shards, counts := int32(len(r.shards)), make([]int32, len(r.shards)) //nolint:gosec // As above.
+	shards, counts := int32(len(r.shards)), make([]int32, len(r.shards)) //nolint:gosec // No ring is that large.
 	parts, refusal := scatter.Split(request, data, func(key []byte) int32 {
 		owner := r.ownerOf(key)
 		if counts[owner]++; counts[owner] <= maxKeysOfPart || c.shape != wire.Values {

@@ -94,7 +94,7 @@ func (c *cipher) Open(plain, sealed []byte) (size int, err error) {
 }
 
 func (c *cipher) Seal(sealed, plain []byte) ([]byte, error) {
-	c.line.out = append(sealed, c.line.out...) //nolint:gocritic // The buffer is lent for the write.
+	c.line.out = append(sealed, c.line.out...) // The buffer is lent for the write.
 	_, err := c.tls.Write(plain)
 	sealed, c.line.out = c.line.out, nil
 	return sealed, err
