@@ -154,8 +154,10 @@ func (s *Scanner) announced(shape Shape, line []byte) (counter *int, word []byte
 	case shape == MergedTrees && begins(line, "ELEMENTS "):
 		return &s.elements, Word(line, 1)
 	case shape == MergedTrees && (begins(line, "MISSED_KEYS ") || begins(line, "TRIMMED_KEYS ")),
-		shape == Statuses && begins(line, "RESPONSE "), shape == Keys && begins(line, "KEYS "):
+		shape == Keys && begins(line, "KEYS "):
 		return &s.lines, Word(line, 1)
+	case shape == Statuses && begins(line, "RESPONSE "): // ARCUS 1.11 pads the number.
+		return &s.lines, line[bytes.LastIndexByte(line, ' ')+1:]
 	}
 	return nil, nil
 }

@@ -23,6 +23,7 @@ var replies = map[string]wire.Shape{
 	"VALUE a NOT_FOUND\r\nVALUE b OK 0 1\r\nELEMENT 1 0x01 2 \r\n\r\nEND\r\n":                               wire.Trees,
 	"ELEMENTS 1\r\nk 0 1 1 \n\r\nMISSED_KEYS 1\r\nEND NOT_FOUND\r\nTRIMMED_KEYS 1\r\nk 1\r\nDUPLICATED\r\n": wire.MergedTrees,
 	"VALUE 0\r\nMISSED_KEYS 1\r\nEND\r\nEND\r\n":                                                            wire.MergedTrees,
+	"RESPONSE   1\r\nSTORED\r\nEND\r\n":                                                                     wire.Statuses,
 	"RESPONSE 2\r\nSTORED\r\nCLIENT_ERROR too large value\r\nPIPE_ERROR bad error\r\n":                      wire.Statuses,
 	"KEYS 1 0\r\nEND K 0\r\nEND\r\n":                                                                        wire.Keys,
 }

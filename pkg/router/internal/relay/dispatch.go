@@ -118,9 +118,11 @@ func (c *client) startOnNodes(request *wire.Request, size int) int {
 func (c *client) startRun(request *wire.Request, size int) int {
 	r, call := c.relay, c.newCall(request)
 	owner := r.ownerOf(request.Key)
+	// ARCUS 1.11 can crash on a long pipe, and after one that has failed it skips the requests of other clients.
+	takesPipes := len(r.shards[owner].node.Lacks) == 0
 	var run wire.Run
 	call.request, run = r.parser.AppendRun(call.request, c.In, request, size, c.pipe.Room(), func(next *wire.Request) bool {
-		return next.Verb == call.verb && next.Data <= r.ValueBytes && r.ownerOf(next.Key) == owner
+		return takesPipes && next.Verb == call.verb && next.Data <= r.ValueBytes && r.ownerOf(next.Key) == owner
 	})
 	c.piping, call.shape, call.piped, call.mode = true, wire.Statuses, run.Count, run.Mode
 	call.sendTo(r.shards[owner])
