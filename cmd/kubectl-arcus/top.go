@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/arcus-operator/arcus-operator/pkg/agent"
 	"github.com/arcus-operator/arcus-operator/pkg/fleet"
 	"github.com/arcus-operator/arcus-operator/pkg/resources"
 )
@@ -87,7 +86,9 @@ func (p *plugin) top(ctx context.Context, workload resources.Workload, interval 
 				return err
 			}
 		}
-		if err := agent.Pause(ctx, interval); err != nil {
+		select {
+		case <-time.After(interval):
+		case <-ctx.Done():
 			return ctx.Err()
 		}
 		before = after
