@@ -145,7 +145,11 @@ func (r *Relay) split(c *call, request *wire.Request, data []byte) {
 		}
 		return owner + (counts[owner]-1)/maxKeysOfPart*shards
 	})
-	if refusal != "" {
+	switch {
+	case refusal != "" && (c.verb == wire.Gat || c.verb == wire.Gats): // A server that lacks these refuses them in other words.
+		c.sendTo(r.shards[0])
+		return
+	case refusal != "":
 		c.conclude(refusal)
 		return
 	}
