@@ -121,6 +121,8 @@ func TestEachWayToLogInGivesTheUsersPermissions(t *testing.T) {
 			assert.Regexp(t, "^STAT ", c.ask("stats\r\n"))
 		}
 	}
+	// PHP logs in again on a connection that it has kept.
+	g.byText("app").expect(set("k", "x")+textLogin("app", routed.Password("app"))+textLogin("list", routed.Password("list"))+get("k"), stored+stored+stored+unauthorized)
 	assert.GreaterOrEqual(t, g.count(`logins_total{result="ok"}`), 2*len(routed.AllPermissions))
 	g.assertLoginIsNotStored()
 }

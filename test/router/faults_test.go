@@ -101,7 +101,7 @@ func TestAWriteWithAnUnknownOutcomeIsNotRepeated(t *testing.T) {
 	}
 }
 
-func TestALostReadIsRepeatedUnlessItCouldShowALaterWrite(t *testing.T) {
+func TestALostReadIsRepeatedAndShowsNoLaterWrite(t *testing.T) {
 	t.Parallel()
 	s := sceneOf(t, routed.Options{})
 	only, c := s.addTap(), s.connect()
@@ -111,14 +111,12 @@ func TestALostReadIsRepeatedUnlessItCouldShowALaterWrite(t *testing.T) {
 	release()
 	c.expect("", hits)
 
-	release = only.hold(c, get("read")+set("read", "later"), "later")
+	release = only.hold(c, get("read")+set("read", "later"), "get read")
 	only.Cut(false)
 	release()
-	c.expect("", end)
-	c.expectError("")
+	c.expect(get("read"), hits+stored+hit("read", "later")+end)
 
 	// This read is a write too.
-	c.awaitStored("other", "x")
 	c.expect("lop insert queue -1 1 create 0 0 0\r\na\r\n", "CREATED_STORED\r\n")
 	release = only.hold(c, "lop get queue 0 delete\r\n", "lop get queue")
 	only.Cut(false)

@@ -39,7 +39,7 @@ func startWorker(c client, name string) *worker {
 			value := fmt.Sprint(key, " in round ", w.rounds.Load(), []string{"", "\r\nEND\r\n", "\r\nflush_all\r\n", "\r\n" + hit(keys[0], "x")}[i%4])
 			requests, replies, hits = requests+set(key, value)+get(key), replies+stored+hit(key, value)+end, hits+hit(key, value)
 		}
-		if !assert.NoError(c.t, c.Expect(requests+get(keys...), replies+hits+end)) {
+		if err := c.Expect(requests+get(keys...), replies+hits+end); c.t.Context().Err() != nil || !assert.NoError(c.t, err) { // Nodes end with the test.
 			<-ctx.Done()
 		}
 		w.rounds.Add(1)
@@ -84,7 +84,7 @@ func TestNoClientGetsAnothersReplies(t *testing.T) {
 			stream, random := commands.New(seed), rand.New(rand.NewPCG(seed, 0))
 			for i := range 4 * len(awkward) {
 				conn, err := net.DialTCP("tcp", nil, net.TCPAddrFromAddrPort(netip.MustParseAddrPort(s.router.Address)))
-				if !assert.NoError(t, err) {
+				if !assert.NoError(t, err) || t.Failed() {
 					return
 				}
 				_ = conn.SetDeadline(time.Now().Add(rig.Patience))

@@ -97,10 +97,10 @@ func TestAReplyPastTheLimitCostsOnlyItself(t *testing.T) {
 	c.expect(set(elsewhere, value), stored)
 	c.expectError("get" + strings.Repeat(" "+keys[0]+" "+elsewhere, 5) + "\r\n")
 
-	element := strings.Repeat("e", 16_000)
+	element := strings.Repeat("e", 4000)
 	line := fmt.Sprintf("%d %s\r\n", len(element), element)
 	most := limit / len(line)
-	c.expect(strings.Repeat("lop insert list -1 16000 create 0 0 0 noreply\r\n"+element+"\r\n", most+1), "")
+	c.expect(strings.Repeat("lop insert list -1 4000 create 0 0 0 noreply\r\n"+element+"\r\n", most+1), "")
 	c.expect("lop get list 1..-1\r\n", fmt.Sprintf("VALUE 0 %d\r\n%s%s", most, strings.Repeat(line, most), end))
 	c.expectError("lop get list 0..-1\r\n")
 	c.expect(get(keys[0]), hit(keys[0], value)+end)

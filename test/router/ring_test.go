@@ -49,7 +49,7 @@ func rewrite(c client) (awaitHits func()) {
 	}
 	traffic.Repeat(c.t, func(ctx context.Context) {
 		round++
-		if hits, err := play(); !assert.NoError(c.t, err) {
+		if hits, err := play(); ctx.Err() != nil || !assert.NoError(c.t, err) { // Nodes end with the test.
 			<-ctx.Done()
 		} else if hits == len(keys) {
 			wholeRounds.Add(1)

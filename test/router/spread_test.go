@@ -147,7 +147,7 @@ func TestStatsAndMetricsAreThoseOfTheWhole(t *testing.T) {
 
 	stats := s.stats(s.router.Address)
 	for name, want := range map[string]int{
-		"curr_items": 100, "get_hits": 100, "get_misses": 100, "limit_maxbytes": 3 * 256 << 20, "pid": s.router.PID(), "curr_connections": 2,
+		"curr_items": 100, "get_hits": 100, "cmd_set": 100, "limit_maxbytes": 3 * 256 << 20, "pid": s.router.PID(), "curr_connections": 2,
 	} {
 		assert.EqualValues(t, want, stats.Int(name), name)
 	}
