@@ -26,6 +26,8 @@ type errand struct {
 	key []byte
 	// joined is true if the next errand is in the same request.
 	joined bool
+	// wasLost is true once a connection has ended before its reply.
+	wasLost bool
 	// size counts the bytes of its reply, also if they are thrown away.
 	size int
 }

@@ -136,12 +136,16 @@ func (l *link) hangUp(mayRepeat func(*errand) bool) {
 	}
 }
 
-// lose never repeats a write, since it may have run.
+// lose never repeats a write, since it may have run, and a read only once, since it may be the cause.
 func (l *link) lose(cause error) {
 	if l.sent.Len() > 0 {
 		l.relay.Log.Warn("Lost the connection to a node", "shard", l.shard, "address", l.address, "requests", l.sent.Len(), "error", cause)
 	}
-	l.hangUp(func(e *errand) bool { return e.call.mayBeRepeated() })
+	l.hangUp(func(e *errand) bool {
+		isFirstLoss := !e.wasLost
+		e.wasLost = true
+		return isFirstLoss && e.call.mayBeRepeated()
+	})
 }
 
 func (r *Relay) tendLinks() {
