@@ -83,3 +83,14 @@ func TestTheRouterAnswersAsABareServerDoes(t *testing.T) {
 		assert.Greater(t, s.stats(n.Address).Int("bytes_read"), int64(*commandCount/10), "what has reached %s", n.Address)
 	}
 }
+
+// The nodes refuse some things in other words before a login, and the router has to learn those of after it.
+func TestTheRouterAnswersAUserAsABareServerDoes(t *testing.T) {
+	g := newGuarded(t, routed.NewUsers(t, map[string][]string{"app": routed.AllPermissions}))
+	lone := routed.StartCache(t, routed.Options{Nodes: 1, Users: g.Users})
+	bare, user, stream := g.connectTo(lone.All[0].Address), g.bySCRAM("app"), commands.New(*commandSeed)
+	require.NoError(t, bare.logIn("app", routed.Password("app")))
+	for stream.Count() < *commandCount/6 {
+		require.NoError(t, commands.Compare(bare.socket, user.socket, stream.Batch(200), commands.MaskSplit), "by command %d", stream.Count())
+	}
+}

@@ -77,20 +77,25 @@ type talk struct {
 }
 
 func (t talk) greet(ctx context.Context, dialer arcus.Dialer) (node Node, err error) {
-	questions := append(wire.Questions(), "sasl mech")
-	answers, version, err := t.ask(questions...)
+	answers, version, err := t.ask("sasl mech")
 	if err != nil {
 		return node, err
 	}
-	if len(answers) != len(questions) {
-		return node, fmt.Errorf("it is no ARCUS server: it gave %d answers to %d questions", len(answers), len(questions))
-	}
-	node = Node{Version: version, Dialect: wire.NewDialect(answers), OffersLogin: strings.HasPrefix(answers[len(answers)-1], "SASL_MECH ")}
+	node = Node{Version: version, OffersLogin: len(answers) == 1 && strings.HasPrefix(answers[0], "SASL_MECH ")}
 	if node.OffersLogin && dialer.Login != nil {
 		if err := dialer.Login(ctx, arcus.NewConn(t.conn)); err != nil {
 			return node, fmt.Errorf("logging in: %w", err)
 		}
 	}
+	// A stranger would be refused in other words.
+	questions := wire.Questions()
+	if answers, _, err = t.ask(questions...); err != nil {
+		return node, err
+	}
+	if len(answers) != len(questions) {
+		return node, fmt.Errorf("it is no ARCUS server: it gave %d answers to %d questions", len(answers), len(questions))
+	}
+	node.Dialect = wire.NewDialect(answers)
 	if arcus.IsOlder(version, hasAllCommands) {
 		node.Lacks, err = t.probe()
 	}
