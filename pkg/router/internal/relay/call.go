@@ -69,6 +69,7 @@ func (r *Relay) blankCall() *call {
 		return &call{relay: r, started: r.now}
 	}
 	c := r.spares[last]
+	r.spares[last] = nil // Or the array would keep whatever buffers the call comes to have.
 	r.spares, r.spareBytes = r.spares[:last], r.spareBytes-c.weight
 	*c = call{relay: r, started: r.now, request: c.request[:0], own: c.own[:0], errands: c.errands[:0]}
 	return c

@@ -164,7 +164,7 @@ func (c *client) close() {
 		next = next.next
 		orphan.abandon()
 	}
-	c.first, c.blocked = nil, false
+	c.first, c.last, c.alone, c.blocked = nil, nil, nil, false
 	c.account()
 	c.relay.endAdmission(&c.admitted)
 	c.relay.open.Add(-1)
