@@ -9,11 +9,19 @@ import (
 	"time"
 )
 
+const (
+	// To fall asleep and be woken takes about as long.
+	spinTime    = 50 * time.Microsecond
+	longestRest = 255
+)
+
 // kernel waits with epoll. Another goroutine wakes it through a pipe.
 type kernel struct {
 	epoll, ear, bell int
 	events           [256]syscall.EpollEvent
 	sockets          []*Socket
+	// rest is how many waits go without spinning, and rested how many have.
+	rest, rested int
 }
 
 func (k *kernel) open() (err error) {
@@ -62,8 +70,31 @@ func (k *kernel) watch(fd int, before, wanted interest) error {
 
 func (k *kernel) ring() { _, _ = syscall.Write(k.bell, []byte{0}) } // It fails only if the bell is ringing already.
 
-func (k *kernel) wait(timeout time.Duration, rung func()) error {
-	n, err := syscall.EpollWait(k.epoll, k.events[:], int((max(timeout, 0)+time.Millisecond-1)/time.Millisecond))
+// spin looks for events for a moment, and gives way to any other thread that wants the processor. Each time in vain doubles its rest.
+func (k *kernel) spin() (events int) {
+	if k.rested < k.rest {
+		k.rested++
+		return 0
+	}
+	for began := time.Now(); time.Since(began) < spinTime; {
+		if n, _ := syscall.EpollWait(k.epoll, k.events[:], 0); n > 0 { // The wait that follows reports a failure.
+			k.rest, k.rested = 0, 0
+			return n
+		}
+		_, _, _ = syscall.RawSyscall(syscall.SYS_SCHED_YIELD, 0, 0, 0)
+	}
+	k.rest, k.rested = min(2*k.rest+1, longestRest), 0
+	return 0
+}
+
+func (k *kernel) wait(timeout time.Duration, soon bool, rung func()) (err error) {
+	var n int
+	if soon {
+		n = k.spin()
+	}
+	if n == 0 {
+		n, err = syscall.EpollWait(k.epoll, k.events[:], int((max(timeout, 0)+time.Millisecond-1)/time.Millisecond))
+	}
 	if err != nil && !errors.Is(err, syscall.EINTR) {
 		return os.NewSyscallError("epoll_wait", err)
 	}

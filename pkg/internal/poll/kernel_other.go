@@ -26,7 +26,7 @@ func (k *kernel) ring() {
 	}
 }
 
-func (k *kernel) wait(timeout time.Duration, rung func()) error {
+func (k *kernel) wait(timeout time.Duration, _ bool, rung func()) error {
 	select {
 	case <-k.bell:
 		rung()

@@ -29,7 +29,12 @@ func New() (*Poller, error) {
 
 // Wait calls the handlers of the sockets that are ready, and what has been posted, within the timeout.
 func (p *Poller) Wait(timeout time.Duration) error {
-	return p.wait(timeout, func() { p.deliver(false) })
+	return p.wait(timeout, false, func() { p.deliver(false) })
+}
+
+// WaitForReply is Wait while something is due at any moment. As long as that tends to be so, it does not go to sleep at once.
+func (p *Poller) WaitForReply(timeout time.Duration) error {
+	return p.wait(timeout, true, func() { p.deliver(false) })
 }
 
 // Post has work done by Wait, or at the latest by Close. It is false if the poller is closed.

@@ -51,6 +51,7 @@ func (c *call) send(atOnce int) {
 	if c.weigh(); !c.writes && c.client != nil {
 		c.client.reads++
 	}
+	c.relay.underWay++
 	c.open = 1 // An errand can fail at once, and must not complete the call before the others have started.
 	for range min(atOnce, len(c.errands)) {
 		c.sendNext()
@@ -74,6 +75,7 @@ func (c *call) sendNext() {
 
 func (c *call) closeErrand() {
 	if c.open--; c.open == 0 {
+		c.relay.underWay--
 		c.complete()
 	}
 }

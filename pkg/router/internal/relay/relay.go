@@ -82,7 +82,11 @@ func (r *Relay) Run() error {
 	defer r.poller.Close()
 	defer r.stopDialing()
 	for !r.hasDrained() {
-		if err := r.poller.Wait(r.tickAt - r.now); err != nil {
+		wait := r.poller.Wait
+		if r.underWay == 1 { // Among many requests, replies had better gather.
+			wait = r.poller.WaitForReply
+		}
+		if err := wait(r.tickAt - r.now); err != nil {
 			return err
 		}
 		if r.readClock(); r.now >= r.tickAt {

@@ -34,6 +34,8 @@ type routing struct {
 	// links also has those of former shards that have replies to come.
 	links        []*link
 	stirredLinks fifo.Queue[*link]
+	// underWay counts the calls that wait for nodes.
+	underWay int
 	// version is that of the oldest node, in whose words the relay refuses requests.
 	version string
 }
