@@ -129,7 +129,7 @@ func TestPlainClientsNoticeNothingOfMoves(t *testing.T) {
 }
 
 // counter holds what a key can be by now: each increment that was acknowledged has counted once, and each that failed at most once.
-type counter struct{ least, most int }
+type counter struct{ least, most atomic.Int64 }
 
 func (c *counter) play(conn *traffic.Conn, _ int) error {
 	const depth = 10
@@ -138,24 +138,41 @@ func (c *counter) play(conn *traffic.Conn, _ int) error {
 	}
 	for range depth {
 		reply, err := conn.Line()
-		if c.most++; strings.HasPrefix(reply, "SERVER_ERROR") {
+		least, most := c.least.Load(), c.most.Add(1)
+		if strings.HasPrefix(reply, "SERVER_ERROR") {
 			continue
 		}
-		value, _ := strconv.Atoi(reply)
-		if err != nil || value <= c.least || value > c.most {
-			return fmt.Errorf("an increment has given %q, not %d to %d (%w)", reply, c.least+1, c.most, err)
+		value, _ := strconv.ParseInt(reply, 10, 64)
+		if err != nil || value <= least || value > most {
+			return fmt.Errorf("an increment has given %q, not %d to %d (%w)", reply, least+1, most, err)
 		}
-		c.least, c.most = value, value
+		c.least.Store(value)
+		c.most.Store(value)
 	}
 	return nil
 }
 
+// killBeforeItReplies ends a master whose slave has increments of which the router has heard nothing.
+func (c *counter) killBeforeItReplies(master *member) (heal func()) {
+	reopen, slave := master.cache.valve(master.relayedPod().boundIP, "127.0.0.1").Shut(), master.group.Slaves()[0].ConnectServer()
+	rig.Await(master.t, func(t *assert.CollectT) {
+		content, _ := slave.Content("set", "count")
+		value, _ := strconv.ParseInt(strings.TrimSpace(strings.Join(content, "")), 10, 64)
+		assert.Greater(t, value, c.least.Load())
+	})
+	master.Kill()
+	master.relayedPod().frontLink.Reject()() // The replies that were held up are lost.
+	reopen()
+	return master.Start
+}
+
 func TestPlainClientsGetNoOldValueAndNoDoubledWriteWhenMastersAreLost(t *testing.T) {
 	t.Parallel()
-	c, g := startGroup(t, layout{})
+	c, g := startGroup(t, layout{relayed: true})
 	clients := startPlainClients(c, 3*time.Second)
-	awaitRounds := clients.keepPlaying(new(counter).play)
-	for _, strike := range []func(*member) func(){killContainer, killServer, replacePod, (*member).Freeze} {
+	var count counter
+	awaitRounds := clients.keepPlaying(count.play)
+	for _, strike := range []func(*member) func(){count.killBeforeItReplies, killContainer, killServer, replacePod, (*member).Freeze} {
 		awaitRounds()
 		master := g.Master()
 		heal := strike(master)

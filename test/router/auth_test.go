@@ -32,6 +32,10 @@ type guarded struct {
 
 func newGuarded(t *testing.T, users *routed.Users) guarded {
 	t.Parallel()
+	return guardedBy(t, users)
+}
+
+func guardedBy(t *testing.T, users *routed.Users) guarded {
 	secret := routed.NewTLS(t)
 	return guarded{sceneOf(t, routed.Options{Nodes: 2, Users: users}, secret.ClientFlags()...), secret}
 }
@@ -122,14 +126,15 @@ func TestEachWayToLogInGivesTheUsersPermissions(t *testing.T) {
 		}
 	}
 	// PHP logs in again on a connection that it has kept.
-	g.byText("app").expect(set("k", "x")+textLogin("app", routed.Password("app"))+textLogin("list", routed.Password("list"))+get("k"), stored+stored+stored+unauthorized)
+	kept := g.byText("app")
+	kept.expect(set("k", "x")+textLogin("app", routed.Password("app")), stored+stored)
+	kept.expect(textLogin("list", routed.Password("list"))+get("k"), stored+unauthorized)
 	assert.GreaterOrEqual(t, g.count(`logins_total{result="ok"}`), 2*len(routed.AllPermissions))
 	g.assertLoginIsNotStored()
 }
 
-// This test takes the 30 s for which a stranger may stay.
 func TestStrangersGetNothingAndAreClosed(t *testing.T) {
-	g := newGuarded(t, routed.NewUsers(t, map[string][]string{"app": {"kv", "flush"}}))
+	g := guardedBy(t, routed.NewUsers(t, map[string][]string{"app": {"kv", "flush"}}))
 	member, silent, unshaken := g.byText("app"), g.stranger(), g.connect()
 	hits := member.store("private")
 	g.connectTo(g.All[0].Address).expect(get("private"), unauthorized)
@@ -150,6 +155,7 @@ func TestStrangersGetNothingAndAreClosed(t *testing.T) {
 	g.stranger().expect(textLogin("app", routed.Password("app"))+get("private"), stored+hits)
 	g.stranger().expect(textLogin("app", "wrong")+get("private"), loginFailure+unauthorized)
 
+	t.Parallel() // Only now, so that the 30 s for which a stranger may stay pass while the other tests run.
 	for _, c := range append(failed, unshaken) {
 		assert.NotContains(t, c.Rest(), "private")
 	}

@@ -83,14 +83,14 @@ func TestAReplyPastTheLimitCostsOnlyItself(t *testing.T) {
 
 	// What counts is what the nodes send, and each of them ends its part with a line.
 	value, keys := strings.Repeat("v", limit/8-100), s.KeysOf(s.All[0].Address, 9)
-	var hits string
+	var hits strings.Builder
 	for _, key := range keys[:8] {
 		c.expect(set(key, value), stored)
-		hits += hit(key, value)
+		hits.WriteString(hit(key, value))
 	}
-	rest := strings.Repeat("v", limit-len(hits+end+hit(keys[8], ""))-2) // Its length has three digits.
-	require.Len(t, hits+hit(keys[8], rest)+end, limit)
-	c.expect(set(keys[8], rest)+get(keys...), stored+hits+hit(keys[8], rest)+end)
+	rest := strings.Repeat("v", limit-len(hits.String()+end+hit(keys[8], ""))-2) // Its length has three digits.
+	require.Len(t, hits.String()+hit(keys[8], rest)+end, limit)
+	c.expect(set(keys[8], rest)+get(keys...), stored+hits.String()+hit(keys[8], rest)+end)
 	c.expect(set(keys[8], rest+"v"), stored)
 	c.expectError(get(keys...))
 	elsewhere := s.KeysOf(s.All[1].Address, 1)[0]

@@ -104,14 +104,14 @@ func TestASlowReaderGetsAllItsValuesInOrder(t *testing.T) {
 	s := newScene(t, smallMemory)
 	c, w, keys := s.connect(), startWorker(s.connect(), "worker"), numbered("large:", 10)
 	valueOf := func(key string) string { return strings.Repeat(key, 70_000) }
-	var gets string
+	var gets strings.Builder
 	for _, key := range keys {
 		c.expect(set(key, valueOf(key)), stored)
-		gets += get(key)
+		gets.WriteString(get(key))
 	}
 	// A get that is put off must not show the write behind it.
 	const passes = 20
-	c.send(strings.Repeat(gets, passes) + set(keys[9], "later") + get(keys[9]))
+	c.send(strings.Repeat(gets.String(), passes) + set(keys[9], "later") + get(keys[9]))
 	for range passes {
 		w.awaitRounds(1) // Meanwhile this client reads nothing.
 		for _, key := range keys {

@@ -35,14 +35,14 @@ func placesKeysByTheRing(s *scene) {
 	keys, owners := numbered("placed:", 300), s.Ring()
 	s.connect().store(keys...)
 	for _, n := range s.All[:s.Nodes] {
-		var hits string
+		var hits strings.Builder
 		for _, key := range keys {
 			if owners.Owner(key) == n.Address {
-				hits += hit(key, key)
+				hits.WriteString(hit(key, key))
 			}
 		}
-		require.NotEmpty(s, hits)
-		s.connectTo(n.Address).expect(get(keys...), hits+end)
+		require.NotEmpty(s, hits.String())
+		s.connectTo(n.Address).expect(get(keys...), hits.String()+end)
 	}
 }
 

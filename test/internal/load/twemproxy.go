@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -17,13 +18,13 @@ type Twemproxy struct{ BufferBytes, ServerConnections int }
 // Start runs one in front of servers, each an ip:port or the path of a Unix socket.
 func (p Twemproxy) Start(b *testing.B, servers ...string) Target {
 	dir, address := b.TempDir(), rig.Loopback(rig.Port(b))
-	settings := "cache:\n  listen: " + address + "\n  distribution: ketama\n  hash: md5\n  preconnect: true\n" +
-		"  server_connections: " + strconv.Itoa(p.ServerConnections) + "\n  servers:\n"
+	settings := fmt.Appendf(nil, "cache:\n  listen: %s\n  distribution: ketama\n  hash: md5\n  preconnect: true\n  server_connections: %d\n  servers:\n",
+		address, p.ServerConnections)
 	for _, server := range servers {
-		settings += "  - " + server + ":1\n"
+		settings = fmt.Appendf(settings, "  - %s:1\n", server)
 	}
 	config := filepath.Join(dir, "twemproxy.yaml")
-	require.NoError(b, os.WriteFile(config, []byte(settings), 0o600))
+	require.NoError(b, os.WriteFile(config, settings, 0o600))
 	rig.StartListener(b, "tcp", address, []string{
 		"nutcracker", "-c", config, "-m", strconv.Itoa(p.BufferBytes), "-o", filepath.Join(dir, "log"), "-a", "127.0.0.1", "-s", strconv.Itoa(rig.Port(b)),
 	})
