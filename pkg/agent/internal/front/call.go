@@ -66,6 +66,7 @@ func (f *Front) blankCall() *call {
 		return &call{front: f, started: f.now}
 	}
 	c := f.spares[last]
+	f.spares[last] = nil // Or the array would keep whatever buffers the call comes to have.
 	f.spares, f.spareBytes = f.spares[:last], f.spareBytes-callOverhead-cap(c.request)-cap(c.reply)
 	*c = call{front: f, started: f.now, request: c.request[:0], reply: c.reply[:0]}
 	return c
