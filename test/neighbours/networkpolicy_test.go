@@ -17,10 +17,10 @@ import (
 	"github.com/arcus-operator/arcus-operator/test/rig"
 )
 
-// The ports of a cache and its ensemble, by who is meant to reach them.
+// The ports of a cache, its routers and its ensemble, by who is meant to reach them.
 var (
-	agentPorts  = []string{"mc:9150", "zk:9150"}
-	clientPorts = []string{"mc:11211", "zk:2181"}
+	agentPorts  = []string{"mc:9150", "zk:9150", "router:9150"}
+	clientPorts = []string{"mc:11211", "zk:2181", "router:11211"}
 	peerPorts   = []string{"zk:3888"}
 	mirrorPorts = []string{"mc:33533"}
 )
@@ -39,7 +39,7 @@ func newVisitor(in *kube.Namespace) visitor {
 func (v visitor) awaitReach(s *scene, open ...[]string) {
 	s.Helper()
 	var tried, want []string
-	for _, pod := range append(s.cache.Pods(s), s.zk.Pods(s)...) {
+	for _, pod := range slices.Concat(s.cache.Pods(s), s.zk.Pods(s), kube.Routers(s.cache).Pods(s)) {
 		for _, name := range slices.Concat(agentPorts, clientPorts, peerPorts, mirrorPorts) {
 			if kind, port, _ := strings.Cut(name, ":"); strings.HasPrefix(pod.Name, "test-arcus-"+kind) {
 				tried = append(tried, pod.Status.PodIP+":"+port)
@@ -123,4 +123,29 @@ func TestAGroupReplicatesBehindItsPolicyAndClientsMissTheMirrorPort(t *testing.T
 
 	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.NetworkPolicy = nil })
 	local.awaitReach(s, agentPorts, clientPorts, peerPorts, mirrorPorts)
+}
+
+func TestRoutersWorkBehindThePoliciesAndAdmitOnlyTheClients(t *testing.T) {
+	t.Parallel()
+	s := newScene(t)
+	s.cache.Create(func(c *arcusv1.ArcusMemcached) {
+		c.Spec.Replicas, c.Spec.NetworkPolicy, c.Spec.Router = new(int32(1)), onlyHello(), &arcusv1.Router{}
+	})
+	s.awaitStart()
+	local, foreign := newVisitor(s.Namespace), newVisitor(kube.NewNamespace(t, admin))
+	local.awaitReach(s, agentPorts)
+
+	s.Kubectl("label", "pod/visitor", "app=hello")
+	local.awaitReach(s, agentPorts, clientPorts)
+	const store = `(printf 'set key 0 0 1\r\nx\r\n'; sleep 1) | nc -w 3 test-arcus-router 11211`
+	rig.Await(t, func(c *assert.CollectT) {
+		reply, _ := s.TryKubectl("", "exec", "visitor", "--", "sh", "-c", store)
+		assert.Equal(c, "STORED\r\n", reply)
+	})
+	foreign.awaitReach(s, agentPorts)
+
+	t.Log("an external Service opens the routers, and nothing else")
+	s.cache.Edit(func(c *arcusv1.ArcusMemcached) { c.Spec.Router.Service.Type = "NodePort" })
+	s.cache.Await(arcusv1.ConditionRouterReady, "True", arcusv1.ReasonOpenToStrangers, "NetworkPolicy admits everybody")
+	foreign.awaitReach(s, agentPorts, []string{"router:11211"})
 }
