@@ -91,7 +91,9 @@ func TestPlainClientsOfRoutersGetNoErrorWhileAPlainCacheIsScaled(t *testing.T) {
 	}
 	// Without replication, an old value may be read between a hand-over's switch and its recheck.
 	assert.Empty(t, slices.DeleteFunc(history.Check(load.finish()), func(breach history.Breach) bool {
-		return slices.ContainsFunc(changes, func(change [2]time.Duration) bool { return change[0] <= breach.Op.Start && breach.Op.Start <= change[1] })
+		return slices.ContainsFunc(changes, func(change [2]time.Duration) bool {
+			return change[0] <= breach.Op.Start && breach.Op.Start <= change[1]
+		})
 	}))
 	assert.Equal(t, lives, kube.Routers(s.cache).Lives(t))
 }

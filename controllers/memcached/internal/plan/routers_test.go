@@ -209,7 +209,8 @@ func TestLoginsAreRequiredOnlyOnceTheRoutersHaveCredentials(t *testing.T) {
 	assert.Contains(t, Next(w.observe()).Routing.Deployment.Spec.Template.Annotations, resources.AuthAnnotation)
 
 	bare.Object.DeletionTimestamp = new(metav1.NewTime(now))
-	w.apply(routed).routers.Pods = append(w.routers.Pods, bare)
+	routed(w)
+	w.routers.Pods = append(w.routers.Pods, bare)
 	assert.False(t, w.equip().checkSpec().Keyring.Required, "one that stops still answers its clients")
 	assert.Contains(t, meta.FindStatusCondition(w.conditions(), arcusv1.ConditionReady).Message, "has no credentials")
 
@@ -229,7 +230,8 @@ func TestTheKeyringOutlivesTheRoutersThatMountIt(t *testing.T) {
 	require.False(t, isMounted(w.fleet))
 	assert.Nil(t, Next(w.observe()).Credentials.Unused)
 	mounting := w.routers.Pods[0]
-	w.apply(routed).routers.Pods = append(w.routers.Pods, mounting)
+	routed(w)
+	w.routers.Pods = append(w.routers.Pods, mounting)
 	assert.Nil(t, Next(w.observe()).Credentials.Unused)
 	assert.NotNil(t, Next(w.apply(routed).observe()).Credentials.Unused)
 }
