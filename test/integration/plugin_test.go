@@ -118,8 +118,8 @@ func showsRouters(s *scene, run arcus) {
 	cache := s.create("test", 1, func(c *arcusv1.ArcusMemcached) { c.Spec.Router = &arcusv1.Router{} })
 	assert.Contains(s, run.must(s, "status"), "routers are ready: the operator has not reported on them")
 	s.restartOperator()
-	rig.Await(s, func(c *assert.CollectT) { assert.NotNil(c, cache.Get(c).Status.Router) })
-	assert.Regexp(s, `\n0 of 2 routers are ready: .+\nADDRESS +EXTERNAL +NODE PORT +CERTIFICATE EXPIRES\ntest-arcus-router\.\S+:11211 +- +- +-\n$`,
+	cache.AwaitReady()
+	assert.Regexp(s, `\n2 of 2 routers are ready.*\nADDRESS +EXTERNAL +NODE PORT +CERTIFICATE EXPIRES\ntest-arcus-router\.\S+:11211 +- +- +-\n$`,
 		run.must(s, "status"))
 	assert.Regexp(s, `\n  router:\n    address: test-arcus-router\.`, run.must(s, "status", "-o", "yaml"))
 }
