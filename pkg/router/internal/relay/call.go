@@ -54,12 +54,12 @@ type call struct {
 	// passing is true once a part of it has been.
 	passing bool
 
-	// size counts the bytes that the nodes have sent, which are thrown away once spoiled is true. They are if they pass the limit.
+	// size counts the bytes that the nodes have sent. They are thrown away once spoiled is true, as it is when they are oversized.
 	size               int
 	spoiled, oversized bool
 	// gaveWay is true if it is or was deferred, and admitted while it holds memory that it has waited for.
 	gaveWay, admitted bool
-	// weight is its memory, of which reserved is yet to be used.
+	// weight is its memory, and no less than what is reserved for a reply that is read again.
 	weight, reserved int
 }
 

@@ -37,7 +37,7 @@ func (l *link) connect() {
 	}
 	switch {
 	case isDone:
-		r.links = slices.DeleteFunc(r.links, func(other *link) bool { return other == l })
+		l.ended, r.links = true, slices.DeleteFunc(r.links, func(other *link) bool { return other == l })
 	case l.stopDial == nil && target != "" && (target != l.address || r.now >= l.dialAgain):
 		l.dial(target)
 	}

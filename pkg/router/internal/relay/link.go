@@ -30,9 +30,9 @@ type link struct {
 	relay   *Relay
 	shard   string
 	grouped bool
-	// retired is true once the shard has left the ring.
-	retired   bool
-	isStirred bool
+	// retired is true once the shard has left the ring, and ended once nothing tends the link any more.
+	retired, ended bool
+	isStirred      bool
 
 	// listed is the node or master in the ring, named one that a redirect has given since, and address where the connection leads.
 	listed, named, address string
@@ -70,7 +70,7 @@ func (l *link) target() string { return cmp.Or(l.named, l.listed) }
 
 // isDown is true while errands fail at once. A group gets time to find a master.
 func (l *link) isDown() bool {
-	return l.trouble != nil && (!l.grouped || l.relay.now-l.troubled >= l.relay.Timeout)
+	return l.ended || l.trouble != nil && (!l.grouped || l.relay.now-l.troubled >= l.relay.Timeout)
 }
 
 func (l *link) takesErrands() bool { return l.address == l.target() && !l.outdated }
