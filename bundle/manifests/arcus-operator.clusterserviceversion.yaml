@@ -1584,6 +1584,7 @@ spec:
     * Scales and updates a cache one node at a time, and changes its memory without a restart where it can.
     * With `migration.enabled`, moves the keys as nodes join and leave, so that scaling, updates and drains do not empty
       the cache. For a moment after each move, a key that has just changed can read its older value.
+    * With `router`, serves any memcached client at one address, inside or outside the cluster, with TLS.
     * With `autoscaling`, sizes a cache from its own evictions, memory and CPU. An HPA can drive it instead.
     * Serves Prometheus metrics from every pod. With `monitoring`, it adds a ServiceMonitor and alerts with runbooks.
     * Takes a dead node out of the ring at once, without waiting for its ZooKeeper session to expire.
@@ -1603,7 +1604,8 @@ spec:
 
     ## Before you start
 
-    * ZooKeeper needs a default StorageClass, or one that you name. Pods need IPv4, and clients must reach pod IPs.
+    * ZooKeeper needs a default StorageClass, or one that you name. Pods need IPv4.
+    * Without `router`, only ARCUS's own Java and C clients work, and they must reach pod IPs.
     * Any client that can connect to a cache can flush it or shut it down, unless you set `auth.enabled`. The Secret then
       has a `username` and a `password` too.
     * Uninstalling the operator leaves caches serving. To remove them too, delete them first.
