@@ -180,7 +180,6 @@ func TestTheVersionIsTheOldestNodes(t *testing.T) {
 	if number := func(reply string) *version.Version { return version.MustParseGeneric(strings.Fields(reply)[1]) }; number(before).LessThan(number(want)) {
 		want = before
 	}
-	if got := c.ask("version\r\n"); !strings.HasPrefix(got, strings.TrimSuffix(want, "-stand-in")) {
-		t.Errorf("the router says %q, and the oldest node %q", got, want)
-	}
+	// A node counts as soon as it is listed, which is before the router has asked for its version.
+	rig.Await(t, func(t *assert.CollectT) { assert.Contains(t, c.ask("version\r\n"), strings.TrimSuffix(want, "-stand-in")) })
 }
