@@ -181,5 +181,7 @@ func TestTheVersionIsTheOldestNodes(t *testing.T) {
 		want = before
 	}
 	// A node counts as soon as it is listed, which is before the router has asked for its version.
-	rig.Await(t, func(t *assert.CollectT) { assert.Contains(t, c.ask("version\r\n"), strings.TrimSuffix(want, "-stand-in")) })
+	rig.Await(t, func(t *assert.CollectT) {
+		assert.Contains(t, c.ask("version\r\n"), strings.TrimSuffix(want, "-stand-in"))
+	})
 }
