@@ -107,5 +107,8 @@ func permissionsAreThoseOfTheManual(c *cache) {
 			}
 		}
 	}
+	// A request needs its permission also behind one that is allowed, in one pipe.
+	assert.Equal(c, "RESPONSE 2", n.askOnce("list", "lop insert piped 0 1 create 0 0 9 pipe\r\nx\r\nsop insert behind 1 create 0 0 9\r\nx"))
+	assert.Equal(c, "NOT_FOUND", n.askOnce("set", "sop exist behind 1\r\nx"))
 	assert.Zero(c, n.status(c).Restarts)
 }

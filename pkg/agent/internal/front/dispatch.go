@@ -196,7 +196,7 @@ func (c *client) gatherPipe(call *call, request *wire.Request, size int) (end in
 	var run wire.Run
 	call.request, run = c.front.parser.AppendRun(call.request, c.In, request, size, c.pipe.Room(), func(next *wire.Request) bool {
 		nextOwner, nextOwned := c.front.placement.Route(next.Key)
-		return next.Data <= maxSharedData && nextOwner == owner && nextOwned == owned
+		return c.mayRun(next) && next.Data <= maxSharedData && nextOwner == owner && nextOwned == owned
 	})
 	c.piping, call.shape, call.piped, call.mode = true, wire.Statuses, run.Count, run.Mode
 	return run.Size
