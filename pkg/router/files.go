@@ -26,7 +26,6 @@ func (r *Router) rereadCertificate() {
 	changed, err := r.tls.Reread()
 	r.noteFailure(&r.report.TLS.Failure, "The files for TLS cannot be used, so the last good ones stay in use", err)
 	if changed {
-		r.update(func() { r.report.TLS.NotAfter = r.tls.NotAfter() })
 		r.config.Log.Info("The files for TLS have changed", "notAfter", r.tls.NotAfter())
 	}
 }

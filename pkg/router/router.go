@@ -30,7 +30,7 @@ type Router struct {
 	tls *secure.Server
 
 	mu sync.Mutex
-	// report lacks what the relay knows.
+	// report lacks what the relay and the certificate say.
 	report            agentapi.RouterStatus
 	hasRing, stopping bool
 }
@@ -50,7 +50,7 @@ func New(config Config) (r *Router, err error) {
 		if r.tls, err = secure.Open(secure.Files(config.TLS)); err != nil {
 			return nil, err
 		}
-		relayed.Handshake, r.report.TLS.NotAfter = r.tls.Handshake, r.tls.NotAfter()
+		relayed.Handshake = r.tls.Handshake
 	}
 	if config.Auth != nil {
 		auth := config.Auth.Current()
@@ -129,6 +129,9 @@ func (r *Router) Status() (status agentapi.RouterStatus) {
 		status = r.report
 	})
 	status.Nodes, status.Unreachable, status.NodeFailure = state.Nodes, state.Unreachable, state.Failure
+	if r.tls != nil {
+		status.TLS.NotAfter = r.tls.NotAfter()
+	}
 	return status
 }
 

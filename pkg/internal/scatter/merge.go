@@ -33,6 +33,15 @@ func AppendMerged(to []byte, request *wire.Request, data []byte, replies [][]byt
 	return appendSorted(to, request, data, parts)
 }
 
+// MergeFlushes takes each node's reply to a flush, and returns one of them. It fails if any has not flushed, and finds a prefix if any does.
+func MergeFlushes(replies [][]byte) []byte {
+	chosen := slices.IndexFunc(replies, wire.IsError)
+	if chosen < 0 {
+		chosen = slices.IndexFunc(replies, func(reply []byte) bool { return bytes.HasPrefix(reply, []byte("OK")) })
+	}
+	return replies[max(chosen, 0)]
+}
+
 // appendInTurn relies on each part's items being in the order of its keys.
 func appendInTurn(to []byte, request *wire.Request, data []byte, replies [][]byte) []byte {
 	start, shape, cursors := len(to), shapeOf(request.Verb), make([]cursor, len(replies))

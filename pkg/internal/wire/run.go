@@ -69,6 +69,13 @@ func StatusesOf(reply []byte) []byte {
 	return lines[:bytes.LastIndexByte(lines, '\n')+1]
 }
 
+// CutLastStatus returns StatusesOf in two parts. The last is the one at which a run stops if it fails.
+func CutLastStatus(reply []byte) (before, last []byte) {
+	statuses := StatusesOf(reply)
+	start := bytes.LastIndexByte(statuses[:max(0, len(statuses)-1)], '\n') + 1
+	return statuses[:start], statuses[start:]
+}
+
 // AnswerRun is Answer for the statuses of a run. There are fewer than requests after an error.
 func (p *Pipe) AnswerRun(to, statuses []byte, count int, last Mode) []byte {
 	for status := range bytes.Lines(statuses) {
@@ -93,9 +100,7 @@ func IsStatus(shape Shape, reply []byte) bool {
 // The master is "" unless it is named. Ran has the statuses of a run's requests before that write.
 func Redirection(shape Shape, reply []byte) (master string, ran []byte, redirected bool) {
 	if shape == Statuses {
-		statuses := StatusesOf(reply)
-		last := bytes.LastIndexByte(statuses[:max(0, len(statuses)-1)], '\n') + 1
-		ran, reply = statuses[:last], statuses[last:]
+		ran, reply = CutLastStatus(reply)
 	}
 	if !begins(reply, "SWITCHOVER") && !begins(reply, "REPL_SLAVE") {
 		return "", nil, false

@@ -1,7 +1,6 @@
 package front
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/arcus-operator/arcus-operator/pkg/internal/scatter"
@@ -155,16 +154,4 @@ func (c *client) spreadsFlush() bool {
 	return c.knowsLess() && !f.placement.ownsAll() && (hasMoved || f.view.Record.Hidden)
 }
 
-// mergeFlushes finds a prefix if any group does.
-func mergeFlushes(_ *call, replies [][]byte) []byte {
-	merged := replies[0]
-	for _, reply := range replies {
-		if wire.IsError(reply) {
-			return reply
-		}
-		if bytes.HasPrefix(reply, []byte("OK")) {
-			merged = reply
-		}
-	}
-	return merged
-}
+func mergeFlushes(_ *call, replies [][]byte) []byte { return scatter.MergeFlushes(replies) }

@@ -148,8 +148,7 @@ func (e *errand) end(last []byte) {
 // leavesDataUnread reports whether the server has refused a line that the parser let through, and so takes its data for requests.
 func leavesDataUnread(e *errand, reply []byte) bool {
 	if e.call.shape == wire.Statuses {
-		reply = wire.StatusesOf(reply)
-		reply = reply[bytes.LastIndexByte(reply[:max(0, len(reply)-1)], '\n')+1:]
+		_, reply = wire.CutLastStatus(reply)
 	}
 	if !bytes.HasPrefix(reply, []byte("ERROR")) && !bytes.HasPrefix(reply, []byte("CLIENT_ERROR bad command line format")) {
 		return false

@@ -164,12 +164,4 @@ func (r *Relay) split(c *call, request *wire.Request, data []byte) {
 	c.send(len(r.shards))
 }
 
-// mergeFlushes fails if any node has not flushed, and finds a prefix if any does.
-func mergeFlushes(c *call) []byte {
-	replies := c.replies()
-	chosen := slices.IndexFunc(replies, wire.IsError)
-	if chosen < 0 {
-		chosen = slices.IndexFunc(replies, func(reply []byte) bool { return bytes.HasPrefix(reply, []byte("OK")) })
-	}
-	return append(c.own[:0], replies[max(chosen, 0)]...)
-}
+func mergeFlushes(c *call) []byte { return append(c.own[:0], scatter.MergeFlushes(c.replies())...) }
