@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -38,18 +39,23 @@ func TestAServerThatOutgrowsItsLimitIsSaidToHaveRunOutOfMemory(t *testing.T) {
 	s.createCache(1, func(c *arcusv1.ArcusMemcached) {
 		c.Spec.Configuration.Memlimit, c.Spec.Resources.Limits = 64, corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("66Mi")}
 	})
-	s.use(s.pod(t, 0), func(conn *arcus.Conn) {
-		for i := range 20000 {
-			if conn.Set(t.Context(), fmt.Sprint(i), make([]byte, 5000), 0) != nil {
-				break
-			}
-		}
-	})
+	// Just below the limit the kernel pages the programs out and in, which can stall the server until its agent restarts it.
+	// Large values get past that stretch in few requests, and a restarted server is filled again.
 	rig.Await(t, func(c *assert.CollectT) {
+		pod := s.pod(c, 0)
 		// On cgroup v2 the kernel kills the agent too.
-		if ended := s.pod(c, 0).Status.ContainerStatuses[0].LastTerminationState.Terminated; ended == nil || ended.Reason != "OOMKilled" {
-			log, _ := s.TryKubectl("", "logs", "test-arcus-mc-0")
-			assert.Contains(c, log, "its container ran out of memory")
+		if ended := pod.Status.ContainerStatuses[0].LastTerminationState.Terminated; ended != nil && ended.Reason == "OOMKilled" {
+			return
+		}
+		if log, _ := s.TryKubectl("", "logs", pod.Name); assert.Contains(c, log, "its container ran out of memory") {
+			return
+		}
+		socket, err := cluster.Network.DialPod(t.Context(), pod, arcus.Port)
+		require.NoError(c, err)
+		conn := arcus.NewConn(socket)
+		defer conn.Close()
+		for i := range 1000 {
+			require.NoError(c, conn.Set(t.Context(), fmt.Sprint(i), make([]byte, 100_000), 0))
 		}
 	})
 }
