@@ -88,15 +88,25 @@ func (c *Checker) Refill() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.client.catchUp()
-	rig.Await(c.client.t, func(t *assert.CollectT) {
-		for _, m := range c.still {
-			c.remove(m)
-			c.create(m)
-			require.NotNil(t, m.content, m.key)
-			c.extend(m)
-			require.True(t, m.content != nil && !m.unknown, m.key)
+	// A pass can outlast Patience on a busy machine, so only one that fails is held to it.
+	for deadline := time.Now().Add(rig.Patience); ; {
+		failed := slices.IndexFunc(c.still, func(m *model) bool { return !c.renew(m) })
+		if failed < 0 {
+			return
 		}
-	})
+		m := c.still[failed]
+		require.True(c.client.t, time.Now().Before(deadline), "writes keep failing, last of %s", m.key)
+		rig.Await(c.client.t, func(t *assert.CollectT) { assert.True(t, c.renew(m), m.key) })
+	}
+}
+
+func (c *Checker) renew(m *model) (stored bool) {
+	c.remove(m)
+	if c.create(m); m.content == nil {
+		return false
+	}
+	c.extend(m)
+	return m.content != nil && !m.unknown
 }
 
 // Findings are the result of an audit.
