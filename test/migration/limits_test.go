@@ -117,7 +117,8 @@ func pinsFewItems(s *scene) {
 	}
 	fill("before")
 	s.setMigration(agentapi.Migration{TimeLimitSeconds: 600, BytesPerSecond: 500 << 10})
-	nodes[1].terminate()
+	// The writes evict what is left to copy, so the node could be gone before the last of them.
+	nodes[1].mark("hold-after-Copying").terminate()
 	rig.Await(s, func(c *assert.CollectT) {
 		handover := nodes[1].status(c).Handover
 		require.NotNil(c, handover)
