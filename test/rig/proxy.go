@@ -14,9 +14,10 @@ import (
 type Proxy struct {
 	Address string
 
-	mu    sync.Mutex
-	cut   bool
-	conns []net.Conn
+	mu          sync.Mutex
+	cut         bool
+	ignoresNext bool
+	conns       []net.Conn
 }
 
 // StartProxy relays to target until the test ends.
@@ -54,6 +55,10 @@ func (p *Proxy) relay(near net.Conn, dial func(context.Context) (net.Conn, error
 		_ = near.Close()
 		return
 	}
+	if p.ignoresNext {
+		p.ignoresNext, p.conns = false, append(p.conns, near)
+		return
+	}
 	far, err := dial(context.Background())
 	if err != nil {
 		_ = near.Close()
@@ -72,8 +77,21 @@ func (p *Proxy) relay(near net.Conn, dial func(context.Context) (net.Conn, error
 func (p *Proxy) Cut(lasting bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.cut = lasting
+	p.closeAll()
+}
+
+// CutAndIgnoreNext closes every connection, and takes the next without ever answering it.
+func (p *Proxy) CutAndIgnoreNext() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ignoresNext = true
+	p.closeAll()
+}
+
+func (p *Proxy) closeAll() {
 	for _, conn := range p.conns {
 		_ = conn.Close()
 	}
-	p.cut, p.conns = lasting, nil
+	p.conns = nil
 }

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/go-zookeeper/zk"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/arcus-operator/arcus-operator/pkg/zookeeper"
+	"github.com/arcus-operator/arcus-operator/test/internal/handshake"
 )
 
 // Znodes is a test's own view of an ensemble, which shares no logic with the code under test.
@@ -28,29 +28,27 @@ type Znodes struct {
 // OpenZnodes holds a session until the test ends.
 func OpenZnodes(t testing.TB, address zookeeper.Address, dial zookeeper.Dialer) *Znodes {
 	t.Helper()
-	var conn *zk.Conn
-	// A server that is still starting may take a connection and never answer, and the library would wait for minutes.
-	Await(t, func(c *assert.CollectT) {
-		var events <-chan zk.Event
-		var err error
-		// The dialer, not the library, resolves the name.
-		conn, events, err = zk.Connect([]string{"127.0.0.1:1"}, 40*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)),
-			zk.WithDialer(func(string, string, time.Duration) (net.Conn, error) {
-				ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
-				defer cancel()
-				return dial(ctx, address.Servers[0])
-			}))
-		require.NoError(c, err)
-		for timeout := time.After(5 * time.Second); conn.State() != zk.StateHasSession; {
-			select {
-			case <-events:
-			case <-timeout:
-				conn.Close()
-				require.Fail(c, "no session yet")
+	const patience = 5 * time.Second
+	// The dialer, not the library, resolves the name.
+	conn, events, err := zk.Connect([]string{"127.0.0.1:1"}, 40*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)),
+		zk.WithDialer(func(string, string, time.Duration) (net.Conn, error) {
+			ctx, cancel := context.WithTimeout(context.Background(), patience)
+			defer cancel()
+			socket, err := dial(ctx, address.Servers[0])
+			if err != nil {
+				return nil, err
 			}
-		}
-	})
+			return handshake.Limit(socket, patience), nil
+		}))
+	require.NoError(t, err)
 	t.Cleanup(conn.Close)
+	for timeout := time.After(Patience); conn.State() != zk.StateHasSession; {
+		select {
+		case <-events:
+		case <-timeout:
+			require.FailNow(t, "no ZooKeeper session with "+address.Servers[0])
+		}
+	}
 	return &Znodes{conn, address.Chroot}
 }
 
