@@ -46,6 +46,7 @@ func TestServer(t *testing.T) {
 		"is thrown out by a hyphen in its address":           isThrownOutByHyphen,
 		"pauses when its entry is deleted":                   pausesWhenDelisted,
 		"exits or pauses when its session expires":           reactsToExpiry,
+		"tries again when ZooKeeper never answers":           retriesUnansweredHandshake,
 		"scrubs by our ring, on request and by time":         scrubsByOurRing,
 		"stores, expires and flushes":                        storesItems,
 		"changes memlimit only with room to spare":           changesMemlimit,

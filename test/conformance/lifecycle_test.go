@@ -106,6 +106,16 @@ func reactsToExpiry(s *scene) {
 	assert.Equal(s, []string{pausing.entry()}, s.znodes.List(s, cacheList))
 }
 
+func retriesUnansweredHandshake(s *scene) {
+	proxy := rig.StartProxy(s, s.ensemble.Servers[0])
+	s.ensemble.Servers = []string{proxy.Address}
+	running, conn := s.join("-o", "30")
+
+	proxy.CutAndIgnoreNext()
+	s.znodes.Remove(s, cacheList+"/"+running.entry())
+	s.awaitPaused(conn) // Had it waited until its session expired, it would have exited.
+}
+
 func scrubsByOurRing(s *scene) {
 	asked, askedConn := s.join("-o", "2000")
 	unasked, unaskedConn := s.join()

@@ -3,16 +3,20 @@ package main
 import (
 	"errors"
 	"fmt"
+	"net"
 	"sync"
 	"time"
 
 	"github.com/go-zookeeper/zk"
+
+	"github.com/arcus-operator/arcus-operator/test/internal/handshake"
 )
 
 func connect(servers []string, timeout time.Duration, onExpiry func()) (*zk.Conn, error) {
 	established := make(chan struct{})
 	establish := sync.OnceFunc(func() { close(established) })
 	conn, _, err := zk.Connect(servers, timeout, zk.WithLogInfo(false), zk.WithHostProvider(&hostNames{}),
+		zk.WithDialer(dialWithPatience(timeout/time.Duration(3*len(servers)))), // As the real server's library has it.
 		zk.WithEventCallback(func(event zk.Event) {
 			switch event.State {
 			case zk.StateHasSession:
@@ -30,6 +34,16 @@ func connect(servers []string, timeout time.Duration, onExpiry func()) (*zk.Conn
 	case <-time.After(timeout):
 		conn.Close()
 		return nil, errors.New("no ZooKeeper server answers")
+	}
+}
+
+func dialWithPatience(patience time.Duration) zk.Dialer {
+	return func(network, server string, timeout time.Duration) (net.Conn, error) {
+		socket, err := net.DialTimeout(network, server, timeout)
+		if err != nil {
+			return nil, err
+		}
+		return handshake.Limit(socket, patience), nil
 	}
 }
 
