@@ -83,7 +83,7 @@ func (s *scene) dropsAGroup(t *testing.T) {
 
 // awaitSteadyEviction waits out a server's first minute. In that it moves an item up its LRU order at every read, and so has more hits.
 func (s *scene) awaitSteadyEviction(pod *corev1.Pod) {
-	s.use(pod, func(conn *arcus.Conn) {
+	s.use(s, pod, func(conn *arcus.Conn) {
 		rig.Await(s, func(c *assert.CollectT) {
 			stats, err := conn.Stats(s.Context())
 			require.NoError(c, err)

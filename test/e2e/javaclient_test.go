@@ -70,7 +70,7 @@ func TestTheJavaClientAgreesWithOurRing(t *testing.T) {
 		}
 		// The servers must agree too, or their scrub destroys live keys.
 		for ordinal := range replicas {
-			s.use(s.pod(t, ordinal), func(conn *arcus.Conn) { require.NoError(t, conn.ScrubStale(t.Context())) })
+			s.use(s, s.pod(t, ordinal), func(conn *arcus.Conn) { require.NoError(t, conn.ScrubStale(t.Context())) })
 		}
 		for _, key := range keys {
 			value, err := ours.Get(t.Context(), key)

@@ -28,7 +28,7 @@ func TestTheCompatibleManifestRunsScalesAndGoes(t *testing.T) {
 	assert.Regexp(t, `(?s)test-arcus-mc-0 +1/1 +Running +0.*test-arcus-mc-1 +1/1 +Running +0.*test-arcus-mc-2 +1/1 +Running +0`, s.Kubectl("get", "pods"))
 	assert.Regexp(t, `test +\w+ +3/3 +memcached +jam2in/arcus-memcached:1.11.7`, s.Kubectl("get", "memcacheds.jam2in.com"))
 	s.awaitExactZnodes(3)
-	s.use(s.pod(t, 0), func(conn *arcus.Conn) {
+	s.use(s, s.pod(t, 0), func(conn *arcus.Conn) {
 		settings, err := conn.Settings(t.Context())
 		require.NoError(t, err)
 		assert.Equal(t, []int64{100 << 20, 1000, 10}, []int64{settings.Int("maxbytes"), settings.Int("maxconns"), settings.Int("num_threads")})
@@ -112,7 +112,7 @@ func TestSettingsChangeLiveOrOneNodeAtATime(t *testing.T) {
 		})
 		s.cache.AwaitReady()
 		for ordinal := range 3 {
-			s.use(s.pod(t, ordinal), func(conn *arcus.Conn) {
+			s.use(s, s.pod(t, ordinal), func(conn *arcus.Conn) {
 				settings, err := conn.Settings(t.Context())
 				require.NoError(t, err)
 				assert.Equal(t, []int64{int64(memlimit) << 20, int64(connections)}, []int64{settings.Int("maxbytes"), settings.Int("maxconns")})
@@ -126,7 +126,7 @@ func TestSettingsChangeLiveOrOneNodeAtATime(t *testing.T) {
 	assert.Equal(t, 3, survivors())
 
 	// Only the node that has taken its memory has to restart for less.
-	s.use(s.pod(t, 1), func(conn *arcus.Conn) {
+	s.use(s, s.pod(t, 1), func(conn *arcus.Conn) {
 		for i := range 200 {
 			require.NoError(t, conn.Set(t.Context(), fmt.Sprint(i), make([]byte, 200<<10), 0))
 		}
@@ -191,18 +191,18 @@ func TestADrainTakesOneNodeAndLeavesNoOldValues(t *testing.T) {
 	s.createCache(2)
 	pods := s.cache.Pods(t)
 	moved := ownKeys(pods)[1]
-	s.use(&pods[0], func(conn *arcus.Conn) { require.NoError(t, conn.Set(t.Context(), moved, []byte("old"), 0)) })
+	s.use(s, &pods[0], func(conn *arcus.Conn) { require.NoError(t, conn.Set(t.Context(), moved, []byte("old"), 0)) })
 
 	evict := func(pod *corev1.Pod) error {
 		return admin.SubResource("eviction").Create(t.Context(), pod, &policyv1.Eviction{})
 	}
-	s.use(&pods[1], func(*arcus.Conn) { // An open connection keeps the leaver around.
+	s.use(s, &pods[1], func(*arcus.Conn) { // An open connection keeps the leaver around.
 		rig.Await(t, func(c *assert.CollectT) { assert.NoError(c, evict(&pods[1])) })
 		require.ErrorContains(t, evict(&pods[0]), "disruption budget")
 	})
 	rig.Await(t, func(c *assert.CollectT) { assert.NotEqual(c, pods[1].UID, s.pod(c, 1).UID) })
 	s.awaitExactZnodes(2)
-	s.use(&pods[0], func(conn *arcus.Conn) {
+	s.use(s, &pods[0], func(conn *arcus.Conn) {
 		_, err := conn.Get(t.Context(), moved)
 		assert.ErrorIs(t, err, arcus.ErrMiss)
 	})

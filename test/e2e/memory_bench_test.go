@@ -54,7 +54,7 @@ func BenchmarkOverfilledMemory(b *testing.B) {
 			}
 			clients.Wait()
 
-			s.use(pod, func(conn *arcus.Conn) {
+			s.use(s, pod, func(conn *arcus.Conn) {
 				stats, err := conn.Stats(b.Context())
 				require.NoError(b, err)
 				require.Positive(b, stats.Int("evictions"))

@@ -93,7 +93,7 @@ func (s *scene) awaitOwnScrubs() {
 		}
 	})
 	for i := range pods {
-		s.use(&pods[i], func(conn *arcus.Conn) { require.NoError(s, conn.ScrubStale(s.Context())) })
+		s.use(s, &pods[i], func(conn *arcus.Conn) { require.NoError(s, conn.ScrubStale(s.Context())) })
 	}
 }
 

@@ -115,10 +115,10 @@ func (s *scene) sessionOf(t require.TestingT, pod *corev1.Pod) int64 {
 }
 
 // use lends a connection to one node, and closes it so that the node need not wait for it when it leaves.
-func (s *scene) use(pod *corev1.Pod, work func(*arcus.Conn)) {
+func (s *scene) use(t require.TestingT, pod *corev1.Pod, work func(*arcus.Conn)) {
 	s.Helper()
 	socket, err := cluster.Network.DialPod(s.Context(), pod, arcus.Port)
-	require.NoError(s, err)
+	require.NoError(t, err)
 	conn := arcus.NewConn(socket)
 	defer conn.Close()
 	work(conn)
@@ -130,11 +130,11 @@ func (s *scene) mark() (survivors func() int) {
 	pods := s.cache.Pods(s)
 	keys := ownKeys(pods)
 	for i := range pods {
-		s.use(&pods[i], func(conn *arcus.Conn) { require.NoError(s, conn.Set(s.Context(), keys[i], []byte("mark"), 0)) })
+		s.use(s, &pods[i], func(conn *arcus.Conn) { require.NoError(s, conn.Set(s.Context(), keys[i], []byte("mark"), 0)) })
 	}
 	return func() (count int) {
 		for i := range pods {
-			s.use(&pods[i], func(conn *arcus.Conn) {
+			s.use(s, &pods[i], func(conn *arcus.Conn) {
 				if _, err := conn.Get(s.Context(), keys[i]); err == nil {
 					count++
 				}

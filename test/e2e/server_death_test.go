@@ -50,12 +50,10 @@ func TestAServerThatOutgrowsItsLimitIsSaidToHaveRunOutOfMemory(t *testing.T) {
 		if log, _ := s.TryKubectl("", "logs", pod.Name); assert.Contains(c, log, "its container ran out of memory") {
 			return
 		}
-		socket, err := cluster.Network.DialPod(t.Context(), pod, arcus.Port)
-		require.NoError(c, err)
-		conn := arcus.NewConn(socket)
-		defer conn.Close()
-		for i := range 1000 {
-			require.NoError(c, conn.Set(t.Context(), fmt.Sprint(i), make([]byte, 100_000), 0))
-		}
+		s.use(c, pod, func(conn *arcus.Conn) {
+			for i := range 1000 {
+				require.NoError(c, conn.Set(t.Context(), fmt.Sprint(i), make([]byte, 100_000), 0))
+			}
+		})
 	})
 }
