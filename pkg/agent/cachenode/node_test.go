@@ -97,8 +97,8 @@ func restartsHungServer(s *scene) {
 	n.awaitNewSession(old)
 }
 
-// stale stores a key that the node owns, and that goes to the other node while it is out.
-func (n *node) stale(other *node) (key string) {
+// setOwnKey stores a key that the node owns in a ring of both, so that no purge removes it while the node is in.
+func (n *node) setOwnKey(other *node) (key string) {
 	own := rig.Loopback(n.config.Port)
 	for i, owners := 0, ring.New([]string{own, rig.Loopback(other.config.Port)}); key == "" || owners.Owner(key) != own; i++ {
 		key = fmt.Sprint(i)
@@ -109,7 +109,7 @@ func (n *node) stale(other *node) (key string) {
 
 func rejoinsWhenDelisted(s *scene) {
 	other, n := s.joinedNode(), s.joinedNode()
-	key := n.stale(other)
+	key := n.setOwnKey(other)
 	old := n.session(s)
 	s.znodes.Remove(s, cacheList+"/"+n.entry())
 	n.awaitNewSession(old)
@@ -121,7 +121,7 @@ func rejoinsAfterExpiry(s *scene) {
 	other, proxy := s.joinedNode(), rig.StartProxy(s, s.ensemble.Servers[0])
 	s.ensemble.Servers = []string{proxy.Address}
 	n := s.joinedNode("-o", "10")
-	key := n.stale(other)
+	key := n.setOwnKey(other)
 	old := n.session(s)
 
 	proxy.Cut(true)
@@ -239,7 +239,7 @@ func outlastsZooKeeper(s *scene) {
 	zk := rig.StartZooKeeper(s)
 	s = newScene(s.T, zk, s.command)
 	n, waiting := s.joinedNode(), s.newNode().register()
-	n.set("kept")
+	key := n.setOwnKey(waiting)
 	session := n.session(s)
 
 	zk.Stop()
@@ -249,7 +249,7 @@ func outlastsZooKeeper(s *scene) {
 	waiting.awaitJoined()
 
 	rig.Await(s, func(c *assert.CollectT) { assert.Equal(c, session, n.session(c)) })
-	assert.True(s, n.has("kept"))
+	assert.True(s, n.has(key))
 	assert.Zero(s, n.report.Status().Restarts+waiting.report.Status().Restarts)
 }
 
